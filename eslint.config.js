@@ -1,0 +1,41 @@
+import js from '@eslint/js';
+import reactHooks from 'eslint-plugin-react-hooks';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+/** The engine's modules that hold only types and pure functions, and so may be bundled into the page. */
+const pureEngineModules = ['project/filter', 'text/characters', 'units'];
+
+const restrictImports = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
+
+export default defineConfig(
+  { ignores: ['dist/', 'release/', 'test-results/'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { 'max-lines': ['error', 500], eqeqeq: 'error' } },
+  {
+    files: ['src/**/*.ts', 'renderer/**/*.{ts,tsx}', 'electron/**/*.ts'],
+    ignores: ['src/kernels/assembly/**'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    files: ['src/**'],
+    rules: restrictImports({
+      regex: '^(electron|react|react-dom)(/|$)|/(renderer|electron)/',
+      message: 'The engine knows nothing of its hosts.',
+    }),
+  },
+  {
+    files: ['renderer/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    languageOptions: { globals: globals.browser },
+    rules: restrictImports({
+      regex: `^(node:|electron$)|/(electron/|src/(?!(${pureEngineModules.join('|')})\\.ts$))`,
+      allowTypeImports: true,
+      message: 'The page takes only types and pure functions from the engine; everything else goes through the API.',
+    }),
+  },
+  { files: ['test/e2e/**'], languageOptions: { globals: globals.browser } },
+);

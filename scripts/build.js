@@ -1,0 +1,47 @@
+// Builds dist/. With arguments (kernels, engine, desktop, page), only those parts.
+import { copyFile, mkdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { build } from 'esbuild';
+
+const root = resolve(import.meta.dirname, '..');
+const shared = { absWorkingDir: root, bundle: true, sourcemap: 'linked', logLevel: 'warning' };
+
+// CommonJS for Node 18 and a page for Chromium 114 let the packaged tests run on Electron 25 as well as the newest.
+const forNode = {
+  ...shared,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node18',
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname' },
+  external: ['electron', 'node-av', '@duckdb/node-api', '@node-rs/crc32', '@tensorflow/tfjs-node-gpu'],
+};
+
+const parts = {
+  async kernels() {
+    const asc = await import('assemblyscript/asc');
+    const { error, stderr } = await asc.main(['--config', 'src/kernels/asconfig.json', '--baseDir', root]);
+    if (error) throw new Error(`The kernels did not compile:\n${stderr}`);
+  },
+  engine: () => build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', worker: 'src/jobs/worker.ts' } }),
+  desktop: () =>
+    build({ ...forNode, entryPoints: { 'electron-main': 'electron/main.ts', preload: 'electron/preload.ts' } }),
+  async page() {
+    await build({
+      ...shared,
+      entryPoints: { page: 'renderer/main.tsx' },
+      outdir: 'dist/page',
+      target: 'chrome114',
+      format: 'esm',
+      minify: true,
+      loader: { '.woff2': 'file', '.svg': 'file' },
+    });
+    await copyFile(resolve(root, 'renderer/index.html'), resolve(root, 'dist/page/index.html'));
+    await copyFile(resolve(root, 'assets/icon.svg'), resolve(root, 'dist/page/icon.svg'));
+  },
+};
+
+await mkdir(resolve(root, 'dist'), { recursive: true });
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+await Promise.all(wanted.map((part) => parts[part]()));

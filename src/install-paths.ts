@@ -1,0 +1,13 @@
+import { resolve } from 'node:path';
+
+/** This file and the bundles in dist/ both sit one level below the package, so one rule finds it from either. */
+const packageRoot = resolve(import.meta.dirname, '..');
+
+export const installPaths = {
+  kernels: resolve(packageRoot, 'dist/kernels.wasm'),
+  worker: resolve(packageRoot, 'dist/worker.cjs'),
+  preload: resolve(packageRoot, 'dist/preload.cjs'),
+  page: resolve(packageRoot, 'dist/page'),
+  icon: resolve(packageRoot, 'assets/icon.png'),
+  demo: resolve(packageRoot, 'assets/demo'),
+};
