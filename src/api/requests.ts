@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { exportFormats, storeChoices } from '../export/options.ts';
+import { filterFields, numberFields, operators, textFields } from '../project/filter.ts';
+
+const count = z.int().nonnegative();
+const path = z.string().min(1);
+/** `DatasetStatus.key`. A page that still shows another dataset is refused, so it cannot edit the wrong one. */
+const inDataset = z.object({ dataset: z.string() });
+const filter = z.array(z.object({ field: z.enum(filterFields), op: z.enum(operators), values: z.array(z.string()) }));
+/** Null is the source's order. */
+const sort = z.object({ field: z.enum([...numberFields, ...textFields]), descending: z.boolean() }).nullable();
+const oneClip = inDataset.extend({ id: z.string() });
+/** `evaluation` turns off shuffling, random crops and the dropping of a short last batch. */
+const pass = { epoch: count.default(0), evaluation: z.boolean().default(false) };
+/** `batching` holds settings to try in place of the recipe's; nothing is saved. */
+const epochPlan = inDataset.extend({ filter, batching: z.record(z.string(), z.unknown()), ...pass });
+const exportRequest = inDataset.extend({
+  filter,
+  format: z.enum(exportFormats),
+  /** Null is the recipe's own: features if it has any, else audio. */
+  store: z.enum(storeChoices).nullable(),
+  folder: path,
+  /** Null leaves only the limit in megabytes. */
+  clipsPerShard: z.int().positive().nullable(),
+  shardMegabytes: z.number().positive(),
+  ...pass,
+});
+
+/** Every method of the API, with its arguments. `responses.ts` says what each returns. */
+export const requests = {
+  status: z.object({}),
+  recents: z.object({}),
+  browse: z.object({ path: path.nullable() }),
+  /** Several paths make one project. */
+  open: z.object({ paths: z.array(path).min(1) }),
+  openDemo: z.object({}),
+  close: z.object({}),
+  cancelJob: z.object({ id: z.int() }),
+
+  clips: inDataset.extend({ filter, sort, offset: count, limit: count.max(1000) }),
+  clip: oneClip,
+  locate: oneClip.extend({ filter, sort }),
+  problems: inDataset,
+  overview: inDataset.extend({ filter }),
+
+  edit: inDataset.extend({ id: z.string(), text: z.string().optional(), excluded: z.boolean().optional() }),
+  undo: inDataset,
+  redo: inDataset,
+
+  clipAudio: oneClip,
+  clipPeaks: oneClip.extend({ columns: count.min(1).max(200_000) }),
+  clipSpectrogram: oneClip.extend({
+    startSeconds: z.number().min(0),
+    endSeconds: z.number(),
+    columns: count.min(1).max(4096),
+  }),
+  /** `which`: 'second' is the recipe's second feature, such as Tacotron's linear spectrogram. */
+  clipFeatures: oneClip.extend({ which: z.enum(['first', 'second']).default('first') }),
+  clipModelInput: oneClip,
+
+  recipes: z.object({}),
+  /** A name from `recipes`, the path of a JSON file, or the settings themselves. */
+  setRecipe: inDataset.extend({ recipe: z.union([z.string(), z.record(z.string(), z.unknown())]) }),
+  checkRecipe: z.object({ recipe: z.unknown() }),
+  /** Saves the project's recipe among the user's own. */
+  saveRecipe: inDataset.extend({ name: z.string().min(1) }),
+  /** Writes the project's recipe to a new file, to pass on. */
+  shareRecipe: inDataset.extend({ path }),
+
+  batches: epochPlan,
+  batch: epochPlan.extend({ index: count }),
+  compareSamplers: epochPlan,
+  planBuckets: epochPlan.extend({ maxBuckets: count.min(1).max(100) }),
+
+  previewExport: exportRequest,
+  startExport: exportRequest,
+  lastExport: inDataset,
+};
+
+export type Method = keyof typeof requests;
+/** What a caller sends. */
+export type RequestOf<M extends Method> = z.input<(typeof requests)[M]>;
+/** What a handler receives, with defaults filled in. */
+export type ArgumentsOf<M extends Method> = z.output<(typeof requests)[M]>;

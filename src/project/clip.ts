@@ -1,0 +1,46 @@
+import type { AudioErrorCode } from '../audio/errors.ts';
+
+/** 'crashed': the decoder took its process down, twice. */
+export type ClipProblemCode = AudioErrorCode | 'crashed';
+
+/** A clip with its edits applied. Measurements are null until they are made, or when the audio has a problem. */
+export interface Clip {
+  id: string;
+  /** Absolute path. */
+  audio: string;
+  /** Seconds into the audio file. */
+  start: number;
+  /** Seconds that the audio really holds. */
+  duration: number | null;
+  sampleRate: number | null;
+  channels: number | null;
+  /** Such as "WAV, 16-bit PCM". */
+  encoding: string | null;
+  text: string | null;
+  speaker: string | null;
+  split: string | null;
+  label: string | null;
+  excluded: boolean;
+  /** The source's transcript, which differs from `text` after an edit. */
+  sourceText: string | null;
+  /** The source's transcript has changed since this clip's was edited. The edit still applies. */
+  conflict: boolean;
+  /** Why the audio cannot be used. */
+  problem: string | null;
+  problemCode: ClipProblemCode | null;
+  /** The manifest and line that list the clip. */
+  file: string;
+  line: number | null;
+  /** The source's other fields. */
+  extra: Record<string, unknown> | null;
+}
+
+export interface ClipTotals {
+  clips: number;
+  seconds: number;
+  excluded: number;
+  edited: number;
+  /** Clips whose audio cannot be used. */
+  broken: number;
+  conflicts: number;
+}

@@ -1,0 +1,64 @@
+import type { ClipProblemCode } from '../project/clip.ts';
+
+const titles = {
+  'bad-row': 'Unreadable row',
+  excluded: 'Excluded by you',
+  missing: 'Audio is missing',
+  unreadable: 'Audio cannot be read',
+  'empty-file': 'Empty audio file',
+  'no-samples': 'Audio with no samples',
+  truncated: 'Audio is cut off',
+  undecodable: 'Audio cannot be decoded',
+  'segment-out-of-range': 'Segment outside its audio',
+  'too-long': 'Too long',
+  'non-finite': 'Audio holds NaN or infinity',
+  crashed: 'Audio crashes the decoder',
+  'too-short': 'Too short',
+  'no-text': 'No transcript',
+  'outside-alphabet': 'Characters outside the alphabet',
+  'too-many-tokens': 'Too many tokens',
+  'too-few-frames': 'Too few frames for CTC',
+  'no-label': 'No label',
+  'labels-do-not-fit': 'Frame labels do not fit the audio',
+  'last-batch': 'In the dropped last batch',
+  'over-limit': 'Past the limit on clips',
+} satisfies Record<ClipProblemCode, string> & Record<string, string>;
+
+export type LeftOutCode = keyof typeof titles;
+
+export interface Reason {
+  code: LeftOutCode;
+  /** A sentence with what was observed and what was expected. */
+  message: string;
+}
+
+/** A clip that training would not get. `id` is null for a row that never became a clip. */
+export interface LeftOut extends Reason {
+  id: string | null;
+  file: string;
+  line: number | null;
+}
+
+export interface LeftOutGroup {
+  code: LeftOutCode;
+  title: string;
+  count: number;
+  /** The first thousand. */
+  clips: LeftOut[];
+}
+
+/** Largest group first. */
+export function groupLeftOut(leftOut: LeftOut[]): LeftOutGroup[] {
+  const groups = new Map<LeftOutCode, LeftOutGroup>();
+  for (const clip of leftOut) {
+    const group = groups.get(clip.code) ?? { code: clip.code, title: titles[clip.code], count: 0, clips: [] };
+    groups.set(clip.code, group);
+    if (group.count++ < 1000) group.clips.push(clip);
+  }
+  return [...groups.values()].sort((a, b) => b.count - a.count);
+}
+
+/** True when the data is at fault, and not a choice that the user or the recipe's batching made. */
+export function isFault({ code }: Reason): boolean {
+  return code !== 'excluded' && code !== 'last-batch' && code !== 'over-limit';
+}
