@@ -1,0 +1,31 @@
+/** A step of normalising is a list of these, in a form that lets each character be traced through it. */
+export type Rule = Mapping | Rewrite;
+
+/** Respells every letter and loses none. `map` works on a whole text and on one letter with its marks alike. */
+export interface Mapping {
+  map: (text: string) => string;
+}
+
+/** Replaces each match of a global pattern. */
+export interface Rewrite {
+  pattern: RegExp;
+  to: string | ((match: RegExpExecArray) => string);
+  /** What it matches is dropped unspoken, rather than written another way. */
+  erases?: boolean;
+}
+
+export function replacementOf({ to }: Rewrite, match: RegExpExecArray): string {
+  return typeof to === 'string' ? to : to(match);
+}
+
+export function applyRule(rule: Rule, text: string): string {
+  if ('map' in rule) return rule.map(text);
+  if (typeof rule.to === 'string') return text.replace(rule.pattern, rule.to);
+
+  let result = '';
+  let done = 0;
+  for (let match; (match = rule.pattern.exec(text)); done = match.index + match[0].length) {
+    result += text.slice(done, match.index) + rule.to(match);
+  }
+  return result + text.slice(done);
+}
