@@ -1,0 +1,90 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { AudioError } from './errors.ts';
+
+/** Enough for the header of nearly every file, in one read. */
+const HEAD_BYTES = 1024;
+
+function toAudioError(error: unknown): AudioError {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT' || code === 'ENOTDIR') return new AudioError('missing', 'The audio file does not exist.');
+  const reason = code === 'EACCES' || code === 'EPERM' ? 'permission was denied' : `the system reported ${code}`;
+  return new AudioError('unreadable', `The audio file cannot be read: ${reason}.`);
+}
+
+/** Names that passed through macOS are often decomposed on disk and composed in the manifest, or the reverse. */
+function openAnySpelling(path: string): { path: string; descriptor: number } {
+  // Without O_NONBLOCK, opening a named pipe waits for a writer.
+  const open = (path: string) => ({ path, descriptor: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK) });
+  try {
+    return open(path);
+  } catch (error) {
+    const failure = toAudioError(error);
+    if (failure.code !== 'missing') throw failure;
+    // The folder often comes from the file system and only the rest from the manifest, so every tail is tried.
+    const parts = path.split(/(?=[\\/])/);
+    const spellings = parts.flatMap((_, index) =>
+      ['NFC', 'NFD'].map((form) => parts.slice(0, index).join('') + parts.slice(index).join('').normalize(form)),
+    );
+    for (const spelling of new Set(spellings.filter((other) => other !== path))) {
+      try {
+        return open(spelling);
+      } catch {
+        continue;
+      }
+    }
+    throw failure;
+  }
+}
+
+/** An open, regular, non-empty file. Reads are synchronous: decoding runs in workers that have nothing else to do. */
+export class AudioFile {
+  /** The spelling under which the file was found. */
+  readonly path: string;
+  readonly sizeBytes: number;
+  readonly modifiedMs: number;
+  readonly #descriptor: number;
+  readonly #head: Buffer = Buffer.alloc(0);
+
+  constructor(path: string) {
+    ({ path: this.path, descriptor: this.#descriptor } = openAnySpelling(path));
+    try {
+      const stats = fstatSync(this.#descriptor);
+      if (!stats.isFile()) {
+        const kind = stats.isDirectory() ? 'a folder' : 'a pipe or device';
+        throw new AudioError('unreadable', `The path names ${kind}, not an audio file.`);
+      }
+      if (stats.size === 0) throw new AudioError('empty-file', 'The audio file is empty (0 bytes).');
+      this.sizeBytes = stats.size;
+      this.modifiedMs = stats.mtimeMs;
+      this.#head = this.bytes(0, HEAD_BYTES);
+    } catch (error) {
+      this.close();
+      throw error instanceof AudioError ? error : toAudioError(error);
+    }
+  }
+
+  /** Up to `count` bytes from `position`; fewer where the file ends. */
+  bytes(position: number, count: number): Buffer {
+    if (position + count <= this.#head.length) return this.#head.subarray(position, position + count);
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(count, this.sizeBytes - position)));
+    this.fill(buffer, position);
+    return buffer;
+  }
+
+  fill(target: Uint8Array, position: number): void {
+    for (let done = 0; done < target.length;) {
+      let count: number;
+      try {
+        count = readSync(this.#descriptor, target, done, target.length - done, position + done);
+      } catch (error) {
+        throw toAudioError(error);
+      }
+      if (count === 0) throw new AudioError('truncated', 'The audio file became shorter while it was being read.');
+      done += count;
+    }
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+}

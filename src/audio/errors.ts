@@ -1,0 +1,21 @@
+export type AudioErrorCode =
+  | 'missing'
+  | 'unreadable'
+  | 'empty-file'
+  | 'no-samples'
+  | 'truncated'
+  | 'undecodable'
+  | 'segment-out-of-range'
+  | 'too-long'
+  | 'non-finite';
+
+/** A fault in the data, not in the program. The message is a sentence for users and leaves the path to the caller. */
+export class AudioError extends Error {
+  override readonly name = 'AudioError';
+  readonly code: AudioErrorCode;
+
+  constructor(code: AudioErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}

@@ -1,0 +1,42 @@
+import { formatNumber } from '../units.ts';
+import { AudioError } from './errors.ts';
+import type { TimeSpan } from './span.ts';
+
+export interface AudioInfo {
+  /** Found from the content, never from the name: 'wav', 'sphere', 'flac', 'mp3', 'ogg', 'mp4', ... */
+  container: string;
+  /** FFmpeg's name for the codec: 'pcm_s16le', 'pcm_mulaw', 'flac', 'opus', ... */
+  encoding: string;
+  sampleRateHz: number;
+  channels: number;
+  /** Per channel, and what decoding gives rather than what a header claims. */
+  sampleCount: number;
+}
+
+export interface MonoAudio {
+  samples: Float32Array;
+  sampleRateHz: number;
+  /** How many channels were averaged. */
+  channels: number;
+}
+
+/** A recognised file. Usable while its `AudioFile` is open. */
+export interface AudioSource {
+  measure(): AudioInfo;
+  decode(span: TimeSpan): MonoAudio;
+}
+
+export function noSamples(): AudioError {
+  return new AudioError('no-samples', 'The audio file has a header but no samples.');
+}
+
+export function cutShort(promised: number, present: number, unit: 'samples' | 'bytes of audio'): AudioError {
+  return new AudioError(
+    'truncated',
+    `The file is cut short: its header promises ${formatNumber(promised)} ${unit}, but it holds ${formatNumber(present)}.`,
+  );
+}
+
+export function headerCutShort(sizeBytes: number): AudioError {
+  return new AudioError('truncated', `The file ends inside its header, after ${formatNumber(sizeBytes)} bytes.`);
+}

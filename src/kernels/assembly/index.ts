@@ -1,0 +1,30 @@
+// AssemblyScript, compiled to dist/kernels.wasm. `../kernels.ts` declares these exports for TypeScript.
+// Every `usize` parameter is a byte address of float32 values unless its comment says otherwise.
+// Relaxed SIMD is left out on purpose: its results differ between processors.
+export { createFft } from './fft';
+export { logSpectra } from './spectra';
+export {
+  clampScale,
+  keepColumns,
+  multiplyRows,
+  repeatRow,
+  standardize,
+  standardizeColumns,
+  standardizeRows,
+} from './matrix';
+export { floatToInt16, mixChannels, pcmToFloat } from './pcm';
+export { resampleInterpolated, resamplePeriods } from './resample';
+export { allFinite, maximum, minimum, readPadded, sumSquares } from './signal';
+
+/** Blocks are aligned to 16 bytes. */
+export function allocate(bytes: usize): usize {
+  return heap.alloc(bytes);
+}
+
+export function reallocate(address: usize, bytes: usize): usize {
+  return heap.realloc(address, bytes);
+}
+
+export function release(address: usize): void {
+  heap.free(address);
+}

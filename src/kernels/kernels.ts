@@ -1,0 +1,88 @@
+import { readFileSync } from 'node:fs';
+import { installPaths } from '../install-paths.ts';
+
+/** A byte offset into kernel memory. */
+export type Address = number;
+
+/** The exports of assembly/index.ts, where each is documented. */
+export interface Kernels {
+  memory: WebAssembly.Memory;
+  allocate(bytes: number): Address;
+  reallocate(address: Address, bytes: number): Address;
+  release(address: Address): void;
+
+  pcmToFloat(encoding: number, source: Address, count: number, target: Address): void;
+  mixChannels(source: Address, count: number, channels: number, planar: boolean, target: Address): void;
+  floatToInt16(source: Address, count: number, target: Address): void;
+
+  readPadded(
+    samples: Address,
+    sampleCount: number,
+    mirrorLength: number,
+    gain: number,
+    preemphasis: number,
+    start: number,
+    count: number,
+    target: Address,
+  ): void;
+  maximum(values: Address, count: number): number;
+  minimum(values: Address, count: number): number;
+  sumSquares(values: Address, count: number): number;
+  allFinite(values: Address, count: number): 0 | 1;
+
+  resamplePeriods(
+    input: Address,
+    periods: number,
+    periodIn: number,
+    periodOut: number,
+    table: Address,
+    taps: number,
+    output: Address,
+  ): void;
+  resampleInterpolated(
+    input: Address,
+    remainder: number,
+    fromHz: number,
+    toHz: number,
+    table: Address,
+    phases: number,
+    taps: number,
+    count: number,
+    output: Address,
+  ): void;
+
+  createFft(size: number): Address;
+  logSpectra(
+    fft: Address,
+    signal: Address,
+    frames: number,
+    hopSamples: number,
+    window: Address,
+    windowSamples: number,
+    removeMean: boolean,
+    preemphasis: number,
+    magnitude: boolean,
+    bandTable: Address,
+    width: number,
+    logFloor: number,
+    logMultiplier: number,
+    target: Address,
+  ): void;
+
+  clampScale(values: Address, count: number, offset: number, scale: number, low: number, high: number): void;
+  keepColumns(values: Address, rows: number, width: number, kept: number): void;
+  multiplyRows(values: Address, rows: number, width: number, matrix: Address, outWidth: number, row: Address): void;
+  repeatRow(row: Address, copies: number, width: number): void;
+  standardize(values: Address, count: number): void;
+  standardizeRows(values: Address, rows: number, width: number): void;
+  standardizeColumns(values: Address, rows: number, width: number): void;
+}
+
+let instance: Kernels | undefined;
+
+/** This thread's one instance, compiled on first use. */
+export function kernels(): Kernels {
+  instance ??= new WebAssembly.Instance(new WebAssembly.Module(readFileSync(installPaths.kernels)))
+    .exports as unknown as Kernels;
+  return instance;
+}

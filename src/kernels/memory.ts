@@ -1,0 +1,78 @@
+// Kernel memory is declared shared, though only one thread uses it, because growing a shared memory leaves earlier
+// views attached. Views therefore sit on a SharedArrayBuffer: `slice()` one before handing it to a web API.
+import { kernels, type Address } from './kernels.ts';
+
+/** Kernels work on whole vectors, so every block ends with room for them to overrun. */
+const SLACK_BYTES = 64;
+
+/** The allocator's largest block is just under 1 GiB. */
+export const MAX_BLOCK_BYTES = 1000 * 2 ** 20;
+
+/** Growth replaces `memory.buffer` by a new object over the same bytes; these are all that were ever handed out. */
+const kernelBuffers = new WeakSet<ArrayBufferLike>();
+let currentBuffer: ArrayBufferLike;
+
+/** A new block that the caller must `release`; or, given `previous`, that block resized with its contents. */
+export function allocate(bytes: number, previous: Address = 0): Address {
+  if (bytes > MAX_BLOCK_BYTES) throw new RangeError(`A block of ${bytes} bytes does not fit in kernel memory.`);
+  const wasm = kernels();
+  const address = previous ? wasm.reallocate(previous, bytes + SLACK_BYTES) : wasm.allocate(bytes + SLACK_BYTES);
+  currentBuffer = wasm.memory.buffer;
+  kernelBuffers.add(currentBuffer);
+  return address >>> 0;
+}
+
+export function release(address: Address): void {
+  kernels().release(address);
+}
+
+export function floatsAt(address: Address, count: number): Float32Array {
+  return new Float32Array(currentBuffer, address, count);
+}
+
+export function bytesAt(address: Address, count: number): Uint8Array {
+  return new Uint8Array(currentBuffer, address, count);
+}
+
+/** Copies a table into a new block, which the caller must `release`. */
+export function upload(table: Float32Array): Address {
+  const address = allocate(table.byteLength);
+  bytesAt(address, table.byteLength).set(new Uint8Array(table.buffer, table.byteOffset, table.byteLength));
+  return address;
+}
+
+/** A block with one purpose, reused from call to call, so that steady work allocates nothing. */
+export class Scratch {
+  #address: Address = 0;
+  #capacityBytes = -1;
+
+  /** Room for `bytes`. What the block held may be lost. */
+  reserve(bytes: number): Address {
+    if (bytes > this.#capacityBytes && this.#address) {
+      release(this.#address);
+      this.#address = 0;
+      this.#capacityBytes = -1;
+    }
+    return this.extend(bytes);
+  }
+
+  /** Room for `bytes`, keeping what the block held. It may move. */
+  extend(bytes: number): Address {
+    if (bytes > this.#capacityBytes) {
+      const capacityBytes = Math.max(bytes, Math.min(Math.ceil(bytes * 1.25), MAX_BLOCK_BYTES));
+      this.#address = allocate(capacityBytes, this.#address);
+      this.#capacityBytes = capacityBytes;
+    }
+    return this.#address;
+  }
+}
+
+const borrowed = new Scratch();
+
+/** Where a kernel can read `samples`: in place if they are in kernel memory, else in a copy that the next call reuses. */
+export function addressOf(samples: Float32Array): Address {
+  if (kernelBuffers.has(samples.buffer)) return samples.byteOffset;
+  const address = borrowed.reserve(samples.byteLength);
+  floatsAt(address, samples.length).set(samples);
+  return address;
+}
