@@ -2,7 +2,7 @@
 export type Random = () => number;
 
 /** MurmurHash3's finaliser: a one-to-one map of 32-bit words in which every input bit moves every output bit. */
-export function scramble(word: number): number {
+function scramble(word: number): number {
   word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
   word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
   return word ^ (word >>> 16);

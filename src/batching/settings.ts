@@ -53,7 +53,7 @@ export const batchingSchema = z.strictObject({
   ),
   bucketEdgesSeconds: setting(
     z.array(z.number().positive()).max(999).nullable().default(null),
-    'The rising durations at which each next bucket starts. Empty plans the edges with the least padding.',
+    'The longest duration of each bucket but the last, rising. Empty plans the edges with the least padding.',
     onlyFor('buckets'),
   ),
 
