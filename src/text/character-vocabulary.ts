@@ -1,5 +1,5 @@
 import { isCharacter, readAlphabetFile, writeAlphabet, writeTokenList } from './alphabet-file.ts';
-import type { CharacterSettings } from './settings.ts';
+import type { CharacterSettings, Step } from './settings.ts';
 import { badFile } from './vocabulary-file.ts';
 import type { Vocabulary, VocabularyFile } from './vocabulary.ts';
 
@@ -30,8 +30,21 @@ export function characterVocabulary(alphabet: string[], { blank, pad, end }: Cha
   return vocabularyOf(symbols, () => [writeAlphabet(alphabet, before.length), writeTokenList(symbols)]);
 }
 
-export async function loadCharacterVocabulary(path: string, settings: CharacterSettings): Promise<Vocabulary> {
+export async function loadCharacterVocabulary(
+  path: string,
+  settings: CharacterSettings,
+  steps: Step[],
+): Promise<Vocabulary> {
   const { symbols, isTokenList } = await readAlphabetFile(path, settings.fileFormat);
+  if (steps.includes('unknown-to-space')) {
+    const erased = symbols.find((symbol) => isCharacter(symbol) && !settings.alphabet?.includes(symbol));
+    if (erased !== undefined) {
+      throw badFile(
+        path,
+        `"unknown-to-space" would erase ${JSON.stringify(erased)}. Add it to the recipe's "alphabet".`,
+      );
+    }
+  }
   if (!isTokenList) return characterVocabulary(symbols, settings);
   for (const name of ['pad', 'end'] as const) {
     if (settings[name] && !symbols.includes(`<${name}>`)) {

@@ -1,7 +1,9 @@
 import { byteVocabulary } from './byte-vocabulary.ts';
 import { alphabetOf, characterVocabulary, loadCharacterVocabulary } from './character-vocabulary.ts';
 import { createNormaliser } from './normalise.ts';
+import { loadSentencePieceVocabulary } from './sentencepiece/vocabulary.ts';
 import type { TextSettings } from './settings.ts';
+import { loadSubwordVocabulary } from './subword-vocabulary.ts';
 import type { Token, Vocabulary, VocabularyFile } from './vocabulary.ts';
 import { isBlank } from './whitespace.ts';
 
@@ -53,13 +55,15 @@ async function loadVocabulary(
   const { tokenizer } = settings;
   switch (tokenizer.type) {
     case 'characters': {
-      if (tokenizer.file) return loadCharacterVocabulary(tokenizer.file, tokenizer);
+      if (tokenizer.file) return loadCharacterVocabulary(tokenizer.file, tokenizer, settings.normalise);
       if (tokenizer.alphabet) return characterVocabulary([...tokenizer.alphabet], tokenizer);
       return characterVocabulary(alphabetOf(await transcripts(), createNormaliser(settings)), tokenizer);
     }
     case 'bytes':
       return byteVocabulary;
-    default:
-      throw new Error(`No tokenizer of type ${tokenizer.type}.`);
+    case 'subword':
+      return loadSubwordVocabulary(tokenizer.file);
+    case 'sentencepiece':
+      return loadSentencePieceVocabulary(tokenizer.file);
   }
 }

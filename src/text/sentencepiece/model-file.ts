@@ -1,0 +1,103 @@
+import { badFile } from '../vocabulary-file.ts';
+
+// Field numbers, enumerations and defaults are those of sentencepiece_model.proto.
+const pieceTypes = [undefined, 'normal', 'unknown', 'control', 'user-defined', 'unused', 'byte'] as const;
+const algorithms = [undefined, 'unigram', 'bpe', 'word', 'char'] as const;
+
+export interface Piece {
+  text: string;
+  id: number;
+  score: number;
+  type: (typeof pieceTypes)[number];
+}
+
+export interface Model {
+  /** In id order. */
+  pieces: Piece[];
+  unknownId: number;
+  algorithm: (typeof algorithms)[number];
+  /** Unknown characters are spelled with the pieces <0x00> to <0xFF>. */
+  byteFallback: boolean;
+  /** The compiled normalising rules; empty for none. */
+  characterMap: Buffer;
+  /** Where a space is added, so that the outermost word looks like the others. */
+  addedSpace: 'before' | 'after' | null;
+  removesExtraSpaces: boolean;
+  /** What stands for a space in the pieces. */
+  space: string;
+}
+
+/** One protobuf message. Its readers throw on bytes that are not one. */
+class Message {
+  private readonly fields = new Map<number, (number | Buffer)[]>();
+
+  constructor(bytes: Buffer) {
+    let at = 0;
+    const varint = () => {
+      let value = 0;
+      for (let scale = 1, byte = 0x80; byte >= 0x80; scale *= 0x80) {
+        byte = bytes.readUInt8(at++);
+        value += (byte & 0x7f) * scale;
+      }
+      return value;
+    };
+    const take = (length: number) => {
+      if (!(at + length <= bytes.length)) throw new RangeError('A field runs past the end.');
+      return bytes.subarray(at, (at += length));
+    };
+    const readers = [varint, () => take(8), () => take(varint()), null, null, () => take(4).readFloatLE()];
+    while (at < bytes.length) {
+      const tag = varint();
+      const read = readers[tag & 7];
+      if (!read) throw new RangeError('A field has an unknown wire type.');
+      if (!this.fields.has(tag >>> 3)) this.fields.set(tag >>> 3, []);
+      this.fields.get(tag >>> 3)!.push(read());
+    }
+  }
+
+  number(field: number, fallback: number): number {
+    return this.fields.get(field)?.find((value) => typeof value === 'number') ?? fallback;
+  }
+
+  repeated(field: number): Buffer[] {
+    return this.fields.get(field)?.filter((value) => typeof value !== 'number') ?? [];
+  }
+
+  bytes(field: number): Buffer {
+    return this.repeated(field)[0] ?? Buffer.alloc(0);
+  }
+}
+
+function decode(bytes: Buffer): Model {
+  const root = new Message(bytes);
+  // The normaliser's settings come last, so without them the file was cut short.
+  if (root.repeated(3).length === 0) throw new RangeError('There are no normaliser settings.');
+  const trainer = new Message(root.bytes(2));
+  const normaliser = new Message(root.bytes(3));
+  const pieces = root.repeated(1).map((piece, id) => {
+    const fields = new Message(piece);
+    return { text: fields.bytes(1).toString(), id, score: fields.number(2, 0), type: pieceTypes[fields.number(3, 1)] };
+  });
+  const unknownId = pieces.findIndex(({ type }) => type === 'unknown');
+  if (unknownId < 0) throw new RangeError('There is no piece for unknown text.');
+  const side = trainer.number(24, 0) ? 'after' : 'before';
+  return {
+    pieces,
+    unknownId,
+    algorithm: algorithms[trainer.number(3, 1)],
+    byteFallback: trainer.number(35, 0) === 1,
+    characterMap: normaliser.bytes(2),
+    addedSpace: normaliser.number(3, 1) ? side : null,
+    removesExtraSpaces: normaliser.number(4, 1) === 1,
+    space: normaliser.number(5, 1) ? '▁' : ' ',
+  };
+}
+
+export function parseModel(path: string, bytes: Buffer): Model {
+  try {
+    return decode(bytes);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw badFile(path, 'this is not a whole SentencePiece model. Name the .model file, not the .vocab beside it.');
+  }
+}
