@@ -1,111 +1,111 @@
 import { floatsAt } from '../kernels/memory.ts';
-import { secondsToSamples } from '../units.ts';
 import type { AudioFile } from './audio-file.ts';
-import { checkOggEnding, type Container } from './containers.ts';
-import { FfmpegStream } from './ffmpeg-stream.ts';
+import type { Container } from './containers.ts';
+import { FfmpegDecoder } from './ffmpeg-decoder.ts';
 import type { Ffmpeg } from './ffmpeg.ts';
+import { FrameCursor } from './frame-cursor.ts';
 import { decodedSamples } from './pcm.ts';
-import { cutShort, type AudioInfo, type AudioSource, type MonoAudio } from './source.ts';
+import type { AudioInfo, AudioSource, MonoAudio } from './source.ts';
 import { checkSpanLength, spanSamples, type TimeSpan } from './span.ts';
 
 /** Up to here, decoding from the start costs no more than seeking. */
-const MIN_SEEK_SECONDS = 2;
+const MIN_SEEK_SECONDS = 1;
 /** To find where a file really ends, decoding starts this far before its stated end. */
 const TAIL_SAMPLES = 8192;
+/** Past the end of any file. Seeking there walks the packets of an MP3 that states no length, without decoding them. */
+const FAR_SAMPLE = 2 ** 40;
 const PARKED_MS = 1000;
 
 /**
- * The stream that served the last segment stays open for a moment, because the next segment is usually from the same
+ * The cursor that served the last segment stays open for a moment, because the next segment is usually from the same
  * recording. FFmpeg then keeps its seek index, which for an MP3 takes a pass over the file to build.
  */
-let parked: { key: string; stream: FfmpegStream; timer: NodeJS.Timeout } | undefined;
+let parked: { key: string; cursor: FrameCursor; timer: NodeJS.Timeout } | undefined;
 
-function unpark(key?: string): FfmpegStream | undefined {
+/** Hands over the parked cursor if it is for `key`, and closes it otherwise. */
+function unpark(key?: string): FrameCursor | undefined {
   const previous = parked;
   parked = undefined;
   if (!previous) return undefined;
   clearTimeout(previous.timer);
-  if (previous.key === key) return previous.stream;
-  previous.stream.close();
+  if (previous.key === key) return previous.cursor;
+  previous.cursor.decoder.close();
   return undefined;
 }
 
 export class FfmpegSource implements AudioSource {
-  readonly #open: () => FfmpegStream;
+  readonly #openDecoder: () => FfmpegDecoder;
   readonly #key: string;
-  #stream: FfmpegStream | undefined;
+  /** The decoder that the current call has to close. */
+  #decoder: FfmpegDecoder | undefined;
 
   constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null) {
-    if (container?.name === 'ogg') checkOggEnding(file);
-    this.#open = () => new FfmpegStream(ffmpeg, file.path, container);
+    this.#openDecoder = () => new FfmpegDecoder(ffmpeg, file.path, container);
     this.#key = `${file.sizeBytes} ${file.modifiedMs} ${file.path}`;
   }
 
   measure(): AudioInfo {
     try {
-      let stream = this.#reopen();
-      if (stream.statedSamples !== null) stream = this.#moveBefore(stream, stream.statedSamples - TAIL_SAMPLES, 0);
-      while (stream.advance());
-      const { container, encoding, sampleRateHz, channels } = stream;
-      return { container: container.name, encoding, sampleRateHz, channels, sampleCount: checkedLength(stream) };
+      let cursor = this.#rewind();
+      const { sampleRateHz, channels, statedSamples, preRollSamples } = cursor;
+      const { container, encoding } = cursor.decoder;
+      if (preRollSamples !== null) {
+        if (statedSamples !== null) cursor = this.#moveBefore(cursor, statedSamples - TAIL_SAMPLES);
+        else if (container.name === 'mp3') cursor = this.#moveBefore(cursor, FAR_SAMPLE);
+      }
+      while (cursor.advance());
+      return { container: container.name, encoding, sampleRateHz, channels, sampleCount: cursor.end };
     } finally {
-      this.#stream?.close();
+      this.#decoder?.close();
     }
   }
 
   decode(span: TimeSpan): MonoAudio {
     try {
-      let stream = (this.#stream = unpark(this.#key) ?? this.#open());
-      const { sampleRateHz, channels, statedSamples } = stream;
+      let cursor = unpark(this.#key) ?? this.#rewind();
+      this.#decoder = cursor.decoder;
+      const { sampleRateHz, channels, statedSamples } = cursor;
       // The true length is known only on reaching the end, so the span is checked against it there.
       const { startSample, sampleCount } = spanSamples(span, { sampleRateHz, sampleCount: Infinity });
-      const expectedCount = Math.min(sampleCount, (statedSamples ?? 0) - startSample);
+      const expectedCount = Math.max(0, Math.min(sampleCount, (statedSamples ?? 0) - startSample));
       checkSpanLength(expectedCount, sampleRateHz);
-      const preRollSamples = secondsToSamples(stream.container.preRollSeconds ?? 0, sampleRateHz);
-      stream = this.#moveBefore(stream, startSample, preRollSamples);
+      cursor = this.#moveBefore(cursor, startSample);
 
-      let target = decodedSamples.reserve(Math.max(0, expectedCount) * 4);
+      let target = decodedSamples.reserve(expectedCount * 4);
       let count = 0;
       do {
-        const end = Math.min(stream.frameEnd, startSample + sampleCount);
+        const end = Math.min(cursor.end, startSample + sampleCount);
         if (end <= startSample + count) continue;
         checkSpanLength(end - startSample, sampleRateHz);
         target = decodedSamples.extend((end - startSample) * 4);
-        stream.copyMono(startSample + count, end, target + count * 4);
+        cursor.copyMono(startSample + count, end, target + count * 4);
         count = end - startSample;
-      } while (count < sampleCount && stream.advance());
+      } while (count < sampleCount && cursor.advance());
 
       if (count < sampleCount) {
-        spanSamples(span, { sampleRateHz, sampleCount: checkedLength(stream) });
+        spanSamples(span, { sampleRateHz, sampleCount: cursor.end });
       } else {
-        parked = { key: this.#key, stream, timer: setTimeout(unpark, PARKED_MS).unref() };
-        this.#stream = undefined;
+        parked = { key: this.#key, cursor, timer: setTimeout(unpark, PARKED_MS).unref() };
+        this.#decoder = undefined;
       }
       return { samples: floatsAt(target, count), sampleRateHz, channels };
     } finally {
-      this.#stream?.close();
+      this.#decoder?.close();
     }
   }
 
-  #reopen(): FfmpegStream {
-    this.#stream?.close();
-    this.#stream = undefined;
-    return (this.#stream = this.#open());
+  #rewind(): FrameCursor {
+    this.#decoder?.close();
+    this.#decoder = undefined;
+    this.#decoder = this.#openDecoder();
+    return new FrameCursor(this.#decoder);
   }
 
-  /** A stream whose frame starts at or before `sample`. What it decodes from there never depends on earlier calls. */
-  #moveBefore(stream: FfmpegStream, sample: number, preRollSamples: number): FfmpegStream {
-    const target = sample - preRollSamples;
-    if (stream.container.preRollSeconds === undefined) return stream.frameStart <= sample ? stream : this.#reopen();
-    if (target < MIN_SEEK_SECONDS * stream.sampleRateHz) return stream.frameStart === 0 ? stream : this.#reopen();
-    return stream.seek(target) && stream.frameStart <= sample ? stream : this.#reopen();
+  /** A cursor at or before `sample`. What it decodes from there never depends on earlier calls. */
+  #moveBefore(cursor: FrameCursor, sample: number): FrameCursor {
+    if (cursor.preRollSamples === null) return cursor.start <= sample ? cursor : this.#rewind();
+    const target = sample - cursor.preRollSamples;
+    if (target < MIN_SEEK_SECONDS * cursor.sampleRateHz) return cursor.start === 0 ? cursor : this.#rewind();
+    return cursor.seek(target) && cursor.start <= sample - cursor.preRollSamples / 2 ? cursor : this.#rewind();
   }
-}
-
-/** The length of a stream that has reached its end. */
-function checkedLength({ container, statedSamples, frameEnd }: FfmpegStream): number {
-  if (statedSamples !== null && statedSamples - frameEnd > (container.shortfallSamples ?? Infinity)) {
-    throw cutShort(statedSamples, frameEnd, 'samples');
-  }
-  return frameEnd;
 }
