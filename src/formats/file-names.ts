@@ -1,0 +1,41 @@
+import { basename, extname } from 'node:path';
+
+const audioName = /\.(wave?|w64|rf64|flac|mp3|ogg|oga|opus|m4a|mp4|aac|sph|nist|aif[fc]?|au|caf|webm|mka|wma|amr|wv)$/i;
+const manifestName = /\.(jsonl?|ndjson|manifest|[ctp]sv|txt|list)$/i;
+
+export function isAudioName(name: string): boolean {
+  return audioName.test(name);
+}
+
+/** True for a name that a manifest may have. Only its content says whether it is one. */
+export function isManifestName(name: string): boolean {
+  return manifestName.test(name);
+}
+
+export function isTfrecordName(name: string): boolean {
+  return /\.tfrecords?(-\d+-of-\d+)?$/i.test(name);
+}
+
+/** What macOS leaves in archives and on shared drives. */
+export function isLitter(name: string): boolean {
+  return name.startsWith('._') || name === '.DS_Store' || name === '__MACOSX';
+}
+
+/** A folder that holds a dataset's manifests apart from its audio. */
+export function isManifestFolderName(name: string): boolean {
+  return /^(meta|metadata|manifests?|filelists)$/i.test(name);
+}
+
+/** The split that a whole name stands for. `night_train` stands for none. */
+export function splitNamed(name: string): string | null {
+  return /^(train(ing)?|dev|val(id(ation)?)?|eval|test(ing)?)$/i.test(name) ? name.toLowerCase() : null;
+}
+
+/** The split of a manifest named `train.csv` or `dev_manifest.json`. */
+export function splitOfManifest(path: string): string | null {
+  return splitNamed(stemOf(path).replace(/^(manifest|metadata)[-_.]|[-_.](manifest|metadata)$/i, ''));
+}
+
+export function stemOf(path: string): string {
+  return basename(path, extname(path));
+}

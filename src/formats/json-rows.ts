@@ -1,0 +1,93 @@
+import { messageOf } from '../errors.ts';
+import type { ManifestHead } from './manifest.ts';
+import { type Line, lineBreak, readLines, readTextFile } from './text-file.ts';
+import { setImmediate } from 'node:timers/promises';
+
+/** One value of a JSON manifest, or why there is none at that line. */
+export type JsonRow = { line: number; value: unknown } | { line: number; fault: string };
+
+/** An array, or objects spread over many lines, must be held in memory whole. */
+const maxDocumentBytes = 250_000_000;
+const rowsPerBlock = 500;
+
+const string = String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?`;
+const stringOrBrace = new RegExp(`${string}|[{}]`, 'gs');
+const stringOrNonNumber = new RegExp(`${string}|NaN|-?Infinity`, 'gs');
+
+/** Reads JSON Lines, a JSON array or a run of indented objects, a block of rows at a time. */
+export async function* readJsonRows(head: ManifestHead): AsyncGenerator<JsonRow[]> {
+  if (!isDocument(head.lines)) {
+    for await (const lines of readLines(head.path)) yield lines.flatMap(parseLine);
+    return;
+  }
+  let rows: JsonRow[] = [];
+  for (const { line, text } of splitObjects(await readTextFile(head.path, maxDocumentBytes), 1)) {
+    if (rows.push(parse(text, line)) < rowsPerBlock) continue;
+    yield rows;
+    rows = [];
+    await setImmediate();
+  }
+  yield rows;
+}
+
+function isDocument(lines: Line[]): boolean {
+  const wholeObjects = lines.filter(({ text }) => /^\s*\{.*\},?\s*$/s.test(text));
+  return /^\s*(\[\s*(\{|$)|\{\s*$)/.test(lines[0]?.text ?? '') && wholeObjects.length * 2 < lines.length;
+}
+
+function parseLine({ number, text, fault }: Line): JsonRow | JsonRow[] {
+  if (fault) return { line: number, fault };
+  if (text.trim() === '') return [];
+  const row = parse(text, number);
+  if ('value' in row && !Array.isArray(row.value)) return row;
+  // The line may be part of an array, or hold two objects where files were joined without a line end.
+  const rows = [...splitObjects(text, number)].map((piece) => parse(piece.text, number));
+  return rows.every((piece) => 'value' in piece) ? rows : row;
+}
+
+/** Python writes NaN and Infinity bare, which JSON forbids. They are read as null. */
+function parse(text: string, line: number): JsonRow {
+  const strict =
+    text.includes('NaN') || text.includes('Infinity')
+      ? text.replace(stringOrNonNumber, (token) => (token.startsWith('"') ? token : 'null'))
+      : text;
+  try {
+    return { line, value: JSON.parse(strict) as unknown };
+  } catch (error) {
+    const lastLine = line + countLineBreaks(text);
+    const subject = lastLine === line ? 'This line is' : `Lines ${line} to ${lastLine} are`;
+    return { line, fault: `${subject} not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.` };
+  }
+}
+
+/** The outermost objects in a text, and whatever stands between them that is more than an array's punctuation. */
+function* splitObjects(text: string, firstLine: number): Generator<{ line: number; text: string }> {
+  let line = firstLine;
+  let start = 0;
+  let depth = 0;
+
+  function* cutAt(end: number) {
+    const piece = text.slice(start, end);
+    const lead = piece.search(/[^\s,[\]]/);
+    if (lead >= 0)
+      yield { line: line + countLineBreaks(piece.slice(0, lead)), text: trimPunctuation(piece.slice(lead)) };
+    line += countLineBreaks(piece);
+    start = end;
+  }
+
+  for (const { 0: token, index } of text.matchAll(stringOrBrace)) {
+    if (token === '{' && depth++ === 0) yield* cutAt(index);
+    else if (token === '}' && depth > 0 && --depth === 0) yield* cutAt(index + 1);
+  }
+  yield* cutAt(text.length);
+}
+
+function trimPunctuation(piece: string): string {
+  let end = piece.length;
+  while (/[\s,[\]]/.test(piece.charAt(end - 1))) end--;
+  return piece.slice(0, end);
+}
+
+function countLineBreaks(text: string): number {
+  return text.split(lineBreak).length - 1;
+}

@@ -1,0 +1,54 @@
+import { BadRow } from '../manifest.ts';
+import { quote } from '../values.ts';
+import { filledWidth } from './cells.ts';
+
+/** What a format calls its columns: for each field, the headings that stand for it, best first. */
+export interface Vocabulary {
+  /**
+   * `audio`, `text`, `raw_text`, `duration`, `speaker`, `split` and `label` have their meaning in every format; any other
+   * field goes to `extra`. Headings are given in lower case, with only their letters and digits.
+   */
+  headings: { audio: string[] } & Record<string, string[]>;
+  /** The fields that a header must have, besides `audio`. */
+  required: string[];
+}
+
+export interface Columns {
+  /** The headings as written. */
+  names: string[];
+  /** The index of each field's column. */
+  fields: { audio: number } & Partial<Record<string, number>>;
+  /** The indexes of the other columns that have a heading. */
+  others: number[];
+}
+
+const commonHeadings = {
+  duration: ['duration', 'durations', 'durationsec', 'durationseconds', 'seconds'],
+  speaker: ['speaker', 'speakername', 'speakerid'],
+  split: ['split'],
+  label: ['label'],
+};
+
+export const textHeadings = ['transcript', 'transcription', 'text', 'sentence'];
+
+/** Reads cells as a header, whatever their case and spacing. Null when they are not this format's header. */
+export function matchHeader(cells: string[], vocabulary: Vocabulary): Columns | null {
+  const names = cells.slice(0, filledWidth(cells)).map((cell) => cell.trim());
+  const keys = names.map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''));
+  if (!keys.some((key) => vocabulary.headings.audio.includes(key))) return null;
+
+  const fields: Partial<Record<string, number>> = {};
+  const free = new Set(keys.keys());
+  for (const [field, headings] of Object.entries({ ...commonHeadings, ...vocabulary.headings })) {
+    const index = headings.map((heading) => keys.indexOf(heading)).find((at) => free.has(at));
+    if (index === undefined) continue;
+    fields[field] = index;
+    free.delete(index);
+  }
+  const { audio } = fields;
+  if (audio === undefined || vocabulary.required.some((field) => fields[field] === undefined)) return null;
+
+  const twin = keys.findIndex((key, at) => key !== '' && keys.indexOf(key) !== at);
+  if (twin >= 0) throw new BadRow(`Two columns are headed ${quote(names[twin])}. Rename or remove one.`);
+  return { names, fields: { ...fields, audio }, others: [...free].filter((at) => names[at] !== '') };
+}
