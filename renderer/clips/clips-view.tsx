@@ -1,0 +1,49 @@
+import './inspector/inspector.css';
+import { AudioLines } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { useEngine } from '../engine/use-engine.ts';
+import { useClipList, useFilter } from '../state/clip-list.ts';
+import { usePreferences } from '../state/preferences.ts';
+import { isTextField } from '../ui/keyboard.ts';
+import { Empty } from '../ui/states.tsx';
+import { focusTable } from './focus.ts';
+import { Inspector } from './inspector/inspector.tsx';
+import { Splitter } from './splitter.tsx';
+import { ClipList } from './table/clip-list.tsx';
+import { PAGE_ROWS } from './table/use-rows.ts';
+import { useClipKeys } from './use-clip-keys.ts';
+import { useCursorTracking } from './use-cursor.ts';
+
+export function ClipsView() {
+  const filter = useFilter();
+  const sort = useClipList((list) => list.sort);
+  const cursor = useClipList((list) => list.cursor);
+  const share = usePreferences((preferences) => preferences.inspectorShare);
+  const firstPage = useEngine('clips', { filter, sort, offset: 0, limit: PAGE_ROWS });
+  const total = firstPage.data?.total;
+  useCursorTracking(firstPage.stale ? undefined : total);
+  useClipKeys(total ?? 0);
+  useEffect(() => {
+    if (!isTextField(document.activeElement)) focusTable();
+  }, []);
+
+  // Between two clips the cursor has no id for a moment, and the inspector stays on the last one.
+  const [lastId, setLastId] = useState(cursor.id);
+  if (cursor.id !== null && cursor.id !== lastId) setLastId(cursor.id);
+  const id = cursor.id ?? (total ? lastId : null);
+
+  return (
+    <>
+      <ClipList firstPage={firstPage} />
+      <Splitter />
+      <section className="inspector" aria-label="Inspector" style={{ width: `${share * 100}%` }}>
+        {id !== null && <Inspector id={id} />}
+        {id === null && total === 0 && (
+          <Empty icon={AudioLines} title="No clip selected">
+            A clip’s waveform, spectrogram, features and transcript appear here.
+          </Empty>
+        )}
+      </section>
+    </>
+  );
+}

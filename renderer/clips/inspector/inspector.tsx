@@ -1,0 +1,92 @@
+import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
+import type { Clip } from '../../../src/project/clip.ts';
+import { formatDuration } from '../../../src/units.ts';
+import { desktop } from '../../engine/client.ts';
+import { toggleExcluded } from '../../engine/edits.ts';
+import { useDataset } from '../../engine/status.ts';
+import { useEngine } from '../../engine/use-engine.ts';
+import { clearFilter, useClipList } from '../../state/clip-list.ts';
+import { Button, Hint, IconButton, keepFocus } from '../../ui/controls.tsx';
+import { formatChannels, formatRate } from '../../ui/format.ts';
+import { useSettled } from '../../ui/hooks.ts';
+import { Callout, Empty, Failure, Loading } from '../../ui/states.tsx';
+import { Timeline } from '../timeline/timeline.tsx';
+import { ModelInputPanel } from './model-input.tsx';
+import { SourceDetails } from './source-details.tsx';
+import { TranscriptEditor } from './transcript-editor.tsx';
+
+/** Longer than a held key's repeat, so that running down the list decodes only the clip that it stops on. */
+const STEPPING_MS = 70;
+
+function Header({ clip }: { clip: Clip }) {
+  const { key: dataset } = useDataset();
+  const facts = [
+    clip.duration !== null && formatDuration(clip.duration),
+    clip.sampleRate !== null && formatRate(clip.sampleRate),
+    clip.channels !== null && formatChannels(clip.channels),
+    clip.encoding,
+  ].filter(Boolean);
+  return (
+    <header className="row">
+      <h2 className="truncate" title={clip.id}>
+        {clip.id}
+      </h2>
+      <span className="muted truncate facts">{facts.join(' · ')}</span>
+      {desktop && (
+        <IconButton icon={FolderSearch} label="Show in file manager" onClick={() => desktop!.reveal(clip.audio)} />
+      )}
+      <Hint text={clip.excluded ? 'Put this clip back' : 'Leave this clip out of exports'} keys="X">
+        <Button
+          icon={clip.excluded ? Undo2 : Ban}
+          onMouseDown={keepFocus}
+          onClick={() => toggleExcluded(dataset, clip.id)}
+        >
+          {clip.excluded ? 'Include' : 'Exclude'}
+        </Button>
+      </Hint>
+    </header>
+  );
+}
+
+export function Inspector({ id }: { id: string }) {
+  const { data: clip, error, retry } = useEngine('clip', { id });
+  const settledId = useSettled(id, STEPPING_MS);
+  const modelInput = useEngine('clipModelInput', { id: settledId });
+  const unlisted = useClipList(({ cursor }) => cursor.row === null);
+  const filtered = useClipList(({ chips, typed }) => chips.length + typed.length > 0);
+  if (error) return <Failure title="This clip could not be loaded" error={error} retry={retry} />;
+  if (!clip) return <Loading title="Loading the clip" />;
+
+  const broken = clip.problem !== null;
+  return (
+    <>
+      <Header clip={clip} />
+      {broken ? (
+        <div className="no-audio">
+          <Empty icon={VolumeX} title="This audio cannot be used">
+            {clip.problem}
+          </Empty>
+        </div>
+      ) : (
+        <Timeline id={settledId} modelInput={modelInput} />
+      )}
+      <div className="inspector-details">
+        {unlisted && filtered && (
+          <Callout
+            tone="info"
+            action={
+              <button className="link" onClick={clearFilter}>
+                Clear the filter
+              </button>
+            }
+          >
+            The filter hides this clip from the list.
+          </Callout>
+        )}
+        <TranscriptEditor clip={clip} />
+        {!broken && <ModelInputPanel answer={modelInput} />}
+        <SourceDetails clip={clip} />
+      </div>
+    </>
+  );
+}

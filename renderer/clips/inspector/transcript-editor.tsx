@@ -1,0 +1,79 @@
+import { useEffect, type KeyboardEvent } from 'react';
+import type { Clip } from '../../../src/project/clip.ts';
+import { useDataset } from '../../engine/status.ts';
+import { isComposing } from '../../ui/keyboard.ts';
+import { Callout } from '../../ui/states.tsx';
+import { focusTable, TRANSCRIPT_ID } from '../focus.ts';
+import { togglePlay } from '../timeline/store.ts';
+import { draftAt, saveDraft, setDraft, useDrafts } from './drafts.ts';
+
+/** Leaving the field or the clip saves. Only Esc discards. */
+export function TranscriptEditor({ clip }: { clip: Clip }) {
+  const { key: dataset } = useDataset();
+  const { id } = clip;
+  const place = { dataset, id };
+  const draft = useDrafts(({ drafts }) => draftAt(place, drafts));
+  const saved = clip.text ?? '';
+  const text = draft?.text ?? saved;
+  useEffect(() => () => void saveDraft({ dataset, id }), [dataset, id]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (isComposing(event.nativeEvent) || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+    event.preventDefault();
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) return togglePlay(id);
+    if (event.key === 'Escape') setDraft(place, null);
+    focusTable();
+  }
+
+  function restore() {
+    setDraft(place, { text: clip.sourceText ?? '', saving: false });
+    void saveDraft(place);
+  }
+
+  return (
+    <section className="transcript">
+      <header className="row">
+        <label className="eyebrow" htmlFor={TRANSCRIPT_ID}>
+          Transcript
+        </label>
+        {draft && !draft.saving && <span className="badge warning">Not saved</span>}
+        <span className="push faint when-idle">
+          <kbd>Enter</kbd> to edit
+        </span>
+        <span className="push faint when-editing">
+          <kbd>Enter</kbd> saves <kbd>Esc</kbd> discards
+        </span>
+      </header>
+      <div className="growing" data-text={text}>
+        <textarea
+          id={TRANSCRIPT_ID}
+          dir="auto"
+          rows={1}
+          placeholder="No transcript"
+          spellCheck={false}
+          value={text}
+          onChange={({ target }) => {
+            const typed = target.value.replace(/\r?\n/g, ' ');
+            setDraft(place, typed === saved && !draft?.saving ? null : { text: typed, saving: false });
+          }}
+          onKeyDown={onKeyDown}
+          onBlur={() => void saveDraft(place)}
+        />
+      </div>
+      {clip.conflict && (
+        <Callout tone="warning">The source’s transcript has changed since this edit. The edit still applies.</Callout>
+      )}
+      {saved !== (clip.sourceText ?? '') && (
+        <p className="source-text">
+          <span className="faint">Source</span>
+          <span className="muted" dir="auto">
+            {clip.sourceText || 'No transcript'}
+          </span>
+          <button className="link" onClick={restore}>
+            Restore
+          </button>
+        </p>
+      )}
+    </section>
+  );
+}

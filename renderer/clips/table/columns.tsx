@@ -1,0 +1,74 @@
+import { Ban, GitCompareArrows, Pencil, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Clip } from '../../../src/project/clip.ts';
+import type { Sort } from '../../state/clip-list.ts';
+import { createDatasetStore } from '../../state/dataset-store.ts';
+import { formatRate } from '../../ui/format.ts';
+
+export interface Column {
+  field: NonNullable<Sort>['field'] & keyof Clip;
+  title: string;
+  /** A CSS grid track. */
+  width: string;
+  numeric?: boolean;
+  /** Shown unasked from this width of the table, in pixels, if the dataset has the field. */
+  fromWidth: number;
+  cell?: (clip: Clip) => ReactNode;
+}
+
+export const columns: Column[] = [
+  {
+    field: 'id',
+    title: 'Clip',
+    width: 'minmax(70px, min(26%, 220px))',
+    fromWidth: 0,
+    // Ids tend to differ at their ends, so it is the start that gives way.
+    cell: ({ id }) => <bdi>{id}</bdi>,
+  },
+  { field: 'text', title: 'Transcript', width: 'minmax(80px, 1fr)', fromWidth: 0 },
+  { field: 'label', title: 'Label', width: 'minmax(50px, 100px)', fromWidth: 0 },
+  { field: 'speaker', title: 'Speaker', width: 'minmax(50px, 82px)', fromWidth: 520 },
+  { field: 'split', title: 'Split', width: '58px', fromWidth: 720 },
+  { field: 'encoding', title: 'Encoding', width: 'minmax(60px, 130px)', fromWidth: 1100 },
+  { field: 'channels', title: 'Channels', width: '84px', numeric: true, fromWidth: 1200 },
+  {
+    field: 'sampleRate',
+    title: 'Rate',
+    width: '78px',
+    numeric: true,
+    fromWidth: 840,
+    cell: ({ sampleRate }) => sampleRate && formatRate(sampleRate),
+  },
+  {
+    field: 'duration',
+    title: 'Seconds',
+    width: '80px',
+    numeric: true,
+    fromWidth: 0,
+    cell: ({ duration }) => duration?.toFixed(2),
+  },
+];
+
+/** The columns that the user has turned on or off. */
+export const useColumnChoices = createDatasetStore<Partial<Record<Column['field'], boolean>>>({});
+
+/** Whether a column earns its room, going by a sample of the dataset's clips. */
+export function showsUnasked({ field, fromWidth }: Column, sample: Clip[], tableWidth: number): boolean {
+  const optional = field === 'label' || field === 'speaker' || field === 'split';
+  return tableWidth >= fromWidth && (!optional || sample.some((clip) => clip[field] !== null));
+}
+
+export function Marks({ clip }: { clip: Clip }) {
+  const edited = clip.text !== clip.sourceText;
+  const marks = [
+    clip.excluded && { label: 'Excluded', icon: Ban, tone: 'muted' },
+    clip.problem !== null && { label: 'Broken', icon: TriangleAlert, tone: 'danger' },
+    clip.conflict && { label: 'In conflict', icon: GitCompareArrows, tone: 'warning' },
+    edited && !clip.conflict && { label: 'Edited', icon: Pencil, tone: 'accent' },
+  ].filter((mark) => mark !== false);
+  return marks.map(({ label, icon: Icon, tone }) => (
+    <span key={label} className={tone} role="img" aria-label={label} title={label}>
+      <Icon />
+    </span>
+  ));
+}

@@ -1,0 +1,41 @@
+import { useEffect, useLayoutEffect, useRef, type RefObject } from 'react';
+import { createDatasetStore } from '../../state/dataset-store.ts';
+import { clampOffset, isCompressed, offsetAt, scrollTopAt, type ListShape } from './scroll-geometry.ts';
+
+/** The list's offset, kept while another view is shown. */
+export const useScroll = createDatasetStore({ offset: 0 });
+
+/** Keeps the list's offset and the element's scroll bar in step, whichever of them moves. */
+export function useRowScroll(scroller: RefObject<HTMLElement | null>, { rows, viewport }: ListShape): void {
+  const offset = useScroll((state) => state.offset);
+  const inStep = useRef({ scrollTop: 0, offset: 0, rows: 0, viewport: 0 });
+
+  useLayoutEffect(() => {
+    const element = scroller.current!;
+    const last = inStep.current;
+    if (last.offset === offset && last.rows === rows && last.viewport === viewport) return;
+    element.scrollTo({ top: scrollTopAt(offset, { rows, viewport }) });
+    inStep.current = { scrollTop: element.scrollTop, offset, rows, viewport };
+  }, [scroller, offset, rows, viewport]);
+
+  useEffect(() => {
+    const element = scroller.current!;
+    const list = { rows, viewport };
+    const listeners = new AbortController();
+    const onScroll = () => {
+      const { scrollTop } = element;
+      if (scrollTop === inStep.current.scrollTop) return;
+      inStep.current = { scrollTop, offset: offsetAt(scrollTop, list), ...list };
+      useScroll.setState({ offset: inStep.current.offset });
+    };
+    // One pixel of a compressed scroll bar can be many rows, so the wheel moves the offset directly.
+    const onWheel = (event: WheelEvent) => {
+      if (event.ctrlKey) return;
+      event.preventDefault();
+      useScroll.setState((state) => ({ offset: clampOffset(clampOffset(state.offset, list) + event.deltaY, list) }));
+    };
+    element.addEventListener('scroll', onScroll, { signal: listeners.signal });
+    if (isCompressed(list)) element.addEventListener('wheel', onWheel, { signal: listeners.signal, passive: false });
+    return () => listeners.abort();
+  }, [scroller, rows, viewport]);
+}

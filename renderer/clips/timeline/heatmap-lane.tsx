@@ -1,0 +1,117 @@
+import { useLayoutEffect, useMemo, useRef, type PointerEvent, type ReactNode } from 'react';
+import type { Heatmap } from '../../../src/api/responses.ts';
+import { formatNumber } from '../../../src/units.ts';
+import { formatSigned } from '../../ui/format.ts';
+import { useSize } from '../../ui/hooks.ts';
+import {
+  cellAt,
+  cepstralRange,
+  coefficientTicks,
+  energyRange,
+  frequencyTicks,
+  rasterise,
+  type Grid,
+  type ValueRange,
+} from './heatmap-geometry.ts';
+import { Lane, Ticks } from './lane.tsx';
+import { energyPalette, signedPalette, type Palette } from './palettes.ts';
+import { useTimeline } from './store.ts';
+import { timeAt, type TimeRange } from './time-range.ts';
+
+const TICK_GAP_PX = 18;
+
+function useGrid(heatmap: Heatmap | undefined): Grid | undefined {
+  return useMemo(() => heatmap && { ...heatmap, values: new Float32Array(heatmap.data.buffer) }, [heatmap]);
+}
+
+function paint(canvas: HTMLCanvasElement, grid: Grid, range: TimeRange, scale: ValueRange, palette: Palette): void {
+  const { width, height } = canvas;
+  if (width === 0 || grid.rows === 0) return;
+  const pixels = rasterise(grid, range, width, scale, palette.pixels);
+  const strip = new OffscreenCanvas(width, grid.rows);
+  strip.getContext('2d')!.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
+  const context = canvas.getContext('2d')!;
+  // Tall cells keep their edges; rows that are thinner than two pixels are blended.
+  context.imageSmoothingEnabled = height < 2 * grid.rows;
+  context.imageSmoothingQuality = 'high';
+  context.drawImage(strip, 0, 0, width, height);
+}
+
+function ColourBar({ scale: { low, high }, palette, unit }: { scale: ValueRange; palette: Palette; unit: string }) {
+  const decimals = high - low >= 10 ? 0 : high - low >= 1 ? 1 : 2;
+  const ends = [low, high].map((value, at) => ({ label: formatSigned(value, decimals), at }));
+  const middle = { label: unit || formatSigned((low + high) / 2, decimals), at: 0.5 };
+  return (
+    <>
+      <div className="colour-bar" style={{ background: palette.gradient }} />
+      <Ticks ticks={[...ends, middle]} />
+    </>
+  );
+}
+
+interface HeatmapLaneProps {
+  label: string;
+  /** The whole clip. It sets the colours, so that they hold still while zooming. */
+  whole: Heatmap | undefined;
+  /** A finer picture of part of the clip, drawn over the whole. */
+  detail?: Heatmap;
+  /** The clip that `whole` shows. */
+  id: string | undefined;
+  error: Error | null;
+  busy: boolean;
+  caption: ReactNode;
+}
+
+export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: HeatmapLaneProps) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const { width, height } = useSize(canvas);
+  // A picture of another clip than the axis's is about to be replaced, and holds still until then.
+  const range = useTimeline((timeline) => (timeline.id === id ? timeline.range : null));
+  const grid = useGrid(whole);
+  const detailGrid = useGrid(detail);
+  const centresHz = whole?.rowCentresHz;
+  const cepstral = centresHz === null;
+  const palette = cepstral ? signedPalette : energyPalette;
+  const scale = useMemo(() => grid && (cepstral ? cepstralRange(grid) : energyRange(grid)), [grid, cepstral]);
+
+  useLayoutEffect(() => {
+    const element = canvas.current!;
+    if (grid && !range) return;
+    element.width = Math.round(width * devicePixelRatio);
+    element.height = Math.round(height * devicePixelRatio);
+    for (const layer of [grid, detailGrid]) if (layer && range && scale) paint(element, layer, range, scale, palette);
+  }, [grid, detailGrid, range, scale, palette, width, height]);
+
+  function read({ nativeEvent: { offsetX, offsetY } }: PointerEvent) {
+    if (!grid || !range) return;
+    const at = [timeAt(offsetX / width, range), 1 - offsetY / height] as const;
+    const fine = detailGrid && cellAt(detailGrid, ...at);
+    const cell = fine ?? cellAt(grid, ...at);
+    if (!cell) return useTimeline.setState({ reading: null });
+    const hz = (fine ? detail : whole)!.rowCentresHz?.[cell.row];
+    const row = hz === undefined ? `c${cell.row}` : `${formatNumber(Math.round(hz))} Hz`;
+    useTimeline.setState({ reading: `${row} · ${formatSigned(cell.value, whole!.unit ? 1 : 3)} ${whole!.unit}` });
+  }
+
+  const gap = TICK_GAP_PX / Math.max(1, height);
+  return (
+    <Lane
+      kind="heatmap"
+      busy={busy}
+      ticks={whole && (centresHz ? frequencyTicks(centresHz, gap) : coefficientTicks(whole.rows, gap))}
+      legend={scale && <ColourBar scale={scale} palette={palette} unit={whole!.unit} />}
+    >
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label={label}
+        onPointerMove={read}
+        onPointerLeave={() => useTimeline.setState({ reading: null })}
+      />
+      <div className="lane-caption">{caption}</div>
+      {(error || whole?.columns === 0) && (
+        <p className="lane-message">{error?.message ?? 'The clip is shorter than one frame.'}</p>
+      )}
+    </Lane>
+  );
+}

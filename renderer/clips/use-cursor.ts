@@ -1,0 +1,44 @@
+import { useEffect, useRef } from 'react';
+import { api } from '../engine/client.ts';
+import { useDataset } from '../engine/status.ts';
+import { moveCursor, useClipList, useFilter } from '../state/clip-list.ts';
+
+/**
+ * Keeps the cursor on its clip while the list changes around it. If the clip leaves the list, a new filter starts
+ * from the top, and an edit hands the row to the next clip. A clip that was asked for by name stays, without a row.
+ */
+export function useCursorTracking(total: number | undefined): void {
+  const { key: dataset, revision } = useDataset();
+  const filter = useFilter();
+  const sort = useClipList((list) => list.sort);
+  const unplaced = useClipList(({ cursor }) => (cursor.row === null ? cursor : null));
+  const tracked = useRef({ filter, unplaced: null as typeof unplaced });
+
+  useEffect(() => {
+    const { cursor } = useClipList.getState();
+    const newFilter = tracked.current.filter !== filter;
+    const asked = unplaced !== null && tracked.current.unplaced !== unplaced;
+    const request = new AbortController();
+    const place = (row: number | null) => {
+      if (request.signal.aborted) return;
+      tracked.current = { filter, unplaced };
+      if (useClipList.getState().cursor !== cursor) return;
+      if (row === null && newFilter && !asked) moveCursor({ id: null, row: 0 });
+      else if (row === null && cursor.id !== null && cursor.row !== null) moveCursor({ id: null, row: cursor.row });
+      else if (row !== null && (newFilter || cursor.row === null)) moveCursor({ id: cursor.id, row });
+      else if (row !== null && row !== cursor.row) useClipList.setState({ cursor: { id: cursor.id, row } });
+    };
+    if (cursor.id === null) place(null);
+    else {
+      // The table asks the same question of the same list, and shows the error.
+      const ignore = () => undefined;
+      api('locate', { dataset, id: cursor.id, filter, sort }, request.signal).then(({ index }) => place(index), ignore);
+    }
+    return () => request.abort();
+  }, [dataset, revision, filter, sort, unplaced]);
+
+  const pastEnd = useClipList(({ cursor: { id, row } }) => id === null && !!total && row !== null && row >= total);
+  useEffect(() => {
+    if (pastEnd) moveCursor({ id: null, row: total! - 1 });
+  }, [pastEnd, total]);
+}

@@ -1,0 +1,71 @@
+import { hashKey, keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { RequestOf } from '../../src/api/requests.ts';
+import type { Responses } from '../../src/api/responses.ts';
+import { api } from './client.ts';
+import { useDataset } from './status.ts';
+
+const clips = ['revision'] as const;
+const both = ['revision', 'recipeRevision'] as const;
+
+/** The counters in the dataset's status that make each method's answer out of date. */
+const dependencies = {
+  clips,
+  clip: clips,
+  problems: clips,
+  overview: clips,
+  clipAudio: [],
+  clipPeaks: [],
+  clipSpectrogram: [],
+  clipFeatures: ['recipeRevision'],
+  clipModelInput: both,
+  batches: both,
+  batch: both,
+  compareSamplers: both,
+  planBuckets: both,
+  previewExport: both,
+} as const;
+
+type Question = keyof typeof dependencies;
+export type QuestionOf<M extends Question> = Omit<RequestOf<M>, 'dataset'>;
+
+export interface Answer<M extends Question> {
+  /** The latest answer, which stays while its replacement is on the way. */
+  data: Responses[M] | undefined;
+  /** The request that `data` answers. */
+  request: QuestionOf<M> | undefined;
+  /** `data` answers an earlier request. */
+  stale: boolean;
+  error: Error | null;
+  retry: () => void;
+}
+
+/** Asks about the open dataset, and asks again when the answer may have changed. A null request asks nothing. */
+export function useEngine<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
+  const dataset = useDataset();
+  const latest = dependencies[method].map((counter) => dataset[counter]).join();
+  const [version, setVersion] = useState(latest);
+  const query = useQuery({
+    queryKey: ['dataset', dataset.key, method, request, version],
+    async queryFn({ signal }) {
+      const data = await api(method, { ...request, dataset: dataset.key } as RequestOf<M>, signal);
+      return { request: request!, data };
+    },
+    enabled: request !== null,
+    placeholderData: keepPreviousData,
+    structuralSharing: false,
+    // What is in the output folder changes without any revision.
+    ...(method === 'previewExport' && { staleTime: 0, refetchOnWindowFocus: true }),
+  });
+  // Measuring raises the revision several times a second. Waiting for each answer lets a slow question finish.
+  if (version !== latest && !query.isFetching) setVersion(latest);
+
+  const answer = request === null ? undefined : query.data;
+  return {
+    data: answer?.data,
+    request: answer?.request,
+    stale: answer !== undefined && query.isPlaceholderData && hashKey([answer.request]) !== hashKey([request]),
+    error: query.error,
+    retry: () => void query.refetch(),
+  };
+}

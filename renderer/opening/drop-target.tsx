@@ -1,0 +1,48 @@
+import { FolderInput } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { desktop } from '../engine/client.ts';
+import { openPaths, reportOpenFailure } from './open.ts';
+
+const BROWSER_HIDES_PATHS =
+  'A browser hides where dropped files are, and Earmark reads them in place. Use Open folder or Open manifest instead.';
+
+function openDropped(files: File[]): void {
+  if (!desktop) return reportOpenFailure(BROWSER_HIDES_PATHS);
+  const paths = files.map((file) => desktop!.pathOf(file)).filter(Boolean);
+  if (paths.length === 0) reportOpenFailure('What you dropped is not a file or folder on disk.');
+  else openPaths(paths);
+}
+
+/** Lets a dataset be dropped anywhere on the window. */
+export function DropTarget() {
+  // Entering a child comes before leaving its parent, so the count is zero only outside the window.
+  const [depth, setDepth] = useState(0);
+  useEffect(() => {
+    const listeners = new AbortController();
+    const on = (type: 'dragenter' | 'dragleave' | 'dragover' | 'drop', handle?: (files: File[]) => void) => {
+      const listener = (event: DragEvent) => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        handle?.(Array.from(event.dataTransfer.files));
+      };
+      window.addEventListener(type, listener, { signal: listeners.signal });
+    };
+    on('dragenter', () => setDepth((count) => count + 1));
+    on('dragleave', () => setDepth((count) => Math.max(0, count - 1)));
+    on('dragover');
+    on('drop', (files) => {
+      setDepth(0);
+      openDropped(files);
+    });
+    return () => listeners.abort();
+  }, []);
+
+  if (depth === 0) return null;
+  return (
+    <div className="drop-target state">
+      <FolderInput />
+      <h2>{desktop ? 'Drop to open' : 'Dropping works in the desktop app'}</h2>
+      <p>{desktop ? 'A folder of audio, or one or more manifests.' : BROWSER_HIDES_PATHS}</p>
+    </div>
+  );
+}

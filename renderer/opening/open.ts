@@ -1,0 +1,43 @@
+import { useQuery } from '@tanstack/react-query';
+import { create } from 'zustand';
+import { api, queryClient } from '../engine/client.ts';
+import { inTurn } from '../engine/edits.ts';
+import { currentDataset, refreshStatus } from '../engine/status.ts';
+import { notifyError } from '../state/notices.ts';
+import { baseName } from '../ui/paths.ts';
+import { choosePaths } from './choose-paths.ts';
+
+/** `name` is what is being opened now; `error` is why the last attempt from the first screen failed. */
+export const useOpening = create<{ name: string | null; error: string | null }>(() => ({ name: null, error: null }));
+
+export function reportOpenFailure(error: string): void {
+  if (currentDataset()) notifyError(error);
+  else useOpening.setState({ error });
+}
+
+async function open(name: string, request: () => Promise<unknown>): Promise<void> {
+  useOpening.setState({ name, error: null });
+  try {
+    await inTurn(request);
+    await refreshStatus();
+    // Opening the same dataset again keeps its key but reads its files afresh.
+    void queryClient.invalidateQueries({ queryKey: ['dataset'] });
+  } catch (error) {
+    reportOpenFailure((error as Error).message);
+  } finally {
+    useOpening.setState({ name: null });
+  }
+}
+
+export function openPaths(paths: string[]): void {
+  if (paths.length > 0) void open(paths.map(baseName).join(', '), () => api('open', { paths }));
+}
+
+export const openDemo = () => void open('the demo', () => api('openDemo', {}));
+export const openFolder = () => void choosePaths('folder').then(openPaths, notifyError);
+export const openManifests = () => void choosePaths('files').then(openPaths, notifyError);
+export const closeDataset = () => void inTurn(() => api('close', {})).catch(notifyError);
+
+export function useRecents() {
+  return useQuery({ queryKey: ['recents'], queryFn: () => api('recents', {}), staleTime: 0 });
+}

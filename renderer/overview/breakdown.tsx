@@ -1,0 +1,57 @@
+import type { Bar, Breakdown } from '../../src/project/overview.ts';
+import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
+import { showClips } from '../state/clip-list.ts';
+import { useRovingFocus } from '../ui/hooks.ts';
+import { Panel } from '../ui/page.tsx';
+
+/** What a bar's length stands for. */
+export type Measure = 'clips' | 'seconds';
+
+export const describeBar = ({ clips, seconds }: Bar) => `${formatCount(clips, 'clip')}, ${formatDuration(seconds)}`;
+
+interface BreakdownProps {
+  title: string;
+  /** Names the field in a chip. */
+  prefix: string;
+  breakdown: Breakdown;
+  measure: Measure;
+}
+
+export function BreakdownPanel({ title, prefix, breakdown: { distinct, bars }, measure }: BreakdownProps) {
+  const focus = useRovingFocus(bars.length);
+  if (distinct === 0) return null;
+  const most = Math.max(...bars.map((bar) => bar[measure])) || 1;
+  const note = distinct > bars.length ? `the largest ${bars.length} of ${formatNumber(distinct)}` : distinct;
+  return (
+    <Panel title={title} note={note}>
+      <div className="bars" {...focus.group}>
+        {[...bars]
+          .sort((a, b) => b[measure] - a[measure])
+          .map((bar, index) => (
+            <button
+              key={bar.label}
+              className="list-row"
+              aria-label={`${bar.label || 'Not set'}: ${describeBar(bar)}`}
+              title={`${bar.label || 'Not set'}: ${describeBar(bar)}`}
+              onClick={() =>
+                showClips({
+                  group: prefix.toLowerCase(),
+                  label: `${prefix} ${bar.label || 'not set'}`,
+                  conditions: bar.filter,
+                })
+              }
+              {...focus.item(index)}
+            >
+              <bdi className={bar.label ? 'truncate' : 'truncate faint'}>{bar.label || 'Not set'}</bdi>
+              <span className="meter">
+                <span style={{ width: `${(100 * bar[measure]) / most}%` }} />
+              </span>
+              <span className="number muted">
+                {measure === 'clips' ? formatNumber(bar.clips) : formatDuration(bar.seconds)}
+              </span>
+            </button>
+          ))}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,54 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import { api, queryClient } from '../engine/client.ts';
+import { inTurn } from '../engine/edits.ts';
+import { recipesKey, useRecipes } from '../engine/recipes.ts';
+import { useDataset } from '../engine/status.ts';
+import { notify } from '../state/notices.ts';
+import { Button, Field } from '../ui/controls.tsx';
+import { Dialog } from '../ui/layers.tsx';
+import { Callout } from '../ui/states.tsx';
+
+export function SaveDialog({ onClose }: { onClose: () => void }) {
+  const { key: dataset, recipe } = useDataset();
+  const [typed, setTyped] = useState(recipe.name);
+  const name = typed.trim();
+  const replaces = useRecipes().data?.choices.some((choice) => choice.name === name && !choice.preset);
+  const save = useMutation({
+    mutationFn: () => inTurn(() => api('saveRecipe', { dataset, name })),
+    onSuccess() {
+      void queryClient.invalidateQueries({ queryKey: recipesKey });
+      notify(`Saved the recipe ${name}`);
+      onClose();
+    },
+  });
+  return (
+    <Dialog
+      title="Save the recipe"
+      description="Under its name, other datasets and the command line can use it too."
+      width={460}
+      onClose={onClose}
+    >
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          save.mutate();
+        }}
+      >
+        <Field label="Name">
+          <input className="input" spellCheck={false} value={typed} onChange={(e) => setTyped(e.target.value)} />
+        </Field>
+        {save.error && <Callout tone="danger">{save.error.message}</Callout>}
+        <div className="row">
+          <Button className="push" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button kind="primary" type="submit" disabled={name === '' || save.isPending}>
+            {replaces ? 'Replace' : 'Save'}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

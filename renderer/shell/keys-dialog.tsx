@@ -1,0 +1,63 @@
+import { showDialog, useNavigation, viewNames } from '../state/navigation.ts';
+import { REDO_KEYS, withModifier } from '../ui/keyboard.ts';
+import { Dialog } from '../ui/layers.tsx';
+
+const groups: Record<string, [action: string, ...keys: string[]][]> = {
+  Clips: [
+    ['Previous or next clip', '↑', '↓'],
+    ['A page at a time', 'PgUp', 'PgDn'],
+    ['First or last clip', 'Home', 'End'],
+    ['Exclude or include', 'X'],
+    ['Edit the transcript', 'Enter'],
+  ],
+  Listening: [
+    ['Play or pause', 'Space'],
+    ['Move the playhead', '←', '→'],
+    ['Extend the selection', 'Shift+←', 'Shift+→'],
+    ['Zoom in, out, or to the whole clip', '+', '−', '0'],
+    ['Zoom to the selection', 'Z'],
+    ['Clear the selection', 'Esc'],
+  ],
+  'While editing': [
+    ['Save', 'Enter'],
+    ['Discard', 'Esc'],
+    ['Play or pause', withModifier('Enter')],
+  ],
+  Anywhere: [
+    ['Search and filter', '/'],
+    ['Go to a view', `1 – ${viewNames.length}`],
+    ['Undo', withModifier('Z')],
+    ['Redo', REDO_KEYS],
+    ['This list', '?'],
+  ],
+};
+
+export function KeysDialog() {
+  if (useNavigation((state) => state.dialog) !== 'keys') return null;
+  return (
+    <Dialog title="Keyboard shortcuts" width={720} onClose={() => showDialog(null)}>
+      <div className="key-groups">
+        {Object.entries(groups).map(([title, shortcuts]) => (
+          <section key={title}>
+            <h3 className="eyebrow">{title}</h3>
+            <dl>
+              {shortcuts.map(([action, ...keys]) => (
+                <div key={action}>
+                  <dt>{action}</dt>
+                  <dd>
+                    {keys.map((key) => (
+                      <kbd key={key}>{key}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <p className="muted">
+        On the time axis, drag to select, scroll to zoom, and scroll sideways or with Shift to pan.
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,70 @@
+import './shell.css';
+import { AudioLines, ChartColumn, ChartNoAxesGantt, Keyboard, PackageOpen, SlidersHorizontal } from 'lucide-react';
+import { BatchesView } from '../batches/batches-view.tsx';
+import { ClipsView } from '../clips/clips-view.tsx';
+import { ExportView } from '../export/export-view.tsx';
+import { useLastExport } from '../export/last-export.ts';
+import { OverviewView } from '../overview/overview-view.tsx';
+import { RecipeView } from '../recipe/recipe-view.tsx';
+import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
+import { IconButton } from '../ui/controls.tsx';
+import { ViewBoundary } from '../ui/states.tsx';
+import { ProblemsDialog } from './problems-dialog.tsx';
+import { StatusBar } from './status-bar.tsx';
+import { ThemeToggle } from './theme-toggle.tsx';
+import { TopBar } from './top-bar.tsx';
+
+const views = {
+  clips: { title: 'Clips', icon: AudioLines, View: ClipsView },
+  overview: { title: 'Overview', icon: ChartColumn, View: OverviewView },
+  batches: { title: 'Batches', icon: ChartNoAxesGantt, View: BatchesView },
+  recipe: { title: 'Recipe', icon: SlidersHorizontal, View: RecipeView },
+  export: { title: 'Export', icon: PackageOpen, View: ExportView },
+} satisfies Record<ViewName, unknown>;
+
+function Rail({ current }: { current: ViewName }) {
+  return (
+    <nav className="rail" aria-label="Views">
+      {viewNames.map((name, index) => {
+        const { title, icon: Icon } = views[name];
+        return (
+          <button
+            key={name}
+            className="rail-view"
+            aria-current={name === current ? 'page' : undefined}
+            aria-keyshortcuts={String(index + 1)}
+            onClick={() => showView(name)}
+          >
+            <span>
+              <Icon />
+            </span>
+            {title}
+          </button>
+        );
+      })}
+      <div className="rail-foot">
+        <IconButton icon={Keyboard} label="Keyboard shortcuts" keys="?" onClick={() => showDialog('keys')} />
+        <ThemeToggle />
+      </div>
+    </nav>
+  );
+}
+
+export function Shell() {
+  useLastExport();
+  const { view, dialog } = useNavigation();
+  const { title, View } = views[view];
+  return (
+    <div className="shell">
+      <TopBar />
+      <Rail current={view} />
+      <main aria-label={title}>
+        <ViewBoundary key={view}>
+          <View />
+        </ViewBoundary>
+      </main>
+      <StatusBar />
+      {dialog === 'problems' && <ProblemsDialog />}
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
+
+export type Theme = 'light' | 'dark';
+
+interface Preferences {
+  /** Null follows the system. */
+  theme: Theme | null;
+  /** The inspector's share of the Clips view's width. */
+  inspectorShare: number;
+  playOnSelect: boolean;
+}
+
+export const usePreferences = create<Preferences>()(
+  persist((): Preferences => ({ theme: null, inspectorShare: 0.5, playOnSelect: false }), { name: 'earmark' }),
+);

@@ -1,0 +1,130 @@
+import { ChevronDown, type LucideIcon } from 'lucide-react';
+import { RadioGroup, Tooltip } from 'radix-ui';
+import { useState, type ComponentProps, type ReactNode } from 'react';
+
+interface ButtonProps extends ComponentProps<'button'> {
+  icon?: LucideIcon;
+  kind?: 'primary' | 'plain' | 'quiet';
+}
+
+export function Button({ icon: Icon, kind = 'plain', className = '', children, ...rest }: ButtonProps) {
+  return (
+    <button type="button" className={`button ${kind} ${className}`} {...rest}>
+      {Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+interface HintProps {
+  text: string;
+  keys?: string;
+  delayMs?: number;
+  children: ReactNode;
+}
+
+export function Hint({ text, keys, delayMs, children }: HintProps) {
+  return (
+    <Tooltip.Root delayDuration={delayMs}>
+      <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content className="hint" side="bottom" sideOffset={6} collisionPadding={8}>
+          {text} {keys && <kbd>{keys}</kbd>}
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}
+
+/** A click leaves the focus where it was, so that Space and the arrows go on working on the clip. */
+export const keepFocus = (event: { preventDefault(): void }) => event.preventDefault();
+
+export function IconButton({ label, keys, ...rest }: ButtonProps & { icon: LucideIcon; label: string; keys?: string }) {
+  return (
+    <Hint text={label} keys={keys}>
+      <Button kind="quiet" className="square" aria-label={label} onMouseDown={keepFocus} {...rest} />
+    </Hint>
+  );
+}
+
+interface SegmentedProps<T extends string> {
+  label: string;
+  value: T;
+  options: readonly { value: T; label: string; disabled?: boolean }[];
+  onChange: (value: T) => void;
+}
+
+export function Segmented<T extends string>({ label, value, options, onChange }: SegmentedProps<T>) {
+  return (
+    <RadioGroup.Root className="segmented" aria-label={label} value={value} onValueChange={(v) => onChange(v as T)}>
+      {options.map((option) => (
+        <RadioGroup.Item key={option.value} value={option.value} disabled={option.disabled}>
+          {option.label}
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  );
+}
+
+export function Select(props: ComponentProps<'select'>) {
+  return (
+    <span className="select">
+      <select className="input" {...props} />
+      <ChevronDown />
+    </span>
+  );
+}
+
+export function Checkbox({ children, ...rest }: ComponentProps<'input'>) {
+  return (
+    <label className="checkbox">
+      <input type="checkbox" {...rest} />
+      {children}
+    </label>
+  );
+}
+
+export function Field({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+interface ParsedInputProps<T> extends Omit<ComponentProps<'input'>, 'value' | 'onChange'> {
+  /** The current value, as text. */
+  text: string;
+  /** Undefined for text that is not a value. */
+  parse: (text: string) => T | undefined;
+  onChange: (value: T) => void;
+}
+
+/** Reports each value as it is typed, and leaves half-typed text alone until the focus goes. */
+export function ParsedInput<T>({ text, parse, onChange, ...rest }: ParsedInputProps<T>) {
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <input
+      className="input"
+      spellCheck={false}
+      {...rest}
+      value={typed ?? text}
+      aria-invalid={(typed !== null && parse(typed) === undefined) || rest['aria-invalid']}
+      onBlur={() => setTyped(null)}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        const value = parse(target.value);
+        if (value !== undefined) onChange(value);
+      }}
+    />
+  );
+}
+
+export function positiveNumber(text: string): number | undefined {
+  return Number(text) > 0 && Number.isFinite(Number(text)) ? Number(text) : undefined;
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (text: string) => (/^\d+$/.test(text.trim()) && +text >= least && +text <= most ? +text : undefined);
+}
