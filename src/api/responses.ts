@@ -1,14 +1,20 @@
 import type { BucketPlan } from '../batching/planner.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
 import type { BatchSummary, EpochTotals } from '../batching/summary.ts';
+import type { ExportPreview } from '../export/preview.ts';
 import type { ExportReport } from '../export/report.ts';
 import type { SourceProblem } from '../formats/source.ts';
+import type { Heatmap } from '../inspect/clip-tasks.ts';
+import type { ModelInput } from '../inspect/model-input.ts';
 import type { JobStatus } from '../jobs/job-board.ts';
 import type { Clip, ClipTotals } from '../project/clip.ts';
+import type { EditResult } from '../project/dataset.ts';
 import type { Overview } from '../project/overview.ts';
-import type { LeftOutGroup, Reason } from '../recipes/left-out.ts';
+import type { LeftOutGroup } from '../recipes/left-out.ts';
+import type { RecipeChoice } from '../recipes/library.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import type { TextPiece } from '../text/normalise.ts';
+import type { FolderListing } from './browse.ts';
+import type { Recent } from './recents.ts';
 
 export interface DatasetStatus {
   key: string;
@@ -32,72 +38,7 @@ export interface DatasetStatus {
   redo: string | null;
 }
 
-export interface Recent {
-  name: string;
-  /** What to pass to `open`. */
-  paths: string[];
-  format: string;
-  /** ISO 8601. */
-  openedAt: string;
-  exists: boolean;
-}
-
-export interface FolderListing {
-  path: string;
-  parent: string | null;
-  /** Folders first, then files that could be manifests or recipes. */
-  entries: { name: string; path: string; isFolder: boolean }[];
-  audioFiles: number;
-}
-
-/** What an edit, undo or redo changed. `ids` is empty when there was nothing to do. */
-export interface EditResult {
-  description: string;
-  ids: string[];
-}
-
-/** Float32 values, time first: `columns` runs of `rows`, lowest row first. */
-export interface Heatmap {
-  data: Uint8Array;
-  columns: number;
-  rows: number;
-  /** The left edge of the first column and the right edge of the last, in seconds into the clip. */
-  startSeconds: number;
-  endSeconds: number;
-  /** "Spectrogram", "MFCC", "Log-mel". */
-  title: string;
-  /** "dB", or an empty string. */
-  unit: string;
-  /** The centre of each row, or null where rows are not frequencies. */
-  rowCentresHz: number[] | null;
-}
-
-/** What the recipe makes of a clip. Times are seconds into the clip. */
-export interface ModelInput {
-  /** Why an export would leave the clip out. */
-  leftOut: Reason | null;
-  /** Each array that the model gets, such as `{name: 'features', shape: [312, 80]}`. */
-  arrays: { name: string; shape: number[] }[];
-  /** The part kept by trimming and cropping, or null when all of it is. */
-  kept: { startSeconds: number; endSeconds: number; why: string } | null;
-  text: {
-    /** The transcript, with the characters that normalising erases marked. */
-    pieces: TextPiece[];
-    normalised: string;
-    /** `id` is null for a character outside the alphabet. */
-    tokens: { piece: string; id: number | null }[];
-  } | null;
-  classLabel: { name: string; id: number } | null;
-  /** Runs of equal labels. */
-  frameLabels: { startSeconds: number; endSeconds: number; label: string; id: number }[] | null;
-}
-
-export interface RecipeChoice {
-  name: string;
-  description: string;
-  /** False for one that the user saved. */
-  preset: boolean;
-}
+export type { EditResult, ExportPreview, FolderListing, Heatmap, ModelInput, Recent, RecipeChoice };
 
 export interface EpochView {
   /** The recipe's settings with the request's laid over them. */
@@ -115,20 +56,6 @@ export interface EpochView {
 export interface BatchView extends BatchSummary {
   /** `frames` is the clip's own length; `keptFrames` is less when the batch crops it. */
   items: { id: string; text: string | null; seconds: number; frames: number; keptFrames: number; tokens: number }[];
-}
-
-export interface ExportPreview {
-  clips: number;
-  seconds: number;
-  estimatedBytes: number;
-  /** What is known before decoding. The export may find more. */
-  leftOut: LeftOutGroup[];
-  /** Why this export cannot start, such as a file that is in the way. */
-  refusal: string | null;
-  /** The folder holds an earlier export, which this one replaces. */
-  replaces: boolean;
-  /** The same export from the command line. */
-  command: string;
 }
 
 export type ExportState =

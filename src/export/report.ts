@@ -2,6 +2,8 @@ import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { ExportFormat, Store } from './options.ts';
 
+export const REPORT_FILE = 'earmark-report.json';
+
 export interface ShardSummary {
   /** Relative to the export's folder. */
   file: string;
@@ -18,6 +20,9 @@ export interface ExportReport {
   sources: string[];
   /** The filter that chose the clips, or an empty string. */
   where: string;
+  /** With the recipe's seed, these fix random crops and the order of batches. */
+  epoch: number;
+  evaluation: boolean;
   recipe: Recipe;
   clips: { total: number; written: number; leftOut: number };
   /** Seconds of audio written. */
@@ -25,5 +30,7 @@ export interface ExportReport {
   shards: ShardSummary[];
   /** Files beside the shards, such as the alphabet. */
   files: string[];
+  /** The SHA-256 of each of those. */
+  checksums: Record<string, string>;
   leftOut: LeftOut[];
 }

@@ -22,11 +22,15 @@ export class JobBoard {
   private nextId = 1;
   private readonly running = new Map<number, { status: JobStatus; startedMs: number; controller: AbortController }>();
 
-  async run<T>(title: string, unit: string, work: (job: Job) => Promise<T>): Promise<T> {
+  /** The job is also cancelled when `owner` aborts. */
+  async run<T>(title: string, unit: string, work: (job: Job) => Promise<T>, owner?: AbortSignal): Promise<T> {
+    owner?.throwIfAborted();
     const id = this.nextId++;
     const status: JobStatus = { id, title, unit, done: 0, total: null, perSecond: 0, secondsLeft: null };
     const controller = new AbortController();
     this.running.set(id, { status, controller, startedMs: performance.now() });
+    const cancel = () => controller.abort();
+    owner?.addEventListener('abort', cancel);
     try {
       return await work({
         id,
@@ -34,6 +38,7 @@ export class JobBoard {
         progress: (done, total) => Object.assign(status, { done, total }),
       });
     } finally {
+      owner?.removeEventListener('abort', cancel);
       this.running.delete(id);
     }
   }

@@ -14,7 +14,7 @@ export interface Clip {
   duration: number | null;
   sampleRate: number | null;
   channels: number | null;
-  /** Such as "WAV, 16-bit PCM". */
+  /** Container and codec: "flac", "wav/pcm_s16le", "ogg/opus". */
   encoding: string | null;
   text: string | null;
   speaker: string | null;

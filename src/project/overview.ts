@@ -1,4 +1,6 @@
-import type { Condition } from './filter.ts';
+import type { Database } from './database.ts';
+import { filterSql } from './filter-sql.ts';
+import type { Condition, FilterField } from './filter.ts';
 
 /** One bar of a chart. `filter` selects exactly the clips that it counts. */
 export interface Bar {
@@ -31,4 +33,105 @@ export interface Overview {
   encodings: Breakdown;
   /** Every code point in the transcripts, commonest first. `label` is the character. */
   characters: (Bar & { occurrences: number })[];
+}
+
+const MOST_BARS = 200;
+const TARGET_BINS = 40;
+const tally = 'count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds';
+type Tally = Pick<Bar, 'clips' | 'seconds'>;
+
+/** A width of 1, 2 or 5 times a power of ten, in milliseconds. */
+function binWidthMs(rangeSeconds: number): number {
+  const rough = Math.max(1, (rangeSeconds * 1000) / TARGET_BINS);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  return [1, 2, 5, 10].find((step) => step * power >= rough)! * power;
+}
+
+export async function overviewOf(database: Database, userFilter: Condition[]): Promise<Overview> {
+  const kept: Condition = { field: 'is', op: '!=', values: ['excluded'] };
+  const { where, parameters } = filterSql([...userFilter, kept]);
+  const query = <Row>(sql: string) =>
+    database.all<Row>(`WITH chosen AS NOT MATERIALIZED (FROM clips WHERE ${where}) ${sql}`, parameters);
+
+  const [summary] = await query<
+    Tally & {
+      words: number;
+      excluded: number;
+      min: number | null;
+      median: number;
+      mean: number;
+      max: number;
+      tail: number;
+    }
+  >(`
+    SELECT ${tally}, coalesce(sum(len(regexp_extract_all(text, '\\S+'))), 0)::DOUBLE AS words, min(duration) AS min,
+      median(duration) AS median, avg(duration) AS mean, max(duration) AS max, quantile_disc(duration, 0.99) AS tail,
+      (SELECT count(*) FROM clips WHERE excluded)::INTEGER AS excluded
+    FROM chosen`);
+  const { clips, seconds, words, min, median, mean, max, tail, excluded } = summary!;
+  const barFilter = (...conditions: Condition[]) => (excluded > 0 ? [...conditions, kept] : conditions);
+
+  async function durations(shortest: number): Promise<Overview['durations']> {
+    // A few very long clips must not squeeze all the others into one bar.
+    const top = max > tail * 1.5 ? tail : max;
+    const widthMs = binWidthMs(top - shortest);
+    const edge = (bin: number) => (bin * widthMs) / 1000;
+    // Rounding first puts a duration that lies on an edge in the bin that the edge's own filter selects.
+    const binOf = (duration: number) => Math.floor(Math.round(duration * 1e9) / (widthMs * 1e6));
+    const [first, overflow] = [binOf(shortest), binOf(top) + 1];
+    const rows = await query<Tally & { bin: number }>(`
+      SELECT least(floor(round(duration * 1e9) / ${widthMs * 1e6}), ${overflow})::DOUBLE AS bin, ${tally}
+      FROM chosen WHERE duration IS NOT NULL GROUP BY bin`);
+    return Array.from({ length: Math.max(...rows.map(({ bin }) => bin)) - first + 1 }, (_, index) => {
+      const bin = first + index;
+      const [from, to] = [edge(bin), bin === overflow ? null : edge(bin + 1)];
+      const bounds: Condition[] = [{ field: 'duration', op: '>=', values: [String(from)] }];
+      if (to !== null) bounds.push({ field: 'duration', op: '<', values: [String(to)] });
+      const { clips = 0, seconds = 0 } = rows.find((row) => row.bin === bin) ?? {};
+      return {
+        label: to === null ? `${from} s and over` : `${from}–${to} s`,
+        from,
+        to,
+        clips,
+        seconds,
+        filter: barFilter(...bounds),
+      };
+    });
+  }
+
+  async function breakdown(field: FilterField, format = (value: string) => value): Promise<Breakdown> {
+    const rows = await query<Tally & { value: string; distinct: number }>(`
+      SELECT coalesce("${field}"::VARCHAR, '') AS value, ${tally}, (count(*) FILTER (value <> '') OVER ())::INTEGER AS "distinct"
+      FROM chosen GROUP BY value ORDER BY clips DESC, value LIMIT ${MOST_BARS}`);
+    const bars = rows.map(({ value, clips, seconds }) => ({
+      label: value && format(value),
+      clips,
+      seconds,
+      filter: barFilter({ field, op: '=', values: [value] }),
+    }));
+    return { distinct: rows[0]?.distinct ?? 0, bars };
+  }
+
+  const characters = await query<Tally & { label: string; occurrences: number }>(`
+    FROM (SELECT "char" AS label, count(*)::DOUBLE AS occurrences FROM (SELECT unnest(string_split(text, '')) AS "char" FROM chosen) GROUP BY ALL)
+    JOIN (SELECT "char" AS label, ${tally} FROM (SELECT unnest(list_distinct(string_split(text, ''))) AS "char", duration FROM chosen) GROUP BY ALL)
+    USING (label) WHERE label <> '' ORDER BY occurrences DESC, label`);
+
+  return {
+    clips,
+    seconds,
+    words,
+    duration: min === null ? null : { min, median, mean, max },
+    durations: min === null ? [] : await durations(min),
+    speakers: await breakdown('speaker'),
+    splits: await breakdown('split'),
+    labels: await breakdown('label'),
+    sampleRates: await breakdown('sampleRate', (rate) => `${Number(rate) / 1000} kHz`),
+    channels: await breakdown('channels', (count) => ({ 1: 'Mono', 2: 'Stereo' })[count] ?? `${count} channels`),
+    encodings: await breakdown('encoding'),
+    characters: characters.map((bar) => ({
+      ...bar,
+      filter: barFilter({ field: 'char', op: '=', values: [bar.label] }),
+    })),
+  };
 }

@@ -1,0 +1,200 @@
+import { z } from 'zod';
+import { UserError } from '../errors.ts';
+import { previewExport } from '../export/preview.ts';
+import { featurePresets } from '../features/presets.ts';
+import { modelInputOf } from '../inspect/model-input.ts';
+import { installPaths } from '../install-paths.ts';
+import { CRASH_MESSAGE } from '../jobs/in-order.ts';
+import { WorkerCrash, type TaskInput, type TaskName } from '../jobs/worker-process.ts';
+import { spanOf } from '../project/catalogue.ts';
+import { overviewOf } from '../project/overview.ts';
+import { bucketPlans, compareSamplers, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
+import { groupLeftOut } from '../recipes/left-out.ts';
+import { findRecipe, listRecipes, saveRecipe, shareRecipe } from '../recipes/library.ts';
+import { checkRecipe, parseRecipe } from '../recipes/parse.ts';
+import { recipeSchema } from '../recipes/schema.ts';
+import { droppedFrom, isEvaluationSplit } from '../recipes/training-set.ts';
+import { AudioError } from '../audio/errors.ts';
+import { version } from '../version.ts';
+import { expandHome, listFolder } from './browse.ts';
+import type { Engine } from './engine.ts';
+import { listRecents } from './recents.ts';
+import type { ArgumentsOf, Method } from './requests.ts';
+import type { Responses } from './responses.ts';
+
+const MOST_PROBLEMS = 5000;
+
+export type Handlers = { [M in Method]: (request: ArgumentsOf<M>) => Responses[M] | Promise<Responses[M]> };
+
+export function createHandlers(engine: Engine): Handlers {
+  const { home, jobs, foreground } = engine.runtime;
+  const datasetOf = (request: { dataset: string }) => engine.require(request).dataset;
+
+  const inForeground = <T extends TaskName>(name: T, input: TaskInput<T>) =>
+    foreground
+      .run(name, input)
+      .catch((error: unknown) =>
+        error instanceof WorkerCrash ? foreground.run(name, input) : Promise.reject(error as Error),
+      )
+      .catch((error: unknown) =>
+        Promise.reject(error instanceof WorkerCrash ? new AudioError('undecodable', CRASH_MESSAGE) : (error as Error)),
+      );
+
+  async function clipUnderRecipe(request: ArgumentsOf<'clip'>) {
+    const { catalogue, recipe } = datasetOf(request);
+    const clip = await catalogue.get(request.id);
+    const pass = { epoch: 0, evaluation: isEvaluationSplit(recipe, clip.split) };
+    return { clip, task: { id: clip.id, span: spanOf(clip), recipe, pass } };
+  }
+  const spanFor = async (request: ArgumentsOf<'clip'>) => spanOf(await datasetOf(request).catalogue.get(request.id));
+  const exportRequest = (request: ArgumentsOf<'startExport'>) => ({
+    ...request,
+    recipe: datasetOf(request).recipe,
+    folder: expandHome(request.folder),
+  });
+
+  return {
+    async status() {
+      // The dataset may close while its status is being read. The next poll then tells the page.
+      const { workspace } = engine;
+      const dataset = await workspace?.status().catch((error: unknown) => {
+        if (workspace === engine.workspace) throw error;
+        return engine.workspace?.status();
+      });
+      return { version, dataset: dataset ?? null, jobs: jobs.list() };
+    },
+    recents: () => listRecents(home),
+    browse: ({ path }) => listFolder(path),
+    open: async ({ paths }) => (await engine.open(paths.map(expandHome))).status(),
+    openDemo: async () => (await engine.open([installPaths.demo])).status(),
+    close: () => engine.closeDataset().then(() => null),
+    cancelJob({ id }) {
+      jobs.cancel(id);
+      return null;
+    },
+
+    async clips({ filter, sort, offset, limit, ...request }) {
+      const dataset = datasetOf(request);
+      const [totals, rows] = await Promise.all([
+        dataset.catalogue.totals(filter),
+        dataset.catalogue.page(filter, sort, offset, limit),
+      ]);
+      return { total: totals.clips, seconds: totals.seconds, clips: rows.map((row) => dataset.present(row)) };
+    },
+    clip: async (request) => datasetOf(request).present(await datasetOf(request).catalogue.get(request.id)),
+    locate: async (request) => ({
+      index: await datasetOf(request).catalogue.locate(request.id, request.filter, request.sort),
+    }),
+    async problems(request) {
+      const dataset = datasetOf(request);
+      const rows = [...(await dataset.projectProblems()), ...dataset.badRows];
+      const broken = await dataset.catalogue.page(
+        [{ field: 'is', op: '=', values: ['broken'] }],
+        null,
+        0,
+        MOST_PROBLEMS,
+      );
+      const problems = [
+        ...rows.slice(0, MOST_PROBLEMS).map((row) => ({ ...row, id: null })),
+        ...broken.map((clip) => ({
+          id: clip.id,
+          file: clip.line === null ? clip.audio : dataset.fileOf(clip),
+          line: clip.line,
+          message: clip.problem!,
+        })),
+      ];
+      return {
+        total: rows.length + (await dataset.catalogue.totals()).broken,
+        problems: problems.slice(0, MOST_PROBLEMS),
+      };
+    },
+    overview: (request) => overviewOf(datasetOf(request).catalogue.database, request.filter),
+
+    edit: (request) => datasetOf(request).edit(request.id, request),
+    undo: (request) => datasetOf(request).revisit('undo'),
+    redo: (request) => datasetOf(request).revisit('redo'),
+
+    clipAudio: async (request) => inForeground('clipAudio', await spanFor(request)),
+    clipPeaks: async (request) => inForeground('clipPeaks', { ...request, span: await spanFor(request) }),
+    clipSpectrogram: async (request) => inForeground('clipSpectrogram', { ...request, span: await spanFor(request) }),
+    async clipFeatures(request) {
+      const { task } = await clipUnderRecipe(request);
+      const own = (request.which === 'second' ? task.recipe.secondFeatures : null) ?? task.recipe.features;
+      return {
+        ...(await inForeground('clipFeatures', { ...task, settings: own ?? featurePresets['log-mel'] })),
+        exported: own !== null,
+      };
+    },
+    async clipModelInput(request) {
+      const workspace = engine.require(request);
+      await workspace.dataset.read;
+      const { clip, task } = await clipUnderRecipe(request);
+      const extent = await inForeground('clipExtent', task).catch((error: unknown) => {
+        if (error instanceof AudioError) return { code: error.code, message: error.message };
+        throw error;
+      });
+      return modelInputOf(clip, task.recipe, await workspace.vocabulary(task.recipe), extent);
+    },
+
+    recipes: async () => ({ choices: await listRecipes(home), schema: z.toJSONSchema(recipeSchema) }),
+    async setRecipe({ recipe: chosen, ...request }) {
+      const recipe = typeof chosen === 'string' ? await findRecipe(home, chosen) : parseRecipe(chosen);
+      // Loading its alphabet or model shows a wrong file now, rather than in every view.
+      if (recipe.text && 'file' in recipe.text.tokenizer && recipe.text.tokenizer.file)
+        await engine.require(request).vocabulary(recipe);
+      await datasetOf(request).setRecipe(recipe);
+      return recipe;
+    },
+    checkRecipe: ({ recipe }) => ({ problems: [], ...checkRecipe(recipe), recipe: undefined }),
+    async saveRecipe(request) {
+      const recipe = await saveRecipe(home, datasetOf(request).recipe, request.name.trim());
+      await datasetOf(request).setRecipe(recipe);
+      return recipe;
+    },
+    shareRecipe: async (request) => ({ path: await shareRecipe(datasetOf(request).recipe, expandHome(request.path)) }),
+
+    async batches(request) {
+      const { set, recipe, plan, totals, batches } = await engine.require(request).epoch(request);
+      return {
+        settings: recipe.batching,
+        unit: recipe.features ? 'frames' : 'samples',
+        totals,
+        strip: stripOf(batches),
+        worst: worstBatches(batches, 10),
+        dropped: groupLeftOut(droppedFrom(datasetOf(request), set, plan)),
+      };
+    },
+    async batch(request) {
+      const epoch = await engine.require(request).epoch(request);
+      const summary = epoch.batches[request.index];
+      if (!summary) throw new UserError('bad-request', `This epoch has only ${epoch.batches.length} batches.`);
+      const { samples, frames, tokens, sampleRateHz } = epoch.set.lengths;
+      const items = membersOf(epoch, request.index).map((at) => ({
+        id: epoch.set.clips[at]!.id,
+        text: epoch.set.clips[at]!.text,
+        seconds: samples[at]! / sampleRateHz,
+        frames: frames[at]!,
+        keptFrames: Math.min(frames[at]!, summary.frameLength),
+        tokens: Math.min(tokens[at]!, summary.tokenLength),
+      }));
+      return { ...summary, items };
+    },
+    async compareSamplers(request) {
+      const { set, recipe } = await engine.require(request).epoch(request);
+      return compareSamplers(set, recipe, request);
+    },
+    async planBuckets(request) {
+      const { set, recipe } = await engine.require(request).epoch(request);
+      return bucketPlans(set, recipe, request.maxBuckets);
+    },
+
+    async previewExport(request) {
+      const workspace = engine.require(request);
+      const planned = exportRequest(request);
+      const set = await workspace.trainingSet(planned.recipe, request.filter);
+      return previewExport(workspace.dataset, await workspace.vocabulary(planned.recipe), set, planned);
+    },
+    startExport: (request) => engine.require(request).startExport(exportRequest(request)),
+    lastExport: (request) => engine.require(request).lastExport,
+  };
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf, UserError } from '../errors.ts';
+import type { ExportRequest } from '../export/plan.ts';
+import { runExport } from '../export/run.ts';
+import { sourceFormats } from '../formats/source.ts';
+import { isCancellation } from '../jobs/job-board.ts';
+import type { ClipTotals } from '../project/clip.ts';
+import type { Dataset } from '../project/dataset.ts';
+import type { Condition } from '../project/filter.ts';
+import { planAndSummarise, type PlannedEpoch } from '../recipes/epoch-views.ts';
+import { groupLeftOut } from '../recipes/left-out.ts';
+import { withBatching } from '../recipes/parse.ts';
+import type { Recipe } from '../recipes/schema.ts';
+import { Vocabulary } from '../recipes/targets.ts';
+import { trainingSetOf, type TrainingSet } from '../recipes/training-set.ts';
+import { rememberLatest } from './latest.ts';
+import type { ArgumentsOf } from './requests.ts';
+import type { DatasetStatus, ExportState } from './responses.ts';
+
+/** The dataset that a window shows, with the results that its views share. */
+export class Workspace {
+  readonly key = randomUUID();
+  lastExport: ExportState | null = null;
+  private exporting: Promise<void> | null = null;
+  private recipeSeen: { recipe: Recipe; revision: number };
+  private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number }>(1);
+  private readonly vocabularies = rememberLatest<Vocabulary>(1);
+  private readonly sets = rememberLatest<TrainingSet>(2);
+  private readonly epochs = rememberLatest<PlannedEpoch>(2);
+
+  constructor(readonly dataset: Dataset) {
+    this.recipeSeen = { recipe: dataset.recipe, revision: 0 };
+    // A failure here is listed among the dataset's problems.
+    dataset.measure().catch(() => {});
+  }
+
+  async status(): Promise<DatasetStatus> {
+    const { dataset } = this;
+    await dataset.catchUp();
+    const { phase, recipe, name } = dataset;
+    const { revision } = dataset.catalogue;
+    if (recipe !== this.recipeSeen.recipe) this.recipeSeen = { recipe, revision: this.recipeSeen.revision + 1 };
+    const { totals, projectProblems } = await this.totals([revision, phase], async () => ({
+      totals: await dataset.catalogue.totals(),
+      projectProblems: (await dataset.projectProblems()).length,
+    }));
+    return {
+      key: this.key,
+      name,
+      sources: dataset.projects.map(({ source }) => ({ path: source.path, format: sourceFormats[source.format] })),
+      projectFolder: dataset.projects[0].folder,
+      suggestedExportFolder: unusedFolder(`${name}-${recipe.name}`),
+      phase,
+      revision,
+      recipeRevision: this.recipeSeen.revision,
+      recipe,
+      totals,
+      badRows: dataset.badRows.length + projectProblems,
+      undo: dataset.describeNext('undo'),
+      redo: dataset.describeNext('redo'),
+    };
+  }
+
+  async vocabulary(recipe: Recipe): Promise<Vocabulary> {
+    await this.dataset.read;
+    return this.vocabularies([this.dataset.editRevision, { ...recipe, batching: null }], () =>
+      Vocabulary.load(this.dataset, recipe),
+    );
+  }
+
+  /** Trying another sampler reuses the set, since of all the batching settings only fixed padding leaves clips out. */
+  async trainingSet(recipe: Recipe, filter: Condition[]): Promise<TrainingSet> {
+    await this.dataset.measure();
+    const { padToFrames, padToTokens } = recipe.batching;
+    return this.sets(
+      [this.dataset.editRevision, filter, { ...recipe, batching: [padToFrames, padToTokens] }],
+      async () => trainingSetOf(this.dataset, recipe, await this.vocabulary(recipe), filter),
+    );
+  }
+
+  async epoch({ filter, batching, epoch, evaluation }: ArgumentsOf<'batches'>): Promise<PlannedEpoch> {
+    const recipe = withBatching(this.dataset.recipe, batching);
+    await this.dataset.measure();
+    return this.epochs([this.dataset.editRevision, filter, recipe, epoch, evaluation], async () =>
+      planAndSummarise(await this.trainingSet(recipe, filter), recipe, { epoch, evaluation }),
+    );
+  }
+
+  startExport(request: ExportRequest): ExportState {
+    if (this.lastExport?.state === 'running') throw new UserError('refused', 'An export is already running.');
+    const { folder } = request;
+    const startedMs = performance.now();
+    this.exporting = this.dataset.run('Exporting', 'clips', async (job) => {
+      this.lastExport = { state: 'running', folder, jobId: job.id };
+      try {
+        const { leftOut, ...report } = await runExport(this.dataset, request, job);
+        this.lastExport = {
+          state: 'done',
+          folder,
+          elapsedSeconds: (performance.now() - startedMs) / 1000,
+          report,
+          leftOut: groupLeftOut(leftOut),
+        };
+      } catch (error) {
+        this.lastExport = isCancellation(error)
+          ? { state: 'cancelled', folder }
+          : { state: 'failed', folder, message: messageOf(error) };
+      }
+    });
+    return this.lastExport!;
+  }
+
+  /** Cancels what is running, and waits until a cancelled export has cleared up. */
+  async close(): Promise<void> {
+    await Promise.all([this.dataset.close(), this.exporting]);
+  }
+}
+
+function unusedFolder(name: string): string {
+  const base = join(homedir(), 'Earmark exports', name.replace(/[^\p{L}\p{N}_-]+/gu, '-').slice(0, 80));
+  let folder = base;
+  for (let number = 2; existsSync(folder); number++) folder = `${base}-${number}`;
+  return folder;
+}

@@ -1,0 +1,82 @@
+import { existsSync } from 'node:fs';
+import { access, constants, mkdir } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { cpus } from 'node:os';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import { installPaths } from '../install-paths.ts';
+import type { Runtime } from '../jobs/runtime.ts';
+import { version } from '../version.ts';
+import { printJson, printLines, table } from './output.ts';
+
+interface Part {
+  name: string;
+  available: boolean;
+  detail: string;
+}
+
+const check = (name: string, probe: () => Promise<string>): Promise<Part> =>
+  probe().then(
+    (detail) => ({ name, available: true, detail }),
+    (error: unknown) => ({ name, available: false, detail: messageOf(error).split('\n')[0]! }),
+  );
+
+export async function doctor(runtime: Runtime, options: { json?: boolean }): Promise<number> {
+  const parts = [
+    await check('Catalogue', async () => {
+      const database = await (await import('../project/database.ts')).Database.open();
+      const { found } = await database
+        .one<{ found: string }>('SELECT version() AS found')
+        .finally(() => database.close());
+      return `DuckDB ${found}`;
+    }),
+    await check('Data folder', async () => {
+      await mkdir(runtime.home, { recursive: true });
+      await access(runtime.home, constants.W_OK);
+      return runtime.home;
+    }),
+  ];
+  // Asking a worker also shows that workers start.
+  const decoders = await runtime.foreground
+    .run('describeDecoders', undefined)
+    .catch((error: unknown) => [{ name: 'Workers', available: false, detail: messageOf(error) }]);
+  const devices: Part[] = [
+    {
+      name: 'cpu',
+      available: decoders[0]!.available,
+      detail: `WebAssembly SIMD, ${runtime.background.size} workers on ${cpus()[0]?.model ?? 'this processor'}`,
+    },
+    {
+      name: 'cuda',
+      available: false,
+      detail: `This version computes features on the CPU only. ${describeCudaBinding()}`,
+    },
+  ];
+  const versions = { earmark: version, node: process.versions.node, platform: `${process.platform} ${process.arch}` };
+
+  const section = (title: string, rows: Part[]) => [
+    '',
+    title,
+    ...table(rows.map((row) => [row.available ? '  ok' : '  no', row.name, row.detail])),
+  ];
+  if (options.json) await printJson({ versions, parts, decoders, devices });
+  else {
+    const heading = `Earmark ${version} on Node ${versions.node}, ${versions.platform}`;
+    await printLines([
+      heading,
+      ...section('Parts', parts),
+      ...section('Decoders', decoders),
+      ...section('Devices', devices),
+    ]);
+  }
+  return [...parts, ...decoders, devices[0]!].every(({ available }) => available) ? 0 : 2;
+}
+
+function describeCudaBinding(): string {
+  try {
+    const folder = dirname(createRequire(installPaths.worker).resolve('@tensorflow/tfjs-node-gpu/package.json'));
+    return `tfjs-node-gpu is installed, ${existsSync(join(folder, 'lib')) ? 'with' : 'without'} its native binding.`;
+  } catch {
+    return 'tfjs-node-gpu is not installed.';
+  }
+}

@@ -1,0 +1,230 @@
+// The commands and their help. Each command's code loads only when it runs, which keeps start-up short.
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_SHARD_MEGABYTES, exportFormats, storeChoices } from '../export/options.ts';
+import { Runtime } from '../jobs/runtime.ts';
+import { version } from '../version.ts';
+
+const PATH_HELP = 'a folder of audio, a manifest or a project; several are opened together';
+const FILTER_HELP = `
+Filters:
+  Every condition must hold. Other words are searched for in ids and transcripts.
+    duration>10   speaker=anna   text~kettle   split in (dev, test)   char=é
+    is:excluded   -is:broken     is:edited     is:untranscribed       is:conflict
+  Fields: id audio text speaker split label encoding problem duration start sampleRate channels line`;
+const RECIPE_HELP = `
+Recipes:
+  espnet coqui-stt kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc whisper whisper-128,
+  one that you saved, or a JSON file. "earmark recipe" describes them.`;
+
+function number(check: (value: number) => boolean, expected: string) {
+  return (text: string): number => {
+    if (text.trim() !== '' && Number.isFinite(Number(text)) && check(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`It must be ${expected}.`);
+  };
+}
+const positiveInteger = number((value) => Number.isInteger(value) && value > 0, 'a whole number above 0');
+const wholeNumber = number((value) => Number.isInteger(value) && value >= 0, 'a whole number');
+const positive = number((value) => value > 0, 'a number above 0');
+
+const options = {
+  where: () => new Option('--where <filter>', 'only the clips that pass this filter'),
+  recipe: () => new Option('--recipe <recipe>', "a recipe's name or file (default: the project's)"),
+  set: () =>
+    new Option('--set <key=value>', 'change one setting of the recipe; may be repeated').argParser(
+      (each, all?: string[]) => [...(all ?? []), each],
+    ),
+  epoch: () =>
+    new Option('--epoch <n>', 'which epoch, for shuffling and random crops').argParser(wholeNumber).default(0),
+  evaluation: () =>
+    new Option('--evaluation', 'keep the order and the last batch, and crop in the centre').default(false),
+  device: () => new Option('--device <device>', 'where features are computed').choices(['auto', 'cpu']).default('auto'),
+  project: () => new Option('--project <dir>', 'keep edits in this folder, instead of under EARMARK_HOME'),
+  workers: () =>
+    new Option('--workers <n>', 'worker processes (default: one for each core)').argParser(
+      number((value) => Number.isInteger(value) && value > 0 && value <= 512, 'from 1 to 512'),
+    ),
+  json: () => new Option('--json', 'print only JSON on standard output'),
+};
+
+type Run<Args extends unknown[]> = (runtime: Runtime, ...args: Args) => Promise<number>;
+
+export function createProgram(): Command {
+  const program = new Command('earmark')
+    .description('Look at, fix and export speech and audio training sets.')
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see what is expected.')
+    .addHelpText(
+      'after',
+      '\nExit status: 0 for success, 1 if errors were found in the data, 2 if the command could not run.',
+    );
+
+  /** `needsWorkers` starts them before the command's own code loads, so that the two overlap. */
+  function define<Args extends unknown[]>(
+    command: Command,
+    shared: (keyof typeof options)[],
+    load: () => Promise<Run<Args>>,
+    needsWorkers = false,
+  ) {
+    for (const name of shared) command.addOption(options[name]());
+    return command.action(async (...args: unknown[]) => {
+      const runtime = new Runtime({ workers: command.opts<{ workers?: number }>().workers });
+      try {
+        if (needsWorkers) runtime.background.warmUp();
+        process.exitCode = await (await load())(runtime, ...(args as Args));
+      } finally {
+        runtime.close();
+      }
+    });
+  }
+  const withExamples = (command: Command, lines: string[], ...more: string[]) =>
+    command.addHelpText(
+      'after',
+      [`\nExamples:\n${lines.map((line) => `  earmark ${line}`).join('\n')}`, ...more].join('\n'),
+    );
+
+  const ls = program
+    .command('ls')
+    .summary('list clips')
+    .description('List clips with their edits applied. Bad rows and files go to standard error.');
+  ls.argument('<path...>', PATH_HELP)
+    .option('--sort <field>', 'order by a field; "-duration" puts the longest first')
+    .option('--summary', 'print totals, speakers, rates and characters instead of clips');
+  define(ls, ['where', 'project', 'workers', 'json'], async () => (await import('./ls.ts')).ls, true);
+  withExamples(ls, ['ls data/train.json --where "duration>20"', 'ls recordings --sort -duration --json'], FILTER_HELP);
+
+  const edit = program
+    .command('edit')
+    .summary('fix a transcript, or exclude a clip')
+    .description("Make one undoable edit. It is saved in the dataset's project; the dataset's own files never change.");
+  edit.argument('<path>', 'a dataset or a project').argument('[id]', 'the clip, as ls prints it');
+  edit.option('--text <text>', 'replace its transcript').option('--exclude', 'leave it out of batches and exports');
+  edit.addOption(new Option('--include', 'take it back in').conflicts('exclude'));
+  edit.addOption(new Option('--undo', 'take back the last edit').conflicts(['text', 'exclude', 'include', 'redo']));
+  edit.addOption(new Option('--redo', 'make the last undone edit again').conflicts(['text', 'exclude', 'include']));
+  define(edit, ['project', 'json'], async () => (await import('./edit.ts')).edit);
+  withExamples(edit, [
+    'edit data wavs/0012.wav --text "the kettle is on"',
+    'edit data wavs/0013.wav --exclude',
+    'edit data --undo',
+  ]);
+
+  const features = program
+    .command('features')
+    .summary("write one clip's features")
+    .description(
+      "Write one audio file's features as float32, time first. A recipe without features gives its waveform.",
+    );
+  features
+    .argument('<file>', 'an audio file')
+    .requiredOption('--recipe <recipe>', "a recipe's name or file")
+    .requiredOption('-o, --output <file.npy>', 'where to write');
+  features.option('--second', "write the recipe's second features, such as Tacotron's linear spectrogram");
+  define(features, ['set', 'device', 'json'], async () => (await import('./features.ts')).features);
+  withExamples(features, ['features clip.flac --recipe kaldi-fbank -o clip.npy'], RECIPE_HELP);
+
+  const batches = program
+    .command('batches')
+    .summary('show padding per batch')
+    .description("Show how much of each batch is padding. Settings that are not given are the recipe's.");
+  batches.argument('<path...>', PATH_HELP).addOption(options.recipe());
+  batches.option(
+    '--sampler <sampler>',
+    "in-order, random, duration, text-length, buckets, or ESPnet's unsorted, sorted, folded, length or numel",
+  );
+  batches
+    .option('--batch-size <n>', 'clips in a batch', positiveInteger)
+    .option('--max-seconds <s>', 'padded seconds in a batch; implies --sampler buckets', positive);
+  batches.option('--buckets <n>', 'how many duration buckets; implies --sampler buckets', positiveInteger);
+  batches
+    .option('--compare', 'set every sampler side by side')
+    .option('--plan', 'find the best bucket edges, with settings for Lhotse and NeMo');
+  define(
+    batches,
+    ['set', 'where', 'epoch', 'evaluation', 'project', 'workers', 'json'],
+    async () => (await import('./batches.ts')).batches,
+    true,
+  );
+  withExamples(
+    batches,
+    [
+      'batches data --recipe kaldi-fbank --sampler random --batch-size 32',
+      'batches data --max-seconds 600 --buckets 20 --plan',
+    ],
+    RECIPE_HELP,
+    FILTER_HELP,
+  );
+
+  const exporter = program
+    .command('export')
+    .summary('write shards')
+    .description(
+      'Write shards, with a report that accounts for every clip. Only files of an earlier export are ever replaced.',
+    );
+  exporter
+    .argument('<path...>', PATH_HELP)
+    .addOption(new Option('--format <format>', 'npz is padded batches').choices(exportFormats).makeOptionMandatory());
+  exporter.requiredOption('-o, --output <dir>', 'the folder to write to').addOption(options.recipe());
+  exporter.addOption(
+    new Option('--store <what>', "what shards hold (default: the recipe's features, or audio if it has none)").choices(
+      storeChoices,
+    ),
+  );
+  exporter
+    .option('--shard-clips <n>', 'the most clips in a shard', positiveInteger)
+    .option('--shard-mb <mb>', 'the most megabytes in a shard', positive, DEFAULT_SHARD_MEGABYTES);
+  define(
+    exporter,
+    ['set', 'where', 'epoch', 'evaluation', 'device', 'project', 'workers', 'json'],
+    async () => (await import('./export.ts')).exportShards,
+    true,
+  );
+  withExamples(
+    exporter,
+    [
+      'export data --format webdataset -o shards',
+      'export data --format tfrecord --recipe coqui-stt --store both -o shards',
+      'export data --format npz --recipe espnet --set batching.batchSize=8 -o batches',
+    ],
+    RECIPE_HELP,
+    FILTER_HELP,
+  );
+
+  const recipe = program
+    .command('recipe')
+    .summary('list, print, save or choose recipes')
+    .description(
+      'Without a name, list the recipes. With one, print it in full, as a file that you can edit or pass on.',
+    );
+  recipe
+    .argument('[recipe]', "a recipe's name or file")
+    .option('--save <name>', 'keep it among your own recipes')
+    .option('--use <path>', "make it this dataset's recipe");
+  define(recipe, ['set', 'project', 'json'], async () => (await import('./recipe.ts')).recipe);
+  withExamples(recipe, [
+    'recipe coqui-stt > mine.json',
+    'recipe kaldi-fbank --set features.mel.bands=40 --save fbank-40',
+    'recipe whisper --use data',
+  ]);
+
+  const serve = program
+    .command('serve')
+    .summary('use Earmark in a browser')
+    .description(
+      'Serve the window on loopback, and print its address. For data on another machine, forward the port with ssh -L.',
+    );
+  serve.argument('[path...]', PATH_HELP).option(
+    '--port <n>',
+    'the port (default: any free one)',
+    number((value) => Number.isInteger(value) && value >= 0 && value < 65_536, 'a port number'),
+  );
+  define(serve, ['project', 'workers', 'json'], async () => (await import('./serve.ts')).serve);
+  withExamples(serve, ['serve data --port 8731']);
+
+  const doctor = program
+    .command('doctor')
+    .summary('check this installation')
+    .description('Print versions, decoders and devices, and why any is unusable.');
+  define(doctor, ['json'], async () => (await import('./doctor.ts')).doctor);
+  return program;
+}

@@ -1,0 +1,51 @@
+import type { Recipe } from '../recipes/schema.ts';
+import { frameWidthOf, inputLength } from '../recipes/shapes.ts';
+import type { Sidecar } from '../recipes/targets.ts';
+
+export interface WrittenClip {
+  id: string;
+  series: string;
+  sampleCount: number;
+  tokenCount: number;
+}
+
+/** Whether `summaryFiles` could give this name. */
+export function isSummaryName({ shards }: Recipe, name: string): boolean {
+  if (shards.summary === 'espnet-shapes') return /^([\w-]+\.)?(speech|text)_shape$/.test(name);
+  return shards.summary === 'tensorflow-asr-metadata' && name === 'metadata.json';
+}
+
+/** The files of lengths that the recipe's trainer reads beside its data. */
+export function summaryFiles(recipe: Recipe, written: WrittenClip[], vocabularySize: number): Sidecar[] {
+  if (recipe.shards.summary === 'none') return [];
+  const bySeries = new Map<string, WrittenClip[]>();
+  for (const clip of written) if (!bySeries.get(clip.series)?.push(clip)) bySeries.set(clip.series, [clip]);
+  const frames = (clip: WrittenClip) => inputLength(recipe, clip.sampleCount);
+
+  if (recipe.shards.summary === 'tensorflow-asr-metadata') {
+    const stages = [...bySeries].map(([series, clips]): [string, object] => {
+      const largest = (of: (clip: WrittenClip) => number) => clips.reduce((most, clip) => Math.max(most, of(clip)), 0);
+      return [
+        series,
+        {
+          max_input_length: largest(frames),
+          max_label_length: largest((clip) => clip.tokenCount),
+          num_entries: clips.length,
+        },
+      ];
+    });
+    return [{ name: 'metadata.json', content: `${JSON.stringify(Object.fromEntries(stages), null, 2)}\n` }];
+  }
+
+  const shapes: Record<string, (clip: WrittenClip) => string> = {
+    speech_shape: (clip) => (recipe.features ? `${frames(clip)},${frameWidthOf(recipe)}` : String(clip.sampleCount)),
+    ...(vocabularySize > 0 && { text_shape: (clip) => `${clip.tokenCount},${vocabularySize}` }),
+  };
+  return [...bySeries].flatMap(([series, clips]) =>
+    Object.entries(shapes).map(([name, shapeOf]) => ({
+      name: bySeries.size > 1 ? `${series}.${name}` : name,
+      // A key ends at white space, so any in an id is percent-encoded.
+      content: clips.map((clip) => `${clip.id.replace(/[\s%]/g, encodeURIComponent)} ${shapeOf(clip)}\n`).join(''),
+    })),
+  );
+}

@@ -1,0 +1,117 @@
+import { totalBytes, type ByteSink, type Piece } from '../../export/byte-sink.ts';
+import { wavPiece, type Example } from '../../export/example.ts';
+import type { Recipe, RecordField } from '../../recipes/schema.ts';
+import { FOOTER_BYTES, HEADER_BYTES, listFields, maskedCrc } from './framing.ts';
+
+/** One byte string, or a packed list of numbers. */
+export interface Feature {
+  kind: keyof typeof listFields;
+  content: Piece;
+}
+
+const text = (value: string): Feature => ({ kind: 'bytes', content: Buffer.from(value) });
+
+function ints(values: ArrayLike<number>): Feature {
+  const content = Buffer.allocUnsafe(values.length * 10);
+  let end = 0;
+  for (let index = 0; index < values.length; index++) end = writeVarint(content, end, values[index]!);
+  return { kind: 'ints', content: content.subarray(0, end) };
+}
+
+/** Null where the export does not hold what the field is made from. */
+const fieldValues: Record<RecordField, (example: Example) => Feature | null> = {
+  id: ({ clip }) => text(clip.id),
+  path: ({ clip }) => text(clip.span.path),
+  text: ({ clip }) => text(clip.text),
+  speaker: ({ clip }) => text(clip.speaker),
+  split: ({ clip }) => text(clip.split),
+  label: ({ clip }) => text(clip.label),
+  sampleRate: ({ sampleRateHz }) => ints([sampleRateHz]),
+  sampleCount: ({ sampleCount }) => ints([sampleCount]),
+  wav: ({ samples, sampleRateHz }) => samples && { kind: 'bytes', content: wavPiece(samples, sampleRateHz) },
+  rawSamples: ({ samples }) => samples && { kind: 'bytes', content: samples },
+  tokens: ({ clip }) => ints(clip.tokens),
+  tokensAsText: ({ clip }) => text(Array.from(clip.tokens).join(' ')),
+  classId: ({ clip }) => (clip.classId < 0 ? null : ints([clip.classId])),
+  speakerId: ({ clip }) => ints([clip.speakerId]),
+};
+
+const ownFields: Record<string, RecordField> = {
+  id: 'id',
+  text: 'text',
+  tokens: 'tokens',
+  speaker: 'speaker',
+  split: 'split',
+  label: 'label',
+  class_id: 'classId',
+  sample_rate: 'sampleRate',
+  num_samples: 'sampleCount',
+  audio: 'wav',
+};
+
+export function writeTfrecordExample(sink: ByteSink, example: Example, recipe: Recipe): void {
+  const features: [string, Feature][] = [];
+  for (const [name, field] of Object.entries(recipe.shards.fields ?? ownFields)) {
+    const feature = fieldValues[field](example);
+    if (feature) features.push([name, feature]);
+  }
+  for (const [name, matrix] of [
+    ['features', example.features],
+    ['second_features', example.secondFeatures],
+  ] as const) {
+    if (matrix) features.push([name, { kind: 'floats', content: matrix.data }], [`${name}_shape`, ints(matrix.shape)]);
+  }
+  writeRecord(sink, features);
+}
+
+/** Appends a framed `tf.train.Example`. Sizes are worked out first, so that large arrays are copied only once. */
+export function writeRecord(sink: ByteSink, features: [name: string, feature: Feature][]): void {
+  const entries = features.map(([name, { kind, content }]) => {
+    const list = kind !== 'bytes' && content.byteLength === 0 ? [] : [content];
+    const listBytes = list.length > 0 ? fieldBytes(content.byteLength) : 0;
+    const key = Buffer.from(name);
+    return { key, kind, list, listBytes, entryBytes: fieldBytes(key.length) + fieldBytes(fieldBytes(listBytes)) };
+  });
+  const openField = (field: number, bytes: number) => {
+    const at = sink.claim(fieldBytes(bytes) - bytes);
+    sink.buffer[at] = (field << 3) | 2;
+    writeVarint(sink.buffer, at + 1, bytes);
+  };
+
+  const start = sink.claim(HEADER_BYTES);
+  openField(
+    1,
+    entries.reduce((sum, { entryBytes }) => sum + fieldBytes(entryBytes), 0),
+  );
+  for (const { key, kind, list, listBytes, entryBytes } of entries) {
+    openField(1, entryBytes);
+    openField(1, key.length);
+    sink.append(key);
+    openField(2, fieldBytes(listBytes));
+    openField(listFields[kind], listBytes);
+    if (list.length > 0) openField(1, totalBytes(list));
+    for (const piece of list) sink.append(piece);
+  }
+  const end = sink.claim(FOOTER_BYTES);
+  const { buffer } = sink;
+  buffer.writeBigUInt64LE(BigInt(end - start - HEADER_BYTES), start);
+  buffer.writeUInt32LE(maskedCrc(buffer.subarray(start, start + 8)), start + 8);
+  buffer.writeUInt32LE(maskedCrc(buffer.subarray(start + HEADER_BYTES, end)), end);
+}
+
+/** The size of a length-delimited field with this much content: tag, length, content. */
+function fieldBytes(contentBytes: number): number {
+  return 1 + Math.max(1, Math.ceil((32 - Math.clz32(contentBytes)) / 7)) + contentBytes;
+}
+
+/** Returns the offset after it. A negative number takes ten bytes, as its 64-bit two's complement. */
+function writeVarint(target: Uint8Array, offset: number, value: number): number {
+  if (value < 0) {
+    let bits = BigInt.asUintN(64, BigInt(value));
+    for (; bits > 127n; bits >>= 7n) target[offset++] = Number(bits & 127n) | 128;
+    value = Number(bits);
+  }
+  for (; value > 127; value = Math.floor(value / 128)) target[offset++] = (value % 128) | 128;
+  target[offset++] = value;
+  return offset;
+}

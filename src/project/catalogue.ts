@@ -1,0 +1,209 @@
+import { UserError } from '../errors.ts';
+import type { SourceClip } from '../formats/source.ts';
+import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
+import { columnDefinitions, Database } from './database.ts';
+import { filterSql, flagSql } from './filter-sql.ts';
+import type { Condition, numberFields, textFields } from './filter.ts';
+import type { ClipEdits } from './journal.ts';
+
+export interface Sort {
+  field: (typeof numberFields)[number] | (typeof textFields)[number];
+  descending: boolean;
+}
+
+/** A clip with what only the engine needs. */
+export interface ClipRow extends Omit<Clip, 'file' | 'extra'> {
+  /** Position in the source's order. */
+  n: number;
+  /** Which of the dataset's sources lists it, and its id there, which is what that source's journal uses. */
+  source: number;
+  key: string;
+  /** The segment's length as the source gives it, or null for "to the end". */
+  spanSeconds: number | null;
+  statedSeconds: number | null;
+  /** JSON. */
+  extra: string | null;
+}
+
+export interface ClipMeasurement {
+  n: number;
+  duration?: number;
+  sampleRate?: number;
+  channels?: number;
+  encoding?: string;
+  problem?: string;
+  problemCode?: ClipProblemCode;
+}
+
+const sourceColumns = {
+  n: 'INTEGER',
+  source: 'INTEGER',
+  id: 'VARCHAR',
+  audio: 'VARCHAR',
+  start: 'DOUBLE',
+  spanSeconds: 'DOUBLE',
+  statedSeconds: 'DOUBLE',
+  text: 'VARCHAR',
+  speaker: 'VARCHAR',
+  split: 'VARCHAR',
+  label: 'VARCHAR',
+  line: 'INTEGER',
+  extra: 'VARCHAR',
+};
+const measuredColumns = {
+  duration: 'DOUBLE',
+  sampleRate: 'INTEGER',
+  channels: 'INTEGER',
+  encoding: 'VARCHAR',
+  problem: 'VARCHAR',
+  problemCode: 'VARCHAR',
+};
+const editColumns = { key: 'VARCHAR', sourceText: 'VARCHAR', excluded: 'BOOLEAN', conflict: 'BOOLEAN' };
+
+const orderSql = (sort: Sort | null) =>
+  sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, n` : 'n';
+
+/** The table of clips, with edits and measurements applied. It lives in memory and is rebuilt on every open. */
+export class Catalogue {
+  /** Rises with every change. */
+  revision = 0;
+  private count = 0;
+
+  private constructor(readonly database: Database) {}
+
+  static async create(): Promise<Catalogue> {
+    const database = await Database.open();
+    await database.all(
+      `CREATE TABLE clips (${columnDefinitions({ ...sourceColumns, ...measuredColumns, ...editColumns })})`,
+    );
+    return new Catalogue(database);
+  }
+
+  async add(source: number, clips: SourceClip[]): Promise<void> {
+    const rows = clips.map(
+      ({ id, audio, startSeconds, durationSeconds, statedSeconds, text, speaker, split, label, line, extra }) => ({
+        n: this.count++,
+        source,
+        id,
+        audio,
+        start: startSeconds,
+        spanSeconds: durationSeconds,
+        statedSeconds,
+        text,
+        speaker,
+        split,
+        label,
+        line,
+        extra: extra && JSON.stringify(extra),
+      }),
+    );
+    const unedited = 'id AS key, text AS sourceText, false AS excluded, false AS conflict';
+    await this.database.withRows(`INSERT INTO clips BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
+    this.revision++;
+  }
+
+  /**
+   * Gives every clip an id of its own. Rows of one source that share an id are told apart by their transcripts, which
+   * does not depend on their order; rows of different sources, by the source's number.
+   */
+  async separateDuplicates(): Promise<void> {
+    const repeats = await this.database.one<{ any: boolean }>(
+      'SELECT count(DISTINCT id) < count(*) AS "any" FROM clips',
+    );
+    if (!repeats.any) return;
+    await this.database.all(`
+      UPDATE clips SET key = renamed.key, id = renamed.key, text = sourceText, excluded = false, conflict = false FROM (
+        SELECT n, key || '#' || left(sha256(coalesce(sourceText, '')), 6) || coalesce('-' || nullif(
+          row_number() OVER (PARTITION BY source, key, left(sha256(coalesce(sourceText, '')), 6) ORDER BY n), 1), '') AS key
+        FROM clips QUALIFY count(*) OVER (PARTITION BY source, clips.key) > 1
+      ) renamed WHERE clips.n = renamed.n`);
+    await this.database.all(`
+      UPDATE clips SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM clips GROUP BY key HAVING count(*) > 1)`);
+    this.revision++;
+  }
+
+  async applyEdits(source: number, edits: [key: string, edits: ClipEdits | null][]): Promise<void> {
+    if (edits.length === 0) return;
+    await this.database.withRows(
+      `UPDATE clips SET
+         text = coalesce(e.newText, sourceText),
+         excluded = e.isExcluded,
+         conflict = coalesce(e.newText IS DISTINCT FROM sourceText AND e.newText IS NOT NULL AND e.oldSource IS DISTINCT FROM sourceText, false)
+       FROM incoming e WHERE clips.source = ${source} AND clips.key = e.key`,
+      { key: 'VARCHAR', newText: 'VARCHAR', oldSource: 'VARCHAR', isExcluded: 'BOOLEAN' },
+      edits.map(([key, edit]) => ({
+        key,
+        newText: edit?.text?.to,
+        oldSource: edit?.text?.source,
+        isExcluded: edit?.excluded ?? false,
+      })),
+    );
+    this.revision++;
+  }
+
+  async applyMeasurements(measurements: ClipMeasurement[]): Promise<void> {
+    if (measurements.length === 0) return;
+    const assignments = Object.keys(measuredColumns).map((name) => `"${name}" = m."${name}"`);
+    const sql = `UPDATE clips SET ${assignments.join(', ')} FROM incoming m WHERE clips.n = m.n`;
+    await this.database.withRows(sql, { n: 'INTEGER', ...measuredColumns }, measurements);
+    this.revision++;
+  }
+
+  /** Some columns of every clip that passes the filter, in the source's order. */
+  select<K extends keyof ClipRow>(columns: readonly K[], filter: Condition[] = []): Promise<Pick<ClipRow, K>[]> {
+    const { where, parameters } = filterSql(filter);
+    return this.database.all(`SELECT "${columns.join('", "')}" FROM clips WHERE ${where} ORDER BY n`, parameters);
+  }
+
+  page(filter: Condition[], sort: Sort | null, offset: number, limit: number): Promise<ClipRow[]> {
+    const { where, parameters } = filterSql(filter);
+    // Sorting only the positions keeps a page deep in a million rows quick.
+    const positions = `SELECT n FROM clips WHERE ${where} ORDER BY ${orderSql(sort)} LIMIT ${limit} OFFSET ${offset}`;
+    return this.database.all(`SELECT * FROM clips WHERE n IN (${positions}) ORDER BY ${orderSql(sort)}`, parameters);
+  }
+
+  async get(id: string): Promise<ClipRow> {
+    const [clip] = await this.database.all<ClipRow>('SELECT * FROM clips WHERE id = $1 ORDER BY n LIMIT 1', [id]);
+    if (clip) return clip;
+    const similar = await this.database.all<{ id: string }>(
+      'SELECT id FROM clips WHERE contains(id, $1) OR contains($1, id) ORDER BY n LIMIT 3',
+      [id],
+    );
+    const hint = similar.length > 0 ? ` Did you mean ${similar.map((row) => `"${row.id}"`).join(' or ')}?` : '';
+    throw new UserError('bad-clip', `No clip has the id "${id}".${hint}`);
+  }
+
+  async locate(id: string, filter: Condition[], sort: Sort | null): Promise<number | null> {
+    const { where, parameters } = filterSql(filter);
+    const [row] = await this.database.all<{ index: number }>(
+      `SELECT (row_number() OVER (ORDER BY ${orderSql(sort)}) - 1)::INTEGER AS "index" FROM clips WHERE ${where} QUALIFY id = $${parameters.length + 1}`,
+      [...parameters, id],
+    );
+    return row?.index ?? null;
+  }
+
+  totals(filter: Condition[] = []): Promise<ClipTotals> {
+    const { where, parameters } = filterSql(filter);
+    const countOf = (flag: keyof typeof flagSql) => `count(*) FILTER (${flagSql[flag]})::INTEGER`;
+    return this.database.one(
+      `SELECT count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds, ${countOf('excluded')} AS excluded,
+         ${countOf('edited')} AS edited, ${countOf('broken')} AS broken, ${countOf('conflict')} AS conflicts
+       FROM clips WHERE ${where}`,
+      parameters,
+    );
+  }
+
+  /** Maps a source's keys to ids. A key that no clip has is absent. */
+  async idsOf(source: number, keys: string[]): Promise<Map<string, string>> {
+    if (keys.length === 0) return new Map();
+    const rows = await this.database.all<{ key: string; id: string }>(
+      `SELECT key, id FROM clips WHERE source = ${source} AND key IN (SELECT unnest(from_json($1, '["VARCHAR"]')))`,
+      [JSON.stringify(keys)],
+    );
+    return new Map(rows.map(({ key, id }) => [key, id]));
+  }
+}
+
+export function spanOf(clip: Pick<ClipRow, 'audio' | 'start' | 'spanSeconds'>) {
+  return { path: clip.audio, startSeconds: clip.start, durationSeconds: clip.spanSeconds };
+}

@@ -1,0 +1,252 @@
+import { join } from 'node:path';
+import { messageOf, UserError } from '../errors.ts';
+import { readSource, sourceName } from '../formats/read.ts';
+import type { SourceProblem } from '../formats/source.ts';
+import { isCancellation, type Job } from '../jobs/job-board.ts';
+import { oneAtATime } from '../jobs/one-at-a-time.ts';
+import type { Runtime } from '../jobs/runtime.ts';
+import type { Recipe } from '../recipes/schema.ts';
+import { Catalogue, type ClipRow } from './catalogue.ts';
+import type { Clip } from './clip.ts';
+import type { Change, Edit } from './journal.ts';
+import { measureClips } from './measure.ts';
+import { Project } from './project.ts';
+
+/** The number in the name changes whenever measuring would give another result. */
+const MEASUREMENTS_FILE = 'measurements-1.parquet';
+
+export interface EditResult {
+  description: string;
+  /** Empty when there was nothing to do. */
+  ids: string[];
+}
+
+/**
+ * One or more sources, open: their clips with edits applied. Each source keeps its own project, so an edit holds
+ * whether the source is opened alone or with others. The first project's recipe applies.
+ */
+export class Dataset {
+  /** Rows and files that did not become clips. */
+  readonly badRows: SourceProblem[] = [];
+  /** Settles when every row is in. It rejects if a source could not be read to its end. */
+  readonly read: Promise<void>;
+  phase: 'reading' | 'measuring' | 'ready' = 'reading';
+  /** Rises when transcripts or exclusions change, but not while measuring. */
+  editRevision = 0;
+  private readonly firstRows: Promise<void>;
+  private measured: Promise<void> | null = null;
+  private holds = 0;
+  private failure: string | null = null;
+  private readonly inTurn = oneAtATime();
+  private readonly closing = new AbortController();
+
+  private constructor(
+    readonly runtime: Runtime,
+    readonly projects: [Project, ...Project[]],
+    readonly catalogue: Catalogue,
+  ) {
+    let onRows = () => {};
+    const someRows = new Promise<void>((resolve) => (onRows = resolve));
+    this.read = this.readSources(onRows);
+    this.firstRows = Promise.race([someRows, this.read]);
+  }
+
+  /** Resolves once the first rows are in. `projectFolder` is for a single source. */
+  static async open(runtime: Runtime, paths: string[], projectFolder?: string): Promise<Dataset> {
+    if (projectFolder && paths.length > 1) {
+      throw new UserError('bad-request', 'A project holds one source. Name each project in place of its dataset.');
+    }
+    const projects = new Map<string, Project>();
+    for (const path of paths) {
+      const project = await Project.open(path, { home: runtime.home, folder: projectFolder });
+      projects.set(project.source.path, project);
+    }
+    const dataset = new Dataset(runtime, [...projects.values()] as [Project], await Catalogue.create());
+    await dataset.firstRows.catch(async (error: unknown) => {
+      await dataset.close();
+      throw error;
+    });
+    return dataset;
+  }
+
+  get name(): string {
+    return this.projects.map(({ source }) => sourceName(source)).join(' + ');
+  }
+
+  get recipe(): Recipe {
+    return this.projects[0].recipe;
+  }
+
+  setRecipe(recipe: Recipe): Promise<void> {
+    return this.inTurn(() => this.projects[0].setRecipe(recipe));
+  }
+
+  /** A job that is cancelled if the dataset closes. */
+  run<T>(title: string, unit: string, work: (job: Job) => Promise<T>): Promise<T> {
+    return this.runtime.jobs.run(title, unit, work, this.closing.signal);
+  }
+
+  /** Measures every clip, once. After a cancellation, the next call starts again. */
+  measure(): Promise<void> {
+    return (this.measured ??= this.read.then(async () => {
+      const cacheFile = join(this.projects[0].cacheFolder, MEASUREMENTS_FILE);
+      this.phase = 'measuring';
+      try {
+        await this.run('Measuring audio', 'files', (job) =>
+          measureClips(this.catalogue, this.runtime.background, cacheFile, job),
+        );
+      } catch (error) {
+        this.measured = null;
+        if (!isCancellation(error)) this.failure = `Measuring stopped: ${messageOf(error)}`;
+        throw error;
+      } finally {
+        this.phase = 'ready';
+      }
+    }));
+  }
+
+  /** Takes up edits and recipes that other processes have saved. */
+  catchUp(): Promise<void> {
+    return this.holds > 0 ? Promise.resolve() : this.inTurn(() => this.catchUpNow());
+  }
+
+  /** Runs `work` on the latest edits, and keeps further ones waiting until it is done. */
+  async holdingEdits<T>(work: () => Promise<T>): Promise<T> {
+    this.holds++;
+    return this.inTurn(() => this.catchUpNow().then(work)).finally(() => this.holds--);
+  }
+
+  /** One undoable edit, on disk when this resolves. */
+  async edit(id: string, { text, excluded }: { text?: string; excluded?: boolean }): Promise<EditResult> {
+    await this.read;
+    return this.inTurn(async () => {
+      await this.catchUpNow();
+      const clip = await this.catalogue.get(id);
+      const changes: Change[] = [];
+      // Saving the same words again is how a conflict is settled in the edit's favour.
+      if (text !== undefined && (text !== clip.text || clip.conflict)) {
+        changes.push({ clip: clip.key, field: 'text', from: clip.text, to: text, source: clip.sourceText });
+      }
+      if (excluded !== undefined && excluded !== clip.excluded) {
+        changes.push({ clip: clip.key, field: 'excluded', from: clip.excluded, to: excluded });
+      }
+      if (changes.length === 0) return { description: 'Nothing changed', ids: [] };
+      await this.projects[clip.source]!.journal.edit(changes);
+      await this.catchUpNow();
+      return { description: describeChanges(changes), ids: [id] };
+    });
+  }
+
+  async revisit(op: 'undo' | 'redo'): Promise<EditResult> {
+    await this.read;
+    return this.inTurn(async () => {
+      await this.catchUpNow();
+      const next = this.nextTo(op);
+      if (!next) return { description: `Nothing to ${op}`, ids: [] };
+      await this.projects[next.source]!.journal.revisit(op, next.edit);
+      await this.catchUpNow();
+      const keys = [...new Set(next.edit.changes.map(({ clip }) => clip))];
+      const ids = await this.catalogue.idsOf(next.source, keys);
+      return { description: describeChanges(next.edit.changes), ids: keys.map((key) => ids.get(key) ?? key) };
+    });
+  }
+
+  /** What undo or redo would act on. */
+  describeNext(op: 'undo' | 'redo'): string | null {
+    const next = this.nextTo(op);
+    return next ? describeChanges(next.edit.changes) : null;
+  }
+
+  /** What is wrong with the projects themselves: damaged journal lines, and edits whose clip has gone. */
+  async projectProblems(): Promise<SourceProblem[]> {
+    const problems: SourceProblem[] = this.failure
+      ? [{ file: this.projects[0].source.path, line: null, message: this.failure }]
+      : [];
+    for (const [source, { journal }] of this.projects.entries()) {
+      const keys = this.phase === 'reading' ? [] : journal.editedClips().filter((key) => journal.editsOf(key));
+      const known = await this.catalogue.idsOf(source, keys);
+      problems.push(...journal.problems);
+      for (const key of keys.filter((each) => !known.has(each))) {
+        const message = `"${key}" was edited, but the source no longer lists it under that id. The edit is kept.`;
+        problems.push({ file: journal.path, line: null, message });
+      }
+    }
+    return problems;
+  }
+
+  fileOf({ source }: Pick<ClipRow, 'source'>): string {
+    return this.projects[source]!.source.path;
+  }
+
+  /** A row as users see it. */
+  present(row: ClipRow): Clip {
+    const { id, audio, start, duration, sampleRate, channels, text, speaker, split, label, excluded } = row;
+    const { encoding, sourceText, conflict, problem, problemCode, line } = row;
+    const extra = row.extra === null ? null : (JSON.parse(row.extra) as Clip['extra']);
+    const details = { encoding, sourceText, conflict, problem, problemCode, file: this.fileOf(row), line, extra };
+    return { id, audio, start, duration, sampleRate, channels, text, speaker, split, label, excluded, ...details };
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled([this.read, this.measured]);
+    await this.inTurn(() => this.catalogue.database.close());
+  }
+
+  private async readSources(onRows: () => void): Promise<void> {
+    let rows = 0;
+    try {
+      for (const [index, { source }] of this.projects.entries()) {
+        for await (const { clips, problems } of readSource(source)) {
+          this.closing.signal.throwIfAborted();
+          for (const problem of problems) this.badRows.push(problem);
+          await this.catalogue.add(index, clips);
+          if (rows === 0 && clips.length > 0) {
+            await this.catchUp();
+            onRows();
+          }
+          rows += clips.length;
+        }
+      }
+      await this.inTurn(async () => {
+        await this.catalogue.separateDuplicates();
+        await this.catchUpNow('all');
+      });
+    } catch (error) {
+      this.failure = `Reading stopped after ${rows} rows: ${messageOf(error)}`;
+      throw error;
+    } finally {
+      this.phase = 'ready';
+    }
+  }
+
+  private async catchUpNow(which: 'changed' | 'all' = 'changed'): Promise<void> {
+    await this.projects[0].catchUp();
+    for (const [source, { journal }] of this.projects.entries()) {
+      await journal.catchUp();
+      const changed = journal.takeChangedClips();
+      const keys = which === 'all' ? [...new Set([...changed, ...journal.editedClips()])] : changed;
+      await this.catalogue.applyEdits(
+        source,
+        keys.map((key) => [key, journal.editsOf(key)]),
+      );
+      if (keys.length > 0 || which === 'all') this.editRevision++;
+    }
+  }
+
+  /** With several sources, the most recent of their journals' candidates. */
+  private nextTo(op: 'undo' | 'redo'): { source: number; edit: Edit } | undefined {
+    return this.projects
+      .flatMap(({ journal }, source) => {
+        const edit = op === 'undo' ? journal.nextUndo : journal.nextRedo;
+        return edit ? [{ source, edit }] : [];
+      })
+      .sort((a, b) => Date.parse(b.edit.at) - Date.parse(a.edit.at))[0];
+  }
+}
+
+function describeChanges(changes: Change[]): string {
+  const verbs = changes.map((change) => (change.field === 'text' ? 'edit' : change.to ? 'exclude' : 'include'));
+  const action = [...new Set(verbs)].join(' and ');
+  return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]!.clip}`;
+}

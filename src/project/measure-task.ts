@@ -1,0 +1,39 @@
+import { statSync } from 'node:fs';
+import { measureAudio, type AudioInfo } from '../audio/decode.ts';
+import { parseAudioPath } from '../audio/embedded.ts';
+import { AudioError } from '../audio/errors.ts';
+import type { ClipProblemCode } from './clip.ts';
+
+/** `stamp` is the file's size and time when it was measured; null means that the result must not be cached. */
+export type FileMeasurement = { stamp: string | null } & (
+  { info: AudioInfo } | { code: ClipProblemCode; message: string }
+);
+
+function stampOf(path: string): string | null {
+  try {
+    const { size, mtimeMs } = statSync(parseAudioPath(path).file);
+    return `${size} ${mtimeMs}`;
+  } catch {
+    return null;
+  }
+}
+
+/** Runs in a worker. A null result means that the file still has the stamp that was passed in. */
+export async function measureFiles(
+  files: { path: string; stamp: string | null }[],
+): Promise<(FileMeasurement | null)[]> {
+  const results = [];
+  const startedMs = performance.now();
+  for (const { path, stamp: cachedStamp } of files) {
+    const stamp = stampOf(path);
+    try {
+      results.push(stamp !== null && stamp === cachedStamp ? null : { stamp, info: await measureAudio(path) });
+    } catch (error) {
+      if (!(error instanceof AudioError)) throw error;
+      results.push({ stamp: null, code: error.code, message: error.message });
+    }
+    // Slow files are handed back early, which keeps progress moving and cancelling quick.
+    if (performance.now() - startedMs > 250) break;
+  }
+  return results;
+}

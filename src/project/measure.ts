@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { AudioInfo } from '../audio/decode.ts';
+import { AudioError } from '../audio/errors.ts';
+import { spanSamples } from '../audio/span.ts';
+import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
+import type { Job } from '../jobs/job-board.ts';
+import type { Pool } from '../jobs/pool.ts';
+import { spanOf, type Catalogue, type ClipMeasurement, type ClipRow } from './catalogue.ts';
+import { columnDefinitions, type Database } from './database.ts';
+import type { FileMeasurement } from './measure-task.ts';
+
+const PUBLISH_EVERY_MS = 250;
+
+type CachedFile = AudioInfo & { path: string; stamp: string };
+const cacheColumns = {
+  path: 'VARCHAR',
+  stamp: 'VARCHAR',
+  container: 'VARCHAR',
+  encoding: 'VARCHAR',
+  sampleRateHz: 'INTEGER',
+  channels: 'INTEGER',
+  sampleCount: 'DOUBLE',
+};
+
+/** Finds what every clip's audio really holds, and writes it into the catalogue as it goes. */
+export async function measureClips(catalogue: Catalogue, pool: Pool, cacheFile: string, job: Job): Promise<void> {
+  const clipsByPath = new Map<string, Pick<ClipRow, 'n' | 'audio' | 'start' | 'spanSeconds'>[]>();
+  for (const clip of await catalogue.select(['n', 'audio', 'start', 'spanSeconds'])) {
+    if (!clipsByPath.get(clip.audio)?.push(clip)) clipsByPath.set(clip.audio, [clip]);
+  }
+  const cache = await readCache(catalogue.database, cacheFile);
+  let cacheChanged = false;
+  let unpublished: ClipMeasurement[] = [];
+  let publishedMs = performance.now();
+  let done = 0;
+
+  const chunks = runInOrder([...clipsByPath.keys()], {
+    chunkSize: 256,
+    workers: pool.size,
+    signal: job.signal,
+    run: (paths) =>
+      pool.run(
+        'measureFiles',
+        paths.map((path) => ({ path, stamp: cache.get(path)?.stamp ?? null })),
+      ),
+    countOf: (results) => results.length,
+  });
+  try {
+    for await (const { items: paths, output } of chunks) {
+      paths.forEach((path, index) => {
+        const fresh: FileMeasurement | null = output
+          ? output[index]!
+          : { stamp: null, code: 'crashed', message: CRASH_MESSAGE };
+        if (fresh?.stamp && 'info' in fresh) {
+          cache.set(path, { path, stamp: fresh.stamp, ...fresh.info });
+          cacheChanged = true;
+        }
+        const file = fresh ?? { stamp: null, info: cache.get(path)! };
+        for (const clip of clipsByPath.get(path)!) unpublished.push(measureClip(clip, file));
+      });
+      job.progress((done += paths.length), clipsByPath.size);
+      if (performance.now() - publishedMs < PUBLISH_EVERY_MS) continue;
+      await catalogue.applyMeasurements(unpublished);
+      unpublished = [];
+      publishedMs = performance.now();
+    }
+  } finally {
+    await catalogue.applyMeasurements(unpublished);
+    if (cacheChanged) await writeCache(catalogue.database, cacheFile, [...cache.values()]);
+  }
+}
+
+function measureClip(
+  clip: Pick<ClipRow, 'n' | 'audio' | 'start' | 'spanSeconds'>,
+  file: FileMeasurement,
+): ClipMeasurement {
+  if (!('info' in file)) return { n: clip.n, problemCode: file.code, problem: file.message };
+  const { sampleRateHz, channels, container, encoding } = file.info;
+  const format = {
+    n: clip.n,
+    sampleRate: sampleRateHz,
+    channels,
+    encoding: container === encoding ? container : `${container}/${encoding}`,
+  };
+  try {
+    return { ...format, duration: spanSamples(spanOf(clip), file.info).sampleCount / sampleRateHz };
+  } catch (error) {
+    if (!(error instanceof AudioError)) throw error;
+    return { ...format, problemCode: error.code, problem: error.message };
+  }
+}
+
+/** The cache is disposable: one that is missing or damaged is an empty one. */
+async function readCache(database: Database, file: string): Promise<Map<string, CachedFile>> {
+  const sql = `SELECT "${Object.keys(cacheColumns).join('", "')}" FROM read_parquet($1, hive_partitioning = false)`;
+  const rows = await database.all<CachedFile>(sql, [file]).catch(() => []);
+  return new Map(rows.map((row) => [row.path, row]));
+}
+
+/** A cache that cannot be written only makes the next open slower. */
+async function writeCache(database: Database, file: string, rows: CachedFile[]): Promise<void> {
+  const temporary = `${file}.${randomUUID()}`;
+  try {
+    await mkdir(dirname(file), { recursive: true });
+    await database.all(`CREATE OR REPLACE TABLE files (${columnDefinitions(cacheColumns)})`);
+    for (let start = 0; start < rows.length; start += 50_000) {
+      await database.withRows('INSERT INTO files FROM incoming', cacheColumns, rows.slice(start, start + 50_000));
+    }
+    await database.all('COPY files TO $1 (FORMAT parquet)', [temporary]);
+    await database.all('DROP TABLE files');
+    await rename(temporary, file);
+  } catch {
+    await rm(temporary, { force: true }).catch(() => {});
+  }
+}

@@ -1,0 +1,102 @@
+// A clip's way from its file to the model's input. Runs in workers; arrays may be views that the next call reuses.
+import { loadClip, type AudioSpan } from '../audio/decode.ts';
+import { AudioError } from '../audio/errors.ts';
+import { trimSilence } from '../audio/trim.ts';
+import { fixedCrop } from '../batching/crop.ts';
+import { computeFeatures } from '../features/simd.ts';
+import { seededRandom } from '../random.ts';
+import type { Reason } from './left-out.ts';
+import type { Recipe } from './schema.ts';
+import { planFor } from './shapes.ts';
+
+/** Below this, a sample would be zero in a 16-bit file. */
+const DIGITAL_SILENCE = 0.5 / 32768;
+
+export interface Waveform {
+  samples: Float32Array;
+  /** Where `samples[0]` lies in the clip, at the recipe's rate. Negative when padding comes first. */
+  startSample: number;
+}
+
+/** Row-major float32. */
+export interface Matrix {
+  data: Float32Array;
+  shape: [rows: number, columns: number];
+}
+
+/** Which pass over the data this is, for random choices. Evaluation makes none. */
+export interface Pass {
+  epoch: number;
+  evaluation: boolean;
+}
+
+/** Mono, at the recipe's rate, trimmed. */
+export async function loadTrimmed({ audio }: Recipe, span: AudioSpan): Promise<Waveform & { clipSamples: number }> {
+  const { samples } = await loadClip(span, audio.sampleRateHz);
+  let { startSample, endSample } = audio.trimSilence
+    ? trimSilence(samples, audio.trimSilence)
+    : { startSample: 0, endSample: samples.length };
+  if (audio.trimZeros) {
+    while (startSample < endSample && Math.abs(samples[startSample]!) < DIGITAL_SILENCE) startSample++;
+    while (startSample < endSample && Math.abs(samples[endSample - 1]!) < DIGITAL_SILENCE) endSample--;
+  }
+  return { samples: samples.subarray(startSample, endSample), startSample, clipSamples: samples.length };
+}
+
+export function randomFor({ seed }: Recipe, { epoch, evaluation }: Pass, id: string): (() => number) | null {
+  return evaluation ? null : seededRandom(seed, epoch, id, 'crop');
+}
+
+export function cropToLength(recipe: Recipe, waveform: Waveform, pass: Pass, id: string): Waveform {
+  const lengthSamples = recipe.audio.cropSamples;
+  if (lengthSamples === null) return waveform;
+  const crop = fixedCrop({ sampleCount: waveform.samples.length, lengthSamples, random: randomFor(recipe, pass, id) });
+  const samples = new Float32Array(lengthSamples);
+  samples.set(waveform.samples.subarray(crop.startSample, crop.startSample + crop.sampleCount), crop.padBefore);
+  return { samples, startSample: waveform.startSample + crop.startSample - crop.padBefore };
+}
+
+/** The recipe's features, time first, reduced if it says so. */
+export function featuresOf(
+  recipe: Recipe,
+  samples: Float32Array,
+): { features: Matrix | null; secondFeatures: Matrix | null } {
+  const { factor, mode } = recipe.reduction ?? { factor: 1, mode: 'reshape' };
+  const compute = (settings: Recipe['features'], mustOwn: boolean): Matrix | null => {
+    if (!settings) return null;
+    const { frames, width, values } = computeFeatures(planFor(settings, recipe.audio.sampleRateHz), samples);
+    const rows = Math.ceil(frames / factor) * factor;
+    if (rows === frames && !mustOwn) return { data: values, shape: [rows, width] };
+    const data = new Float32Array(rows * width);
+    data.set(values);
+    return { data, shape: [rows, width] };
+  };
+  const first = compute(recipe.features, recipe.secondFeatures !== null);
+  const secondFeatures = compute(recipe.secondFeatures, false);
+  if (!first || factor === 1) return { features: first, secondFeatures };
+
+  const [groups, width] = [first.shape[0] / factor, first.shape[1]];
+  if (mode === 'reshape') return { features: { data: first.data, shape: [groups, width * factor] }, secondFeatures };
+  for (let group = 1; group < groups; group++)
+    first.data.copyWithin(group * width, group * factor * width, (group * factor + 1) * width);
+  return { features: { data: first.data.subarray(0, groups * width), shape: [groups, width] }, secondFeatures };
+}
+
+/** Turns bad audio into a reason. Anything else is a bug, and is thrown on. */
+export function audioReason(error: unknown): Reason {
+  if (error instanceof AudioError) return { code: error.code, message: error.message };
+  throw error;
+}
+
+export async function trimmedLengths({
+  recipe,
+  spans,
+}: {
+  recipe: Recipe;
+  spans: AudioSpan[];
+}): Promise<(number | Reason)[]> {
+  const lengths = [];
+  for (const span of spans)
+    lengths.push(await loadTrimmed(recipe, span).then(({ samples }) => samples.length, audioReason));
+  return lengths;
+}
