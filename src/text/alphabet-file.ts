@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import type { Line } from '../formats/text-file.ts';
 import { codePointOf } from './characters.ts';
 import type { CharacterSettings } from './settings.ts';
-import { badFile, distinctTexts, readLines, tokensOfList, type Line } from './vocabulary-file.ts';
+import { badFile, distinctTexts, readAllLines, tokensOfList } from './vocabulary-file.ts';
 import { fileOfLines, type VocabularyFile } from './vocabulary.ts';
 
 type FileFormat = Exclude<CharacterSettings['fileFormat'], 'auto'>;
@@ -39,8 +40,12 @@ const isLabel = ({ text }: Line) => text !== '' && !text.startsWith('#');
 const readers: Record<FileFormat, (path: string, lines: Line[]) => string[]> = {
   coqui(path, lines) {
     const labels = lines.filter(isLabel).map(({ text, number }) => {
-      if (!isCharacter(text) && /^\s|\s$/.test(text)) {
-        throw badFile(path, `${JSON.stringify(text)} can never match. Remove the whitespace around it.`, number);
+      if (!isCharacter(text) && /\s/.test(text)) {
+        throw badFile(
+          path,
+          `${JSON.stringify(text)} can never match. Write one character per line, with no whitespace.`,
+          number,
+        );
       }
       return { text: text === '\\#' ? '#' : unescape(text), number };
     });
@@ -68,7 +73,7 @@ const readers: Record<FileFormat, (path: string, lines: Line[]) => string[]> = {
 };
 
 export async function readAlphabetFile(path: string, format: CharacterSettings['fileFormat']): Promise<AlphabetFile> {
-  const lines = await readLines(path);
+  const lines = await readAllLines(path);
   if (format === 'auto') format = recognise(path, lines);
   return { symbols: readers[format](path, lines), isTokenList: format === 'token-list' };
 }
@@ -88,7 +93,7 @@ export function writeTokenList(symbols: string[]): VocabularyFile {
   const lines = symbols.map((symbol) => {
     if (symbol === ' ') return '<space>';
     if (isCharacter(symbol)) return /[\s\ufffd\p{Cc}\p{Cs}]/u.test(symbol) ? escape(symbol) : symbol;
-    return /^(<\S+>|\[\S+\])$/.test(symbol) ? symbol : `<${symbol.replace(/\s/g, escape)}>`;
+    return /^(<\S+>|\[\S+\])$/.test(symbol) ? symbol : `[${symbol}]`;
   });
   return fileOfLines('tokens.txt', lines);
 }

@@ -48,7 +48,7 @@ export async function loadCharacterVocabulary(
   if (!isTokenList) return characterVocabulary(symbols, settings);
   for (const name of ['pad', 'end'] as const) {
     if (settings[name] && !symbols.includes(`<${name}>`)) {
-      throw badFile(path, `the recipe sets "${name}", but this token list has no <${name}> line.`);
+      throw badFile(path, `The recipe sets "${name}", but this token list has no <${name}> line.`);
     }
   }
   return vocabularyOf(symbols, () => [writeTokenList(symbols)]);

@@ -1,5 +1,5 @@
 import { clusterLimit, LabelFile } from './label-file.ts';
-import { badFile, readLines, tokensOfList } from './vocabulary-file.ts';
+import { badFile, readAllLines, tokensOfList } from './vocabulary-file.ts';
 import { fileOfLines, type VocabularyFile } from './vocabulary.ts';
 
 export interface FrameLabels {
@@ -30,7 +30,7 @@ function byBaseName(ids: Iterable<string>): Map<string, string | null> {
 }
 
 async function readTokens(path: string): Promise<string[]> {
-  const lines = (await readLines(path)).map(({ text, number }) => ({ text: text.trim(), number }));
+  const lines = (await readAllLines(path)).map(({ text, number }) => ({ text: text.trim(), number }));
   const odd = lines.find(({ text }) => !/^(\d*|<\S+>)$/.test(text));
   if (odd) throw badFile(path, `"${odd.text}" is neither a cluster number nor a symbol such as <unk>.`, odd.number);
   return tokensOfList(path, lines);
@@ -55,7 +55,7 @@ export async function loadFrameLabels(
     if (!token.startsWith('<')) idOfCluster[Number(token)] = id;
   });
   const missing = clusters.find((cluster) => idOfCluster[cluster]! < 0);
-  if (missing !== undefined) throw badFile(file, `cluster ${missing} is not in ${tokensFile}, which has no <unk>.`);
+  if (missing !== undefined) throw badFile(file, `Cluster ${missing} is not in ${tokensFile}, which has no <unk>.`);
 
   const keysByName = byBaseName(labels.keys());
   const clipsByName = byBaseName(clipIds);

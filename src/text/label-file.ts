@@ -1,7 +1,6 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync, type Stats } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { UserError } from '../errors.ts';
-import { badFile, unreadable } from './vocabulary-file.ts';
+import { badFile, statFile, unreadable } from './vocabulary-file.ts';
 
 /** Cluster numbers are below this. */
 export const clusterLimit = 1_000_000;
@@ -54,10 +53,10 @@ export class LabelFile {
   /** Reads the file through once, checking every line. */
   static async open(path: string): Promise<LabelFile> {
     try {
-      const file = new LabelFile(path, await stat(path));
+      const file = new LabelFile(path, await statFile(path));
       let lineNumber = 0;
       await forEachLine(path, (line, offset) => file.add(line, offset, ++lineNumber));
-      if (!file.counts.some((count) => count > 0)) throw badFile(path, 'there are no labels in it.');
+      if (!file.counts.some((count) => count > 0)) throw badFile(path, 'There are no labels in it.');
       return file;
     } catch (error) {
       throw error instanceof UserError ? error : unreadable(path, error);
@@ -81,7 +80,7 @@ export class LabelFile {
       descriptor = openSync(this.path, 'r');
       const { size, mtimeMs } = fstatSync(descriptor);
       if (size !== this.stats.size || mtimeMs !== this.stats.mtimeMs) {
-        throw badFile(this.path, 'it has changed since it was read. Open the dataset again.');
+        throw badFile(this.path, 'It has changed since it was read. Open the dataset again.');
       }
       readSync(descriptor, bytes, 0, byteCount, offset);
     } catch (error) {
@@ -98,7 +97,7 @@ export class LabelFile {
     while (end < line.length && !isGap(line[end]!)) end++;
     // trim() also drops a byte-order mark.
     const key = line.toString('utf8', 0, end).trim();
-    if (/[\0\ufffd]/.test(key)) throw badFile(this.path, 'this is not UTF-8 text. Save it as UTF-8.', lineNumber);
+    if (/[\0\ufffd]/.test(key)) throw badFile(this.path, 'This is not UTF-8 text. Save it as UTF-8.', lineNumber);
     if (key === '' && end === line.length) return;
 
     const earlier = this.entries.get(key);

@@ -6,7 +6,7 @@ export interface Mapping {
   map: (text: string) => string;
 }
 
-/** Replaces each match of a global pattern. */
+/** Replaces each match of a global pattern, which never matches the empty string. */
 export interface Rewrite {
   pattern: RegExp;
   to: string | ((match: RegExpExecArray) => string);
@@ -22,10 +22,13 @@ export function applyRule(rule: Rule, text: string): string {
   if ('map' in rule) return rule.map(text);
   if (typeof rule.to === 'string') return text.replace(rule.pattern, rule.to);
 
+  // The same as replace(), but with the match that tracing gets. `to` may use the pattern, and so move its lastIndex.
   let result = '';
-  let done = 0;
-  for (let match; (match = rule.pattern.exec(text)); done = match.index + match[0].length) {
+  for (let done = 0; ;) {
+    rule.pattern.lastIndex = done;
+    const match = rule.pattern.exec(text);
+    if (!match) return result + text.slice(done);
     result += text.slice(done, match.index) + rule.to(match);
+    done = match.index + match[0].length;
   }
-  return result + text.slice(done);
 }

@@ -1,5 +1,6 @@
+import type { Line } from '../formats/text-file.ts';
 import { characterEnd, PieceTrie } from './piece-trie.ts';
-import { badFile, readLines, type Line } from './vocabulary-file.ts';
+import { badFile, readAllLines } from './vocabulary-file.ts';
 import { bytePiece, fileOfLines, type Token, type Vocabulary } from './vocabulary.ts';
 import { cachedByWord } from './word-cache.ts';
 
@@ -11,7 +12,7 @@ const runPattern = /[\p{L}\p{N}_]+|[^\p{L}\p{N}_]+/gu;
 
 function piecesOf(path: string, lines: Line[]): string[] {
   if (lines[0]?.text.trim() !== '### SubwordTextEncoder' || !lines[1]?.text.startsWith('### Metadata')) {
-    throw badFile(path, 'a .subwords file starts with the lines "### SubwordTextEncoder" and "### Metadata: {}".', 1);
+    throw badFile(path, 'A .subwords file starts with the lines "### SubwordTextEncoder" and "### Metadata: {}".', 1);
   }
   const pieces = lines.slice(2).map(({ text, number }) => {
     if (!/^('.*')?$/s.test(text)) throw badFile(path, `${text} is not a piece in single quotes.`, number);
@@ -36,7 +37,7 @@ function createRunSplitter(pieces: string[]): (text: string) => string[] {
 
 /** tensorflow-datasets' SubwordTextEncoder. The blank is 0, then come the pieces, then one id for each byte. */
 export async function loadSubwordVocabulary(path: string): Promise<Vocabulary> {
-  const lines = await readLines(path);
+  const lines = await readAllLines(path);
   const pieces = piecesOf(path, lines);
   const firstByteId = 1 + pieces.length;
   const splitRuns = createRunSplitter(pieces);
@@ -76,7 +77,8 @@ export async function loadSubwordVocabulary(path: string): Promise<Vocabulary> {
     for (let index = 0; index < runs.length; index++) {
       const takesSpace = runs[index + 1] === ' ';
       for (const token of (takesSpace ? cutBeforeSpace : cutAlone)(runs[index]!)) all.push(token);
-      if (takesSpace) index++;
+      // After the spelling of an underscore, the library emits the space again.
+      if (takesSpace && runs[index] !== underscore) index++;
     }
     return all;
   }

@@ -41,7 +41,9 @@ export async function loadTokenizer(
       const text = normalise(rawText);
       const unknown: string[] = [];
       const ids = vocabulary.ids(text, unknown);
-      return { ids, unknown: unknown.length > 1 ? [...new Set(unknown)] : unknown, empty: isBlank(text) };
+      // A SentencePiece model has rules of its own, which may erase the rest.
+      const empty = isBlank(text) || ids.length + unknown.length === 0;
+      return { ids, unknown: unknown.length > 1 ? [...new Set(unknown)] : unknown, empty };
     },
     pieces: (rawText) => vocabulary.tokens(normalise(rawText)),
     files: () => vocabulary.files(),

@@ -1,26 +1,32 @@
-import { messageOf, UserError } from '../errors.ts';
-import { readTextFile } from '../formats/text-file.ts';
-
-export interface Line {
-  text: string;
-  /** From 1. */
-  number: number;
-}
+import type { Stats } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { UserError } from '../errors.ts';
+import { lineBreak, readTextFile, TextFileError, whyUnreadable, type Line } from '../formats/text-file.ts';
 
 export function badFile(path: string, problem: string, lineNumber?: number): UserError {
   return new UserError('bad-recipe', `${path}${lineNumber === undefined ? '' : `, line ${lineNumber}`}: ${problem}`);
 }
 
 export function unreadable(path: string, error: unknown): UserError {
-  return new UserError('bad-recipe', `The recipe names ${path}, which cannot be read: ${messageOf(error)}`);
+  if (error instanceof TextFileError) return badFile(path, error.reason, error.line ?? undefined);
+  return badFile(path, whyUnreadable(error));
+}
+
+/** For files that are read as bytes. Opening a pipe would wait for ever. */
+export async function statFile(path: string): Promise<Stats> {
+  const stats = await stat(path).catch((error: unknown) => {
+    throw unreadable(path, error);
+  });
+  if (!stats.isFile()) throw badFile(path, 'It is not a file.');
+  return stats;
 }
 
 /** The lines of a file that a recipe names, untrimmed, less any empty ones at its end. */
-export async function readLines(path: string): Promise<Line[]> {
+export async function readAllLines(path: string): Promise<Line[]> {
   const content = await readTextFile(path).catch((error: unknown) => {
     throw unreadable(path, error);
   });
-  const lines = content.split(/\r\n|\r|\n/).map((text, index) => ({ text, number: index + 1 }));
+  const lines = content.split(lineBreak).map((text, index) => ({ text, number: index + 1 }));
   while (lines.at(-1)?.text === '') lines.pop();
   return lines;
 }
@@ -33,13 +39,13 @@ export function distinctTexts(path: string, lines: Line[]): string[] {
     if (first !== undefined) throw badFile(path, `${JSON.stringify(text)} is already on line ${first}.`, number);
     firstLines.set(text, number);
   }
-  if (firstLines.size === 0) throw badFile(path, 'there are no tokens in it.');
+  if (firstLines.size === 0) throw badFile(path, 'There are no tokens in it.');
   return [...firstLines.keys()];
 }
 
 /** A token list gives each token its line number as its id, so no line of one may be skipped. */
 export function tokensOfList(path: string, lines: Line[]): string[] {
   const gap = lines.find(({ text }) => text === '');
-  if (gap) throw badFile(path, 'an empty line would shift the ids after it. Remove it.', gap.number);
+  if (gap) throw badFile(path, 'An empty line would shift the ids after it. Remove it.', gap.number);
   return distinctTexts(path, lines);
 }

@@ -98,6 +98,6 @@ export function parseModel(path: string, bytes: Buffer): Model {
     return decode(bytes);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw badFile(path, 'this is not a whole SentencePiece model. Name the .model file, not the .vocab beside it.');
+    throw badFile(path, 'This is not a whole SentencePiece model. Name the .model file, not the .vocab beside it.');
   }
 }

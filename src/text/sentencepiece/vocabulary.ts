@@ -1,7 +1,7 @@
 // SentencePiece's encoder, written out here because its WebAssembly builds on npm are of an old release: they settle
 // ties differently, load any file as a model without complaint, and do not tell a model's size.
 import { readFile } from 'node:fs/promises';
-import { badFile, unreadable } from '../vocabulary-file.ts';
+import { badFile, statFile, unreadable } from '../vocabulary-file.ts';
 import { bytePiece, type Token, type Vocabulary } from '../vocabulary.ts';
 import { parseModel, type Model } from './model-file.ts';
 import { createPreparer } from './prepare.ts';
@@ -14,12 +14,13 @@ function segmenterOf(path: string, model: Model): Segmenter {
   if (model.algorithm === 'unigram') return unigramSegmenter(model);
   if (model.algorithm === 'word') throw badFile(path, 'Earmark reads unigram, BPE and char models, not word models.');
   if (model.pieces.some(({ type }) => type === 'unused')) {
-    throw badFile(path, 'this model was saved with a restricted vocabulary. Name the model as it was trained.');
+    throw badFile(path, 'This model was saved with a restricted vocabulary. Name the model as it was trained.');
   }
   return mergingSegmenter(model);
 }
 
 export async function loadSentencePieceVocabulary(path: string): Promise<Vocabulary> {
+  await statFile(path);
   const bytes = await readFile(path).catch((error: unknown) => {
     throw unreadable(path, error);
   });
