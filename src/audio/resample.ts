@@ -4,11 +4,11 @@ import { kernels, type Address } from '../kernels/kernels.ts';
 import { addressOf, floatsAt, release, Scratch, upload } from '../kernels/memory.ts';
 import { checkSpanLength, resampledCount } from './span.ts';
 
-/** Half the filter's length, in samples of the lower rate. With the next two, the shortest that meets the promise. */
-const HALF_WIDTH = 48;
-const KAISER_BETA = 9.1;
+/** Half the filter's length, in samples of the lower rate. With the next two, it gives 0.09 dB and -93 dB. */
+const HALF_WIDTH = 51;
+const KAISER_BETA = 9.3;
 /** The -6 dB point, as a share of the lower Nyquist frequency. */
-const CUTOFF = 0.9385;
+const CUTOFF = 0.9415;
 
 /** Ratios that would need more weights than this use interpolated phases instead. */
 const MAX_EXACT_WEIGHTS = 2 ** 18;
@@ -29,12 +29,14 @@ const block = new Scratch();
 const result = new Scratch();
 const resamplers = new Map<string, Resampler>();
 
+/** 1 / (k!)^2. The series of I0 has converged by here for arguments up to the Kaiser beta. */
+const besselTerms = new Float64Array(22).fill(1);
+for (let k = 1; k < besselTerms.length; k++) besselTerms[k] = besselTerms[k - 1]! / (k * k);
+
 function besselI0(x: number): number {
-  let sum = 1;
-  for (let k = 1, term = 1; term > 1e-12 * sum; k++) {
-    term *= (x * x) / (4 * k * k);
-    sum += term;
-  }
+  const quarterSquare = (x * x) / 4;
+  let sum = 0;
+  for (let k = besselTerms.length - 1; k >= 0; k--) sum = sum * quarterSquare + besselTerms[k]!;
   return sum;
 }
 

@@ -1,5 +1,6 @@
 // Kernel memory is declared shared, though only one thread uses it, because growing a shared memory leaves earlier
 // views attached. Views therefore sit on a SharedArrayBuffer: `slice()` one before handing it to a web API.
+import { formatBytes } from '../units.ts';
 import { kernels, type Address } from './kernels.ts';
 
 /** Kernels work on whole vectors, so every block ends with room for them to overrun. */
@@ -14,9 +15,17 @@ let currentBuffer: ArrayBufferLike;
 
 /** A new block that the caller must `release`; or, given `previous`, that block resized with its contents. */
 export function allocate(bytes: number, previous: Address = 0): Address {
-  if (bytes > MAX_BLOCK_BYTES) throw new RangeError(`A block of ${bytes} bytes does not fit in kernel memory.`);
   const wasm = kernels();
-  const address = previous ? wasm.reallocate(previous, bytes + SLACK_BYTES) : wasm.allocate(bytes + SLACK_BYTES);
+  const size = bytes + SLACK_BYTES;
+  const noRoom = () => new RangeError(`There is no room for ${formatBytes(bytes)} in the 4 GiB of kernel memory.`);
+  if (bytes > MAX_BLOCK_BYTES) throw noRoom();
+  let address: Address;
+  try {
+    address = previous ? wasm.reallocate(previous, size) : wasm.allocate(size);
+  } catch {
+    // The allocator traps, with no message, when the memory cannot grow.
+    throw noRoom();
+  }
   currentBuffer = wasm.memory.buffer;
   kernelBuffers.add(currentBuffer);
   return address >>> 0;
