@@ -86,9 +86,10 @@ function recognise(head: ManifestHead, named: boolean): Source | null {
   return format ? { format, path: head.path } : null;
 }
 
-/** A crash can leave zeros in the middle of a good manifest, so one such line is not enough. */
+/** A crash can leave zeros in a good manifest, so one such line is not enough. */
 function isBinary({ lines }: ManifestHead): boolean {
-  return lines.filter(({ text }) => text.includes('\0')).length * 4 > lines.length;
+  const withZeros = lines.filter(({ text, fault }) => text.includes('\0') && (fault ?? /\0.*\0/s.test(text)));
+  return withZeros.length * 4 > lines.length;
 }
 
 function whyUnrecognised(head: ManifestHead): string {

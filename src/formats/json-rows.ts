@@ -1,7 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import type { ManifestHead } from './manifest.ts';
 import { type Line, lineBreak, readLines, readTextFile } from './text-file.ts';
-import { setImmediate } from 'node:timers/promises';
 
 /** One value of a JSON manifest, or why there is none at that line. */
 export type JsonRow = { line: number; value: unknown } | { line: number; fault: string };
@@ -32,7 +32,8 @@ export async function* readJsonRows(head: ManifestHead): AsyncGenerator<JsonRow[
 
 function isDocument(lines: Line[]): boolean {
   const wholeObjects = lines.filter(({ text }) => /^\s*\{.*\},?\s*$/s.test(text));
-  return /^\s*(\[\s*(\{|$)|\{\s*$)/.test(lines[0]?.text ?? '') && wholeObjects.length * 2 < lines.length;
+  const start = lines.find(({ text }) => /^\s*[[{]/.test(text))?.text ?? '';
+  return /^\s*(\[\s*(\{|$)|\{\s*$)/.test(start) && wholeObjects.length * 2 < lines.length;
 }
 
 function parseLine({ number, text, fault }: Line): JsonRow | JsonRow[] {

@@ -142,7 +142,11 @@ function namesIn(folder: string): Set<string> {
 }
 
 function remember<Value>(cache: Map<string, Value>, key: string, make: (key: string) => Value): Value {
-  let value = cache.get(key);
-  if (value === undefined) cache.set(key, (value = make(key)));
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  // A slice of a string keeps the whole alive, and keys are sliced from blocks of the manifest.
+  const copy = structuredClone(key);
+  const value = make(copy);
+  cache.set(copy, value);
   return value;
 }

@@ -5,7 +5,7 @@ const noValue = /^(|-|nan|null|none|#?n\/?a)$/i;
 
 /** A number with a decimal point or a decimal comma; null for anything else. */
 export function parseNumber(text: string): number | null {
-  const trimmed = text.trim();
+  const trimmed = decimal.test(text) ? text : text.normalize('NFKC').trim();
   const number = decimal.test(trimmed) ? Number(trimmed.replace(',', '.')) : NaN;
   return Number.isFinite(number) ? number : null;
 }

@@ -1,7 +1,6 @@
-import { isAudioName } from '../file-names.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow } from '../manifest.ts';
-import { textHeadings } from '../table/columns.ts';
+import { isPathNumberText, textHeadings } from '../table/columns.ts';
 import { tableFormat } from '../table/read.ts';
 import { isBlankNumber, parseNumber, quote } from '../values.ts';
 
@@ -16,8 +15,7 @@ export const coquiCsv = tableFormat({
 
   guessHeader(rows, separator) {
     // Sizes in bytes are far above any length in seconds, which is what TensorFlowASR has in this place.
-    const fitting = rows.filter(([path = '', size = '']) => isAudioName(path.trim()) && /^\d{4,}$/.test(size.trim()));
-    const fits = separator !== '|' && rows[0]!.length >= 3 && fitting.length * 2 > rows.length;
+    const fits = separator !== '|' && isPathNumberText(rows, (size) => /^\d{4,}$/.test(size));
     return fits ? ['wav_filename', 'wav_filesize', 'transcript'] : null;
   },
 

@@ -31,13 +31,14 @@ export const ljspeech = tableFormat({
 
   confirm(path, layout, named) {
     const ids = idsOf(layout);
+    const leadsToAudio = (tried: string[]) => tried.some(isAudioName) || findExtension(path, tried) !== null;
     if (layout.separator === '|') {
-      const isMeant = layout.hasHeader || ids.some(isAudioName) || named || /^metadata/i.test(stemOf(path));
-      return isMeant || findExtension(path, ids) !== null;
+      const isMeant = layout.hasHeader || named || /^metadata/i.test(stemOf(path));
+      return (isMeant && ids.filter((id) => /\s/.test(id)).length * 2 <= ids.length) || leadsToAudio(ids);
     }
     // Nearly any table has this shape, so with another separator it must be regular and must lead to audio.
-    const isRegular = layout.hasHeader ? layout.columns.fields.audio === 0 : hasNoLooseSeparators(layout);
-    return isRegular && (ids.some(isAudioName) || findExtension(path, ids) !== null);
+    if (layout.hasHeader) return layout.columns.fields.audio === 0 && leadsToAudio(ids);
+    return hasNoLooseSeparators(layout) && leadsToAudio(ids.slice(0, 1));
   },
 
   locator(path, layout) {

@@ -1,8 +1,11 @@
 /** How a table's lines divide into cells. */
 export interface Dialect {
   separator: string;
-  /** Cells may be quoted, as in RFC 4180. Otherwise a double quote is an ordinary character. */
-  quoted: boolean;
+  /**
+   * `csv`: cells may be quoted, as in RFC 4180. `none`: a double quote is an ordinary character. `escaped-only`: not
+   * known, so only a cell like `"a ""b"" c"`, which nobody types, is taken to be quoted.
+   */
+  quoting: 'csv' | 'none' | 'escaped-only';
   /** The file sets its cells off with spaces, which are no part of them. */
   padded: boolean;
 }
@@ -18,17 +21,18 @@ export interface Cells {
  * one costs nothing. With a `limit`, the last cell takes the rest of the record, separators and all.
  */
 export function splitCells(text: string, dialect: Dialect, limit = Infinity): Cells {
-  const { separator, quoted, padded } = dialect;
+  const { separator, quoting, padded } = dialect;
   const cells: string[] = [];
   let open = false;
   for (let start = 0; start <= text.length;) {
     const isLast = cells.length === limit - 1;
     const first = skipSpaces(text, start);
-    if (quoted && text[first] === '"' && (padded || first === start)) {
+    if (quoting !== 'none' && text[first] === '"' && (padded || first === start)) {
       const close = closingQuote(text, first);
       const end = skipSpaces(text, close + 1);
-      if (close < 0) open = true;
-      else if (end === text.length || (!isLast && text[end] === separator)) {
+      const fillsCell = close > 0 && (end === text.length || (!isLast && text[end] === separator));
+      open ||= close < 0 && quoting === 'csv';
+      if (fillsCell && (quoting === 'csv' || text.indexOf('"', first + 1) < close)) {
         cells.push(text.slice(first + 1, close).replaceAll('""', '"'));
         start = end + 1;
         continue;
@@ -40,6 +44,11 @@ export function splitCells(text: string, dialect: Dialect, limit = Infinity): Ce
     cells.push(padded ? cell.trim() : cell);
   }
   return { cells, open };
+}
+
+/** A header's quotes and spaces are never part of a heading, whatever the rows below it do. */
+export function splitHeader(text: string, separator: string): string[] {
+  return splitCells(text, { separator, quoting: 'csv', padded: true }).cells;
 }
 
 export function isBlank(cell: string): boolean {

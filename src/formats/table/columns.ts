@@ -1,3 +1,4 @@
+import { isAudioName } from '../file-names.ts';
 import { BadRow } from '../manifest.ts';
 import { quote } from '../values.ts';
 import { filledWidth } from './cells.ts';
@@ -51,4 +52,15 @@ export function matchHeader(cells: string[], vocabulary: Vocabulary): Columns | 
   const twin = keys.findIndex((key, at) => key !== '' && keys.indexOf(key) !== at);
   if (twin >= 0) throw new BadRow(`Two columns are headed ${quote(names[twin])}. Rename or remove one.`);
   return { names, fields: { ...fields, audio }, others: [...free].filter((at) => names[at] !== '') };
+}
+
+/** True for rows of an audio file, a number and a transcript, which may itself hold the separator. */
+export function isPathNumberText(rows: string[][], isNumber: (cell: string) => boolean): boolean {
+  const fits = ([path = '', number = '']: string[]) => isAudioName(path.trim()) && isNumber(number.trim());
+  const first = rows[0]!;
+  // A wide first row that does not fit is the header of some other table.
+  if (first.length > 3 && !fits(first)) return false;
+  // Two cells are a path and a transcript, unless the second is a time: then the transcripts are still to be written.
+  if (first.length < 3 && !rows.some(([, number = '']) => number.includes('.'))) return false;
+  return rows.filter(fits).length * 2 >= rows.length;
 }

@@ -1,7 +1,8 @@
 import { BadRow, type ManifestHead } from '../manifest.ts';
 import { type Line, TextFileError } from '../text-file.ts';
-import { type Dialect, filledWidth, splitCells } from './cells.ts';
+import { type Dialect, filledWidth, splitCells, splitHeader } from './cells.ts';
 import { type Columns, matchHeader, type Vocabulary } from './columns.ts';
+import { findDialect } from './dialect.ts';
 
 /** What is needed to find a format's table in a file. */
 export interface TableShape extends Vocabulary {
@@ -9,6 +10,8 @@ export interface TableShape extends Vocabulary {
   isCsv: boolean;
   /** The header that these rows lack, or null if they are not this format's. The rows have one width, of two or more. */
   guessHeader?(rows: string[][], separator: string): string[] | null;
+  /** A further test, for a shape that files of other kinds have too. `named` is as in ManifestFormat. */
+  confirm?(path: string, layout: Layout, named: boolean): boolean;
 }
 
 export interface Layout extends Dialect {
@@ -29,24 +32,23 @@ const maxTitleLines = 20;
 export const separatorHint = /^"?sep=(.)"?[\t,;]*\s*$/i;
 
 /** Works out a table's separator, quoting and columns from its first lines. Null when it is not of this shape. */
-export function findLayout(head: ManifestHead, shape: TableShape): Layout | null {
+export function findLayout(head: ManifestHead, shape: TableShape, named: boolean): Layout | null {
   const hinted = separatorHint.exec(head.lines[0]?.text ?? '')?.[1];
   const lines = hinted ? head.lines.slice(1) : head.lines;
-  const candidates = hinted ? [hinted] : separators;
-  for (const separator of candidates) {
-    const layout = layoutUnderHeader(head.path, lines, separator, shape);
-    if (layout) return layout;
-  }
-  for (const separator of candidates) {
-    const layout = layoutWithoutHeader(lines, separator, shape);
-    if (layout) return layout;
+  for (const hasHeader of [true, false]) {
+    for (const separator of hinted ? [hinted] : separators) {
+      const layout = hasHeader
+        ? layoutUnderHeader(head.path, lines, separator, shape)
+        : layoutWithoutHeader(lines, separator, shape);
+      if (layout && (shape.confirm?.(head.path, layout, named) ?? true)) return layout;
+    }
   }
   return null;
 }
 
 function layoutUnderHeader(path: string, lines: Line[], separator: string, shape: TableShape): Layout | null {
   for (const [index, { number, text }] of lines.slice(0, maxTitleLines).entries()) {
-    const { cells } = splitCells(text, { separator, quoted: true, padded: true });
+    const cells = splitHeader(text, separator);
     let columns;
     try {
       columns = matchHeader(cells, shape);
@@ -55,9 +57,8 @@ function layoutUnderHeader(path: string, lines: Line[], separator: string, shape
     }
     if (!columns || columns.names.length < 2) continue;
 
-    const body = lines.slice(index + 1).filter((line) => line.text.includes(separator));
-    const dialect = findDialect(body, separator, shape);
-    const sample = splitRows(body, dialect).map((row) => row.cells);
+    const { dialect, rows } = splitRows(lines.slice(index + 1), separator, shape);
+    const sample = rows.map((row) => row.cells);
     const spareCells = Math.max(cells.length - columns.names.length, countSpare(sample, columns.names.length));
     return { ...dialect, columns, firstLine: number, hasHeader: true, spareCells, sample };
   }
@@ -65,51 +66,33 @@ function layoutUnderHeader(path: string, lines: Line[], separator: string, shape
 }
 
 function layoutWithoutHeader(lines: Line[], separator: string, shape: TableShape): Layout | null {
-  const body = lines.filter((line) => line.text.includes(separator));
-  if (!shape.guessHeader || body.length * 2 < lines.length - Math.min(3, body.length)) return null;
-  const dialect = findDialect(body, separator, shape);
-  const rows = splitRows(body, dialect).filter(({ cells }) => filledWidth(cells) > 1);
+  if (!shape.guessHeader || !lines.some(({ text }) => text.includes(separator))) return null;
+  const { dialect, rows } = splitRows(lines, separator, shape);
+  const strayLines = lines.filter(({ text }) => !text.includes(separator)).length;
+  if (!rows[0] || strayLines > rows.length + Math.min(3, rows.length)) return null;
+
   const width = commonest(rows.map(({ cells }) => cells.length));
   const regular = rows.map(({ cells }) => cells).filter((cells) => cells.length === width);
   const usedWidth = Math.max(...regular.map(filledWidth));
   const sample = regular.map((cells) => cells.slice(0, usedWidth));
 
-  const header = rows[0] && shape.guessHeader(sample, separator);
+  const header = shape.guessHeader(sample, separator);
   const columns = header && matchHeader(header, shape);
-  if (!columns || !rows[0]) return null;
+  if (!columns) return null;
   const all = rows.map(({ cells }) => cells);
   const spareCells = countSpare(all, columns.names.length);
   return { ...dialect, columns, firstLine: rows[0].number, hasHeader: false, spareCells, sample: all };
 }
 
-function splitRows(lines: Line[], dialect: Dialect): { number: number; cells: string[] }[] {
-  return lines
-    .map(({ number, text }) => ({ number, cells: splitCells(text, dialect).cells }))
-    .filter(({ cells }) => filledWidth(cells) > 0);
-}
-
-function findDialect(body: Line[], separator: string, shape: TableShape): Dialect {
-  const texts = body.map(({ text }) => text).filter((text) => filledWidth(text.split(separator)) > 1);
-  const isPadded = (text: string) => {
-    const [first = '', second = ''] = text.split(separator, 2);
-    return first.endsWith(' ') || second.startsWith(' ');
-  };
-  const padded = texts.length > 0 && texts.every(isPadded);
-  const quoted = shape.isCsv || separator === ',' || separator === ';' || wasSavedAsCsv(texts, separator);
-  return { separator, quoted, padded };
-}
-
-/**
- * A transcript may well be in quotes of its own. Only a CSV writer also quotes the path or doubles the quotes inside a
- * cell, and it leaves no quote bare.
- */
-function wasSavedAsCsv(texts: string[], separator: string): boolean {
-  const withQuotes = texts.filter((text) => text.includes('"'));
-  const enclosed = /^"[^"]*(""[^"]*)*"$/;
-  if (withQuotes.length === 0) return false;
-  if (texts.every((text) => enclosed.test(text.split(separator, 1)[0]!.trim()))) return true;
-  const cells = withQuotes.flatMap((text) => text.split(separator)).filter((cell) => cell.includes('"'));
-  return cells.every((cell) => enclosed.test(cell)) && cells.some((cell) => cell.slice(1, -1).includes('""'));
+/** The dialect of these lines, and those of them that have more than one cell. */
+function splitRows(lines: Line[], separator: string, { isCsv }: TableShape) {
+  const dialect = findDialect(
+    lines.map(({ text }) => text),
+    separator,
+    isCsv,
+  );
+  const rows = lines.map(({ number, text }) => ({ number, cells: splitCells(text, dialect).cells }));
+  return { dialect, rows: rows.filter(({ cells }) => filledWidth(cells) > 1) };
 }
 
 /** One row that ends in a comma has a comma in its transcript; when they all do, the sheet had an empty column. */

@@ -1,11 +1,11 @@
 import { formatCount } from '../../units.ts';
 import { isAudioName, splitOfManifest } from '../file-names.ts';
 import type { Located } from '../manifest-paths.ts';
-import { BadRow, type ManifestFormat, type ManifestHead, readHead, tryRow } from '../manifest.ts';
+import { BadRow, type ManifestFormat, readHead, tryRow } from '../manifest.ts';
 import type { SourceBatch, SourceClip } from '../source.ts';
 import { readLines, TextFileError } from '../text-file.ts';
 import { quote, readName, readStatedSeconds } from '../values.ts';
-import { filledWidth, isBlank, splitCells } from './cells.ts';
+import { filledWidth, isBlank, splitCells, splitHeader } from './cells.ts';
 import { type Columns, matchHeader } from './columns.ts';
 import { findLayout, type Layout, separatorHint, type TableShape } from './layout.ts';
 import { readRecords, type TableRecord } from './records.ts';
@@ -14,8 +14,6 @@ import { readRecords, type TableRecord } from './records.ts';
 export interface Table extends TableShape {
   /** The audio column may hold ids, with no extension to know a row by. */
   hasIds?: boolean;
-  /** A further test, for a shape that files of other kinds have too. */
-  confirm?(path: string, layout: Layout, named: boolean): boolean;
   /** Makes the function that finds the audio for a cell of the audio column. */
   locator(path: string, layout: Layout): (cell: string) => Located;
   /** Completes a clip from the format's own fields. */
@@ -24,20 +22,20 @@ export interface Table extends TableShape {
 
 export function tableFormat(table: Table): ManifestFormat {
   return {
-    recognise(head: ManifestHead, named: boolean) {
-      const layout = findLayout(head, table);
-      return layout !== null && (table.confirm?.(head.path, layout, named) ?? true);
-    },
+    recognise: (head, named) => findLayout(head, table, named) !== null,
     read: (path) => readTable(path, table),
   };
 }
 
 async function* readTable(path: string, table: Table): AsyncGenerator<SourceBatch> {
-  const layout = findLayout(await readHead(path), table);
+  const layout = findLayout(await readHead(path), table, true);
   if (!layout) throw new TextFileError(path, null, 'Its columns are no longer those that it was opened with.');
   const locate = table.locator(path, layout);
   const split = splitOfManifest(path);
   let { columns } = layout;
+  // Where rows name their files, one that does not is a note or a sum under the table.
+  const fileRows = layout.sample.filter((cells) => isAudioName(cells[columns.fields.audio]?.trim() ?? ''));
+  const namesFiles = !table.hasIds && fileRows.length * 2 >= layout.sample.length && fileRows.length > 0;
 
   const isRow = (cells: string[]) => {
     const audio = cells[columns.fields.audio]?.trim() ?? '';
@@ -54,7 +52,7 @@ async function* readTable(path: string, table: Table): AsyncGenerator<SourceBatc
     if (isAbove) throw new BadRow(`${quote(record.text)} is not a row. It was taken for a title.`);
 
     // Files joined end to end repeat their headers, not always in the same order.
-    const header = mayBeHeader(cells, columns) && matchHeader(splitHeader(record.text, layout), table);
+    const header = mayBeHeader(cells, columns) && matchHeader(splitHeader(record.text, layout.separator), table);
     if (header) {
       columns = header;
       return null;
@@ -62,7 +60,9 @@ async function* readTable(path: string, table: Table): AsyncGenerator<SourceBatc
 
     const fitted = fitCells(record, columns, layout);
     const field = (name: string) => fitted[columns.fields[name] ?? -1];
-    const { id, path: audio } = locate(field('audio')!.trim());
+    const written = field('audio')!.trim();
+    const { id, path: audio } = locate(written);
+    if (namesFiles && !/[./\\]/.test(written)) throw new BadRow(`${quote(written)} is not a file's name.`);
     const text = field('text');
     const rawText = field('raw_text');
     const clip: SourceClip = {
@@ -102,10 +102,6 @@ function mayBeHeader(cells: string[], columns: Columns): boolean {
   return !/\.\w+\s*$|\d\d/.test(cells[columns.fields.audio] ?? '');
 }
 
-function splitHeader(text: string, { separator }: Layout): string[] {
-  return splitCells(text, { separator, quoted: true, padded: true }).cells;
-}
-
 /** A row's cells, column by column, or a BadRow where that would be a guess. */
 function fitCells({ text, cells }: TableRecord, { names, fields }: Columns, layout: Layout): string[] {
   const { separator } = layout;
@@ -125,6 +121,7 @@ function fitCells({ text, cells }: TableRecord, { names, fields }: Columns, layo
     const kept = text.split(separator).slice(0, -spare || undefined);
     return splitCells(kept.join(separator), layout, names.length).cells;
   }
-  const remedy = layout.quoted ? 'put the field that holds it in double quotes' : 'this format cannot store one';
+  const remedy =
+    layout.quoting === 'csv' ? 'put the field that holds it in double quotes' : 'this format cannot store one';
   throw new BadRow(`${mismatch()} Look for an extra ${quote(separator)}: ${remedy}.`);
 }

@@ -1,6 +1,5 @@
-import { isAudioName } from '../file-names.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
-import { textHeadings } from '../table/columns.ts';
+import { isPathNumberText, textHeadings } from '../table/columns.ts';
 import { tableFormat } from '../table/read.ts';
 import { parseNumber } from '../values.ts';
 
@@ -12,10 +11,7 @@ export const tensorflowAsr = tableFormat({
 
   guessHeader(rows, separator) {
     // Between pipes, a number in second place is a speaker, as in VITS's lists.
-    const fitting = rows.filter(
-      ([path = '', seconds = '']) => isAudioName(path.trim()) && parseNumber(seconds) !== null,
-    );
-    const fits = separator !== '|' && rows[0]!.length >= 3 && fitting.length * 2 >= rows.length;
+    const fits = separator !== '|' && isPathNumberText(rows, (seconds) => parseNumber(seconds) !== null);
     return fits ? ['PATH', 'DURATION', 'TRANSCRIPT'] : null;
   },
 

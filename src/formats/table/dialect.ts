@@ -1,0 +1,44 @@
+import { parse } from 'csv-parse/sync';
+import { type Dialect, filledWidth } from './cells.ts';
+
+/** Works out from a table's first rows whether it pads its cells and whether it quotes them. */
+export function findDialect(lines: string[], separator: string, isCsv: boolean): Dialect {
+  const rows = lines.map((line) => line.split(separator)).filter((cells) => filledWidth(cells) > 1);
+  const paddedRows = rows.filter(([first = '', second = '']) => first.endsWith(' ') || second.startsWith(' '));
+  const padded = paddedRows.length * 3 > rows.length * 2;
+
+  if (isCsv || separator === ',' || separator === ';') return { separator, padded, quoting: 'csv' };
+  if (!lines.some((line) => line.includes('"'))) return { separator, padded, quoting: 'escaped-only' };
+  const quotesPaths = rows.every(([first = '']) => /^\s*".*"\s*$/.test(first));
+  return { separator, padded, quoting: quotesPaths || wasSavedAsCsv(lines, separator) ? 'csv' : 'none' };
+}
+
+/**
+ * Formats with tabs or pipes have no quoting, and a transcript may well be in quotes of its own. A spreadsheet adds
+ * quotes all the same. Its files are strictly valid CSV, and have quotes just where a cell needs them.
+ */
+function wasSavedAsCsv(lines: string[], separator: string): boolean {
+  const cells: { value: string; quoted: boolean }[] = [];
+  let records: unknown[][];
+  try {
+    records = parse(lines.join('\n'), {
+      delimiter: separator,
+      record_delimiter: '\n',
+      relax_column_count: true,
+      cast(value, { quoting }) {
+        cells.push({ value, quoted: quoting });
+        return value;
+      },
+    });
+  } catch {
+    return false;
+  }
+  const quoted = cells.filter((cell) => cell.quoted).map(({ value }) => value);
+  // Two stray quotes make valid CSV too, by swallowing the cells or rows between them.
+  const swallowsRows = quoted.some((value) => value.includes(separator) && value.includes('\n'));
+  const swallowsCells = new Set(records.map(({ length }) => length).filter((width) => width > 1)).size > 1;
+  if (swallowsRows || swallowsCells) return false;
+  if (quoted.some((value) => /["\n]/.test(value) || value.includes(separator))) return true;
+  // Excel also quotes every cell that holds a comma.
+  return quoted.length >= 3 && cells.every(({ value, quoted }) => quoted === value.includes(','));
+}
