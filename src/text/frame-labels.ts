@@ -71,7 +71,10 @@ export async function loadFrameLabels(
     tokens,
     labelsOf(clipId) {
       const key = keyOf(clipId);
-      return key ? labels.clustersOf(key).map((cluster) => idOfCluster[cluster]!) : null;
+      if (!key) return null;
+      const ids = labels.clustersOf(key);
+      for (let frame = 0; frame < ids.length; frame++) ids[frame] = idOfCluster[ids[frame]!]!;
+      return ids;
     },
     files: () => [fileOfLines('tokens.txt', tokens)],
   };

@@ -59,10 +59,10 @@ export const koreanReadings: Rewrite[] = [
     pattern: quoteMarks,
     to: ({ 0: mark, index, input }) => (isQuoted(input, index) || isQuoted(input, index + 1) ? "'" : mark),
   },
-  { pattern: /(?<=[.!?]) +(?![ '])/g, to: ({ 0: gap, index, input }) => (isQuoted(input, index) ? "' '" : gap) },
+  { pattern: / (?<=[.!?] ) *(?![ '])/g, to: ({ 0: gap, index, input }) => (isQuoted(input, index) ? "' '" : gap) },
 
   { pattern: /%/g, to: '퍼센트' },
-  { pattern: /(?<=\d ?)(?:[cmk]?m|kg)(?![A-Za-z])/g, to: ([unit]) => units[unit]! },
+  { pattern: /(\d ?)([cmk]?m|kg)(?![A-Za-z])/g, to: ([, digit, unit]) => digit! + units[unit!]! },
   { pattern: /[A-Za-z]+/g, to: ([word]) => readLatin(word) },
 
   // A dash after a letter or digit joins; only one that stands free is a sign.

@@ -71,7 +71,6 @@ export class LabelFile {
     return this.entries.has(key);
   }
 
-  /** Valid until the next call. */
   clustersOf(key: string): Int32Array {
     const { lineNumber, offset, byteCount } = this.entries.get(key)!;
     const bytes = Buffer.allocUnsafe(byteCount);
@@ -88,7 +87,7 @@ export class LabelFile {
     } finally {
       if (descriptor !== undefined) closeSync(descriptor);
     }
-    return this.parse(bytes, lineNumber);
+    return this.parse(bytes, lineNumber).slice();
   }
 
   private add(line: Buffer, offset: number, lineNumber: number): void {
@@ -111,6 +110,7 @@ export class LabelFile {
     for (let index = 0; index < clusters.length; index++) counts[clusters[index]!]!++;
   }
 
+  /** The result is overwritten by the next call. */
   private parse(bytes: Buffer, lineNumber: number): Int32Array {
     const { length } = bytes;
     if (this.scratch.length < length) this.scratch = new Int32Array(2 * length);

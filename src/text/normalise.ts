@@ -10,13 +10,25 @@ export interface TextPiece {
   lost: boolean;
 }
 
-const beyondAscii = /[\x80-\uffff]/;
+/** Most transcripts have nothing that this matches, and can take a shorter way. */
+const beyondAsciiAndHangul = /[\x80-\uabff\ud7a4-\uffff]/;
 
 function stripAccents(text: string): string {
-  if (!beyondAscii.test(text)) return text;
+  if (!beyondAsciiAndHangul.test(text)) return text;
   const decomposed = text.normalize('NFD');
   return decomposed.replace(/\p{Mn}/gu, '').normalize('NFC');
 }
+
+function toJamo(text: string): string {
+  if (!beyondAsciiAndHangul.test(text)) return text.normalize('NFD');
+  return text.replace(/[가-힣][가-힣 ]*/g, (syllables) => syllables.normalize('NFD'));
+}
+
+const trim: Rewrite = {
+  pattern: new RegExp(`^[${whitespace}]+|[${whitespace}]+$`, 'gu'),
+  to: '',
+  onlyIf: (text) => isBlank(text.charAt(0)) || isBlank(text.slice(-1)),
+};
 
 function anyExcept(characters: string): RegExp {
   const escaped = Array.from(characters, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
@@ -28,10 +40,10 @@ const steps: Record<Step, (alphabet: string) => Rule[]> = {
   nfc: () => [{ map: (text) => text.normalize('NFC') }],
   'strip-accents': () => [{ map: stripAccents }],
   'korean-readings': () => koreanReadings,
-  jamo: () => [{ map: (text) => text.replace(/[가-힣][가-힣 ]*/g, (syllables) => syllables.normalize('NFD')) }],
+  jamo: () => [{ map: toJamo }],
   'unknown-to-space': (alphabet) => [{ pattern: anyExcept(alphabet), to: ' ', erases: true }],
   'collapse-spaces': () => [{ pattern: / {2,}/g, to: ' ' }],
-  trim: () => [{ pattern: new RegExp(`^[${whitespace}]+|[${whitespace}]+$`, 'gu'), to: '' }],
+  trim: () => [trim],
 };
 
 function rulesOf({ normalise, tokenizer }: TextSettings): Rule[] {

@@ -12,6 +12,8 @@ export interface Rewrite {
   to: string | ((match: RegExpExecArray) => string);
   /** What it matches is dropped unspoken, rather than written another way. */
   erases?: boolean;
+  /** A quick way to rule out any match, where the pattern is slow to search for. */
+  onlyIf?: (text: string) => boolean;
 }
 
 export function replacementOf({ to }: Rewrite, match: RegExpExecArray): string {
@@ -20,6 +22,7 @@ export function replacementOf({ to }: Rewrite, match: RegExpExecArray): string {
 
 export function applyRule(rule: Rule, text: string): string {
   if ('map' in rule) return rule.map(text);
+  if (rule.onlyIf?.(text) === false) return text;
   if (typeof rule.to === 'string') return text.replace(rule.pattern, rule.to);
 
   // The same as replace(), but with the match that tracing gets. `to` may use the pattern, and so move its lastIndex.

@@ -14,7 +14,8 @@ function piecesOf(path: string, lines: Line[]): string[] {
   if (lines[0]?.text.trim() !== '### SubwordTextEncoder' || !lines[1]?.text.startsWith('### Metadata')) {
     throw badFile(path, 'A .subwords file starts with the lines "### SubwordTextEncoder" and "### Metadata: {}".', 1);
   }
-  const pieces = lines.slice(2).map(({ text, number }) => {
+  const pieces = lines.slice(2).map(({ text: line, number }) => {
+    const text = line.trim();
     if (!/^('.*')?$/s.test(text)) throw badFile(path, `${text} is not a piece in single quotes.`, number);
     return text.slice(1, -1);
   });

@@ -26,7 +26,7 @@ test.each([
   ['어제(13일) 한자(漢字)와 (괄호)', '어제 한자와 (괄호)'],
   ['“가자. 지금!” 했다. 끝', "'가자.' '지금!' 했다. 끝"],
   ['"가자. 지금', '"가자. 지금'],
-])('reads %s as the original cleaner does', (text, reading) => {
+])('reads %s by the original cleaner’s rules', (text, reading) => {
   expect(read(text)).toBe(reading);
 });
 
@@ -49,7 +49,7 @@ test.each([
   ['007', '영영칠'],
   ['1, 2, 3.', '일, 이, 삼.'],
   ['1'.repeat(25), '일'.repeat(25)],
-])('reads %s correctly, which the original cleaner does not', (text, reading) => {
+])('reads %s correctly where those rules go wrong', (text, reading) => {
   expect(read(text)).toBe(reading);
 });
 

@@ -70,7 +70,7 @@ describe('subwords', () => {
   const load = (content) => tokenizerOf({ type: 'subword', file: fileWith(content) });
 
   test('the blank comes first, then the pieces, then the bytes', async () => {
-    const tokenizer = await load(`${header}'the_'\n'th'\n`);
+    const tokenizer = await load(`${header}'the_' \r\n'th'\n  \n`);
     expect(tokenizer).toMatchObject({ size: 259, blankId: 0 });
     expect(tokenizer.pieces('the the_')).toEqual([
       { piece: 'the▁', id: 1 },
