@@ -1,10 +1,8 @@
+import { bucketCost } from './bucket-cost.ts';
 import { firstWhere, type Durations } from './durations.ts';
 
-/** How many places an edge may go. Time grows with its square; doubling it changes padding by under 1% of itself. */
+/** How many places an edge may go. The search's time grows with its square. */
 const candidateCount = 512;
-
-/** Bounds of slices of equal-looking probability, from which the longest clip of a batch is estimated. */
-const slices = [0.01, 0.06, 0.16, 0.3, 0.47, 0.65, 0.83, 1];
 
 /** A place for an edge: `rank` clips lie below it. */
 interface Cut {
@@ -103,44 +101,4 @@ function candidateCuts(durations: Durations): Cut[] {
     }
   }
   return cuts;
-}
-
-/**
- * Estimates the padded samples of the bucket of ranks [start, end): its clips × the expected longest clip of a batch.
- * Pricing each batch at the bucket's longest clip instead would spend edges on rare long clips that few batches meet.
- *
- * The longest of b clips is in the bucket's shortest share u with probability u^b, so the slice of probability from p
- * to q lies between the shares p^(1/b) and q^(1/b), and running totals give that slice's mean length at once.
- */
-function bucketCost({ samples, totals, sampleRateHz }: Durations, maxSeconds: number) {
-  const capSamples = maxSeconds * sampleRateHz;
-  const sharesByBatchSize = new Map<number, number[]>();
-  const totalBelow = (rank: number) => {
-    const whole = Math.floor(rank);
-    return rank > whole ? totals[whole]! + (rank - whole) * samples[whole]! : totals[whole]!;
-  };
-
-  return (start: number, end: number): number => {
-    const clips = end - start;
-    if (clips === 0) return 0;
-    const longest = samples[end - 1]!;
-    const batchSize = Math.floor(capSamples / samples[start + Math.floor(clips * 0.9)]!);
-    if (batchSize >= clips) return clips * longest;
-    if (batchSize <= 1) return totals[end]! - totals[start]!;
-
-    let shares = sharesByBatchSize.get(batchSize);
-    if (!shares) sharesByBatchSize.set(batchSize, (shares = slices.map((bound) => bound ** (1 / batchSize))));
-    let expected = 0;
-    let rank = start + clips * shares[0]!;
-    let total = totalBelow(rank);
-    for (let slice = 1; slice < slices.length; slice++) {
-      const nextRank = start + clips * shares[slice]!;
-      const nextTotal = totalBelow(nextRank);
-      const probability = slices[slice]! - (slice === 1 ? 0 : slices[slice - 1]!);
-      expected += (probability * (nextTotal - total)) / (nextRank - rank);
-      rank = nextRank;
-      total = nextTotal;
-    }
-    return clips * expected;
-  };
 }

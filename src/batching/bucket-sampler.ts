@@ -7,11 +7,12 @@ import { gather, indices, sortByKey } from './sort.ts';
 
 /**
  * Streams clips into duration buckets, each of which fills one batch at a time. A batch closes before the clip that
- * would take it past `maxSeconds`, so only a single clip longer than the cap can exceed it.
+ * would take it past `maxSeconds`, so only a single clip longer than the cap can exceed it. Lhotse's rule, under
+ * `bucketOvershoot`, closes it when a clip as long as its longest so far would, without looking at the next clip.
  */
 export function bucketBatches(clips: Int32Array, lengths: Lengths, settings: BatchingSettings): Batches {
   const { sampleRateHz } = lengths;
-  const { maxSeconds, bucketCount, dropLast } = settings;
+  const { maxSeconds, bucketCount, bucketOvershoot, dropLast } = settings;
   const samples = gather(lengths.samples, clips);
   const edges =
     settings.bucketEdgesSeconds ??
@@ -24,8 +25,10 @@ export function bucketBatches(clips: Int32Array, lengths: Lengths, settings: Bat
   for (let at = 0; at < clips.length; at++) {
     const length = samples[at]!;
     const bucket = filling[firstWhere(edges.length, (edge) => length / sampleRateHz <= edges[edge]!)]!;
-    bucket.longest = Math.max(bucket.longest, length);
-    if (bucket.batch < 0 || !fits(sizes[bucket.batch]! + 1, bucket.longest)) {
+    const longest = Math.max(bucket.longest, length);
+    if (bucket.batch >= 0 && fits(sizes[bucket.batch]! + 1, bucketOvershoot ? bucket.longest : longest)) {
+      bucket.longest = longest;
+    } else {
       bucket.batch = sizes.push(0) - 1;
       bucket.longest = length;
     }

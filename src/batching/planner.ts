@@ -13,7 +13,7 @@ export interface BucketPlan {
   edgesSeconds: number[];
   /** The share of padding, from 0 to 1, that Lhotse's sampler yields with these edges. */
   padding: number;
-  /** The edges that Lhotse and NeMo choose when given none. */
+  /** The edges that Lhotse chooses when given none: the same amount of audio in each bucket. */
   equalDurationEdgesSeconds: number[];
   equalDurationPadding: number;
   /** Python. */

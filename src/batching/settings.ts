@@ -56,6 +56,11 @@ export const batchingSchema = z.strictObject({
     'The longest duration of each bucket but the last, rising. Empty plans the edges with the least padding.',
     onlyFor('buckets'),
   ),
+  bucketOvershoot: setting(
+    z.boolean().default(false),
+    'Close batches exactly as Lhotse and NeMo do: a long clip can then take its batch past maxSeconds.',
+    onlyFor('buckets'),
+  ),
 
   batchBins: setting(
     positive.default(1_000_000),

@@ -45,8 +45,8 @@ export function sortByKey(order: Int32Array, keys: Int32Array | Uint16Array, des
 }
 
 /**
- * Sorts `order` by `keys[index]`, then by `texts[index]` in code point order (as Python compares strings), then by
- * index. The result is a new array.
+ * Sorts `order` by `keys[index]`, then by `texts[index]` in code point order (as Python compares strings). Ties keep
+ * their order. The result is a new array.
  */
 export function sortByKeyThenText(order: Int32Array, keys: Int32Array, texts: readonly string[]): Int32Array {
   const sorted = sortByKey(order, keys);
@@ -58,48 +58,59 @@ export function sortByKeyThenText(order: Int32Array, keys: Int32Array, texts: re
   return sorted;
 }
 
-/** Bentley and Sedgewick's three-way radix quicksort, in place. Unlike comparing, it reads a shared folder name once. */
+/** A stable radix sort from the first character on, in place. Unlike comparing, it reads a shared folder name once. */
 function sortByText(order: Int32Array, allTexts: readonly string[]): void {
-  const texts = Array.from(order, (index) => allTexts[index]!);
-  const swap = (a: number, b: number) => {
-    const index = order[a]!;
-    const text = texts[a]!;
-    order[a] = order[b]!;
-    texts[a] = texts[b]!;
-    order[b] = index;
-    texts[b] = text;
-  };
+  const texts = new Array<string>(order.length);
+  for (let at = 0; at < order.length; at++) texts[at] = allTexts[order[at]!]!;
+  const places = indices(order.length);
+  const units = new Int32Array(order.length);
+  const dealt = new Int32Array(order.length);
+  const next = new Int32Array(257);
 
-  // Ranges whose texts agree before `depth`.
+  // Ranges of `places` whose texts agree before `depth`.
   const pending = [{ start: 0, end: order.length, depth: 0 }];
   for (let range = pending.pop(); range; range = pending.pop()) {
     const { start, end } = range;
-    const depth = sharedLength(texts, start, end, range.depth);
-    const pivot = unitAt(texts[(start + end) >>> 1]!, depth);
-    let below = start;
-    let above = end;
-    for (let at = start; at < above;) {
-      const unit = unitAt(texts[at]!, depth);
-      if (unit < pivot) swap(at++, below++);
-      else if (unit > pivot) swap(at, --above);
-      else at++;
+    const depth = sharedLength(texts, places, start, end, range.depth);
+    let least = 2 ** 20;
+    let most = -1;
+    for (let at = start; at < end; at++) {
+      const unit = (units[at] = unitAt(texts[places[at]!]!, depth));
+      least = Math.min(least, unit);
+      most = Math.max(most, unit);
     }
-    if (below - start > 1) pending.push({ start, end: below, depth });
-    if (end - above > 1) pending.push({ start: above, end, depth });
-    if (pivot < 0) order.subarray(below, above).sort();
-    else if (above - below > 1) pending.push({ start: below, end: above, depth: depth + 1 });
+    if (most < 0) continue;
+
+    // Units too far apart for 256 piles are dealt by their high bits, and come round again.
+    const shift = Math.max(0, 24 - Math.clz32(most - least));
+    const piles = ((most - least) >> shift) + 1;
+    for (let pile = 0; pile <= piles; pile++) next[pile] = 0;
+    for (let at = start; at < end; at++) next[((units[at]! - least) >> shift) + 1]!++;
+    next[0] = start;
+    for (let pile = 0; pile < piles; pile++) {
+      const size = next[pile + 1]!;
+      next[pile + 1] = next[pile]! + size;
+      if (size > 1) pending.push({ start: next[pile]!, end: next[pile + 1]!, depth: shift > 0 ? depth : depth + 1 });
+    }
+    for (let at = start; at < end; at++) dealt[next[(units[at]! - least) >> shift]!++] = places[at]!;
+    for (let at = start; at < end; at++) places[at] = dealt[at]!;
   }
+  order.set(gather(order, places));
 }
 
 /** The length of the prefix that a range of texts share, given that they share `known` units. */
-function sharedLength(texts: string[], start: number, end: number, known: number): number {
-  const first = texts[start]!;
+function sharedLength(texts: string[], places: Int32Array, start: number, end: number, known: number): number {
+  const first = texts[places[start]!]!;
   let shared = first.length;
+  let prefix: string | undefined;
   for (let at = end - 1; at > start && shared > known; at--) {
-    const text = texts[at]!;
+    const text = texts[places[at]!]!;
+    // Comparing whole strings is several times faster than reading them a unit at a time.
+    if (text.slice(0, shared) === prefix) continue;
     const most = Math.min(shared, text.length);
     shared = known;
     while (shared < most && text.charCodeAt(shared) === first.charCodeAt(shared)) shared++;
+    prefix = first.slice(0, shared);
   }
   return shared;
 }
