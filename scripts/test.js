@@ -1,0 +1,127 @@
+// Runs every suite that this machine allows, and names the rest. Arguments choose suites; --no-skip makes a skip fail.
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { electronProgram, findProgram, hasDisplay, installAndBuild, root, run } from './lib/setup.js';
+
+const { values: flags, positionals: chosen } = parseArgs({
+  options: { 'no-skip': { type: 'boolean' } },
+  allowPositionals: true,
+});
+const { env } = process;
+
+const vitest = (node, report) =>
+  run(node, ['node_modules/vitest/vitest.mjs', 'run', '--reporter=dot', '--reporter=junit', `--outputFile=${report}`]);
+
+function playwright(project, report, extraEnv, wrapper = []) {
+  const command = [
+    ...wrapper,
+    process.execPath,
+    'node_modules/@playwright/test/cli.js',
+    'test',
+    `--project=${project}`,
+    '--reporter=list,junit',
+  ];
+  return run(command[0], command.slice(1), { env: { ...env, ...extraEnv, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report } });
+}
+
+/** Each returns whether it passed, or as a string what would let it run. */
+const suites = {
+  unit: (report) => vitest(process.execPath, report),
+
+  node24(report) {
+    if (process.versions.node.startsWith('24.')) return vitest(process.execPath, report);
+    return env.EARMARK_NODE24
+      ? vitest(env.EARMARK_NODE24, report)
+      : 'EARMARK_NODE24=$(npx -y node@24 -p process.execPath) npm test';
+  },
+
+  browser(report) {
+    const installed = [
+      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+      'C:/Program Files/Google/Chrome/Application/chrome.exe',
+    ];
+    const browser =
+      env.EARMARK_CHROMIUM ??
+      findProgram('chromium', 'chromium-browser', 'google-chrome') ??
+      installed.find((path) => existsSync(path));
+    return browser
+      ? playwright('chromium', report, { EARMARK_CHROMIUM: browser })
+      : 'apt-get install chromium (or set EARMARK_CHROMIUM to a browser)';
+  },
+
+  electron(report) {
+    if (process.platform !== 'linux') return 'run npm test on Linux; packaging is not yet set up elsewhere';
+    if (!hasDisplay() && !findProgram('xvfb-run')) return 'apt-get install xvfb xauth';
+    const program = electronProgram();
+    if (!program) return 'npx install-electron (or set ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron)';
+    const version = readFileSync(join(dirname(program), 'version'), 'utf8')
+      .trim()
+      .replace(/^v/, '');
+    const options = ['--linux', 'dir', `-c.electronDist=${dirname(program)}`, `-c.electronVersion=${version}`];
+    if (!run(process.execPath, ['node_modules/electron-builder/cli.js', ...options])) return false;
+    const app = join(
+      root,
+      'release',
+      process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`,
+      'earmark',
+    );
+    return playwright(
+      'electron',
+      report,
+      { EARMARK_PACKAGED_APP: app },
+      hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'],
+    );
+  },
+
+  python(report) {
+    if (!env.EARMARK_PYTHON) return 'EARMARK_PYTHON=$(bash scripts/python-env.sh) npm test (needs micromamba)';
+    return run(env.EARMARK_PYTHON, [
+      '-m',
+      'pytest',
+      '-q',
+      '-p',
+      'no:cacheprovider',
+      `--junitxml=${report}`,
+      'test/interop',
+    ]);
+  },
+};
+
+function countsIn(report) {
+  const xml = existsSync(report) ? readFileSync(report, 'utf8') : '';
+  const cases = xml.split('<testcase ').slice(1);
+  const failed = cases.filter((text) => /<(failure|error)\b/.test(text)).length;
+  const skipped = cases.filter((text) => /<skipped\b/.test(text)).length;
+  return { passed: cases.length - failed - skipped, failed, skipped };
+}
+
+const unknown = chosen.find((name) => !Object.hasOwn(suites, name));
+if (unknown) {
+  console.error(`There is no suite "${unknown}". Choose from ${Object.keys(suites).join(', ')}.`);
+  process.exit(2);
+}
+
+installAndBuild();
+const reports = join(root, 'node_modules/.cache/earmark-test-reports');
+rmSync(reports, { recursive: true, force: true });
+mkdirSync(reports, { recursive: true });
+
+const total = { passed: 0, failed: 0, skipped: 0 };
+const summary = [];
+for (const name of chosen.length > 0 ? chosen : Object.keys(suites)) {
+  console.log(`\n== ${name}`);
+  const report = join(reports, `${name}.xml`);
+  const outcome = suites[name](report);
+  const counts = typeof outcome === 'string' ? { passed: 0, failed: 0, skipped: 1 } : countsIn(report);
+  // A suite that died, or found no tests, has failed whatever it counted.
+  if (typeof outcome === 'boolean' && (!outcome || counts.passed === 0)) counts.failed ||= 1;
+  for (const key of Object.keys(total)) total[key] += counts[key];
+  const result =
+    typeof outcome === 'string'
+      ? `SKIPPED. To run it: ${outcome}`
+      : `${counts.passed} ok, ${counts.failed} not ok, ${counts.skipped} skipped`;
+  summary.push(`${name.padEnd(9)} ${result}`);
+}
+console.log(`\n${summary.join('\n')}\n\n${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
+process.exit(total.failed > 0 || (flags['no-skip'] && total.skipped > 0) ? 1 : 0);
