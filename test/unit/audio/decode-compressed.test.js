@@ -28,7 +28,7 @@ describe('whole files', () => {
 
   test.each([
     ['long.mp3', 'mp3', 'mp3', 16_000, 0],
-    ['long.ogg', 'ogg', 'vorbis', 16_000, 0],
+    ['long.ogg', 'ogg', 'vorbis', 44_100, 1],
     ['long.opus', 'ogg', 'opus', 48_000, 0],
     // MP4 states its length in milliseconds.
     ['long.m4a', 'mp4', 'aac', 16_000, 16],
@@ -122,7 +122,7 @@ describe('segments', () => {
     const { sampleRateHz, sampleCount } = await measureAudio(path);
     const whole = await decode(path);
     expect(whole).toHaveLength(sampleCount);
-    const starts = fc.sample(fc.noBias(fc.nat(sampleCount - 1)), { seed: 3, numRuns: 80 });
+    const starts = fc.sample(fc.noBias(fc.nat(sampleCount - 1)), { seed: 3, numRuns: 150 });
     for (const start of [...starts, sampleCount - 1, 0, 1]) {
       const expected = whole.subarray(start, start + 3000);
       const segment = await decode(path, start / sampleRateHz, expected.length / sampleRateHz);
@@ -168,6 +168,14 @@ describe('faults', () => {
       await expect(decode(write('damaged', bytes))).rejects.toMatchObject(fault);
     },
   );
+
+  test("an Ogg file cut anywhere in a page's header", async () => {
+    const bytes = fixtureBytes('long.opus');
+    for (let kept = 1; kept < 30; kept++) {
+      const path = write('cut.opus', bytes.subarray(0, bytes.lastIndexOf('OggS') + kept));
+      await expect(measureAudio(path), `${kept} bytes`).rejects.toMatchObject({ code: 'truncated' });
+    }
+  });
 
   test('a stated length over the limit is refused before decoding', async () => {
     const bytes = fixtureBytes('long.flac');
