@@ -1,4 +1,4 @@
-import { ChartNoAxesGantt } from 'lucide-react';
+import { Layers } from 'lucide-react';
 import type { EpochView } from '../../src/api/responses.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber, formatShare } from '../../src/units.ts';
 import { useEngine } from '../engine/use-engine.ts';
@@ -84,7 +84,7 @@ export function Epoch({ plan }: { plan: EpochPlan }) {
   if (steps === 0) {
     return (
       <>
-        <Empty icon={ChartNoAxesGantt} title="No batches">
+        <Empty icon={Layers} title="No batches">
           {dropped ? 'Every clip is dropped, for the reasons below.' : 'There are no clips to batch.'}
         </Empty>
         {dropped}

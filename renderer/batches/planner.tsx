@@ -1,4 +1,4 @@
-import { ChartNoAxesGantt } from 'lucide-react';
+import { Layers } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount, formatShare } from '../../src/units.ts';
 import { useDataset } from '../engine/status.ts';
@@ -54,7 +54,7 @@ export function Planner({ plan }: { plan: EpochPlan }) {
   function results() {
     if (error) return <Failure title="The buckets could not be planned" error={error} />;
     if (!plans) return <Loading title="Planning buckets" />;
-    if (!chosen) return <Empty icon={ChartNoAxesGantt} title="There are no clips to plan for" />;
+    if (!chosen) return <Empty icon={Layers} title="There are no clips to plan for" />;
     const { padding, equalDurationPadding, edgesSeconds } = chosen;
     const legend = (
       <span className="row muted">

@@ -6,7 +6,7 @@ import { useClipList, useFilter } from '../state/clip-list.ts';
 import { usePreferences } from '../state/preferences.ts';
 import { isTextField } from '../ui/keyboard.ts';
 import { Empty } from '../ui/states.tsx';
-import { focusTable } from './focus.ts';
+import { focusTable, TABLE_ID } from './focus.ts';
 import { Inspector } from './inspector/inspector.tsx';
 import { Splitter } from './splitter.tsx';
 import { ClipList } from './table/clip-list.tsx';
@@ -23,9 +23,11 @@ export function ClipsView() {
   const total = firstPage.data?.total;
   useCursorTracking(firstPage.stale ? undefined : total);
   useClipKeys(total ?? 0);
+  const reveals = useClipList((list) => list.reveals);
   useEffect(() => {
-    if (!isTextField(document.activeElement)) focusTable();
-  }, []);
+    const focused = document.activeElement;
+    if (!isTextField(focused) && !focused?.closest(`#${TABLE_ID}, [role=dialog]`)) focusTable();
+  }, [reveals]);
 
   // Between two clips the cursor has no id for a moment, and the inspector stays on the last one.
   const [lastId, setLastId] = useState(cursor.id);

@@ -2,6 +2,7 @@ import { useEffect, useRef } from 'react';
 import { api } from '../engine/client.ts';
 import { useDataset } from '../engine/status.ts';
 import { moveCursor, useClipList, useFilter } from '../state/clip-list.ts';
+import { TRANSCRIPT_ID } from './focus.ts';
 
 /**
  * Keeps the cursor on its clip while the list changes around it. If the clip leaves the list, a new filter starts
@@ -23,10 +24,12 @@ export function useCursorTracking(total: number | undefined): void {
       if (request.signal.aborted) return;
       tracked.current = { filter, unplaced };
       if (useClipList.getState().cursor !== cursor) return;
+      // The editor must not change clips under someone who is typing.
+      if (row === null && document.activeElement?.id === TRANSCRIPT_ID) return;
       if (row === null && newFilter && !asked) moveCursor({ id: null, row: 0 });
       else if (row === null && cursor.id !== null && cursor.row !== null) moveCursor({ id: null, row: cursor.row });
-      else if (row !== null && (newFilter || cursor.row === null)) moveCursor({ id: cursor.id, row });
-      else if (row !== null && row !== cursor.row) useClipList.setState({ cursor: { id: cursor.id, row } });
+      else if (row !== null && (newFilter || cursor.row === null)) moveCursor({ ...cursor, row });
+      else if (row !== null && row !== cursor.row) useClipList.setState({ cursor: { ...cursor, row } });
     };
     if (cursor.id === null) place(null);
     else {

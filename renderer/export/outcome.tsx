@@ -49,7 +49,7 @@ function Report({ folder, elapsedSeconds, report, leftOut }: In<'done'>) {
           <p className="muted">Nothing: every clip was written.</p>
         )}
       </Panel>
-      <Panel title="Files" note={files.length > 0 && `beside ${files.join(', ')}`}>
+      <Panel title="Shards" note={files.length > 0 && `also ${files.join(', ')}`}>
         <VirtualList label="Shards" items={shards} rowHeight={26} maxHeight={260}>
           {({ file, clips, bytes }) => (
             <div className="list-row shard number">

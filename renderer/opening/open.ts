@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import { api, queryClient } from '../engine/client.ts';
+import { api } from '../engine/client.ts';
 import { inTurn } from '../engine/edits.ts';
 import { currentDataset, refreshStatus } from '../engine/status.ts';
 import { notifyError } from '../state/notices.ts';
@@ -20,8 +20,6 @@ async function open(name: string, request: () => Promise<unknown>): Promise<void
   try {
     await inTurn(request);
     await refreshStatus();
-    // Opening the same dataset again keeps its key but reads its files afresh.
-    void queryClient.invalidateQueries({ queryKey: ['dataset'] });
   } catch (error) {
     reportOpenFailure((error as Error).message);
   } finally {

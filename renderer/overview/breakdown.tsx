@@ -13,11 +13,19 @@ interface BreakdownProps {
   title: string;
   /** Names the field in a chip. */
   prefix: string;
+  /** Names the bar of clips that have no value. */
+  unset?: string;
   breakdown: Breakdown;
   measure: Measure;
 }
 
-export function BreakdownPanel({ title, prefix, breakdown: { distinct, bars }, measure }: BreakdownProps) {
+export function BreakdownPanel({
+  title,
+  prefix,
+  unset = 'Not set',
+  breakdown: { distinct, bars },
+  measure,
+}: BreakdownProps) {
   const focus = useRovingFocus(bars.length);
   if (distinct === 0) return null;
   const most = Math.max(...bars.map((bar) => bar[measure])) || 1;
@@ -31,18 +39,18 @@ export function BreakdownPanel({ title, prefix, breakdown: { distinct, bars }, m
             <button
               key={bar.label}
               className="list-row"
-              aria-label={`${bar.label || 'Not set'}: ${describeBar(bar)}`}
-              title={`${bar.label || 'Not set'}: ${describeBar(bar)}`}
+              aria-label={`${bar.label || unset}: ${describeBar(bar)}`}
+              title={`${bar.label || unset}: ${describeBar(bar)}`}
               onClick={() =>
                 showClips({
                   group: prefix.toLowerCase(),
-                  label: `${prefix} ${bar.label || 'not set'}`,
+                  label: `${prefix}: ${bar.label || unset.toLowerCase()}`,
                   conditions: bar.filter,
                 })
               }
               {...focus.item(index)}
             >
-              <bdi className={bar.label ? 'truncate' : 'truncate faint'}>{bar.label || 'Not set'}</bdi>
+              <bdi className={bar.label ? 'truncate' : 'truncate faint'}>{bar.label || unset}</bdi>
               <span className="meter">
                 <span style={{ width: `${(100 * bar[measure]) / most}%` }} />
               </span>

@@ -47,7 +47,7 @@ export function Characters({ characters }: { characters: Overview['characters'] 
               aria-label={description}
               title={description}
               data-invisible={name !== null && label !== ' '}
-              style={{ backgroundSize: `100% ${(100 * occurrences) / most}%` }}
+              style={{ ['--tint' as string]: `${Math.round(42 * Math.sqrt(occurrences / most))}%` }}
               onClick={() => showClips({ group: 'char', label: `Contains ${name ?? display}`, conditions: filter })}
               {...focus.item(index)}
             >

@@ -18,9 +18,9 @@ const breakdowns = [
   { key: 'speakers', title: 'Speakers', prefix: 'Speaker' },
   { key: 'splits', title: 'Splits', prefix: 'Split' },
   { key: 'labels', title: 'Labels', prefix: 'Label' },
-  { key: 'sampleRates', title: 'Sample rates', prefix: 'Rate' },
-  { key: 'channels', title: 'Channels', prefix: 'Channels' },
-  { key: 'encodings', title: 'Encodings', prefix: 'Encoding' },
+  { key: 'sampleRates', title: 'Sample rates', prefix: 'Rate', unset: 'Unknown' },
+  { key: 'channels', title: 'Channels', prefix: 'Channels', unset: 'Unknown' },
+  { key: 'encodings', title: 'Encodings', prefix: 'Encoding', unset: 'Unknown' },
 ] as const;
 
 const measures = [

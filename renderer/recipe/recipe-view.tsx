@@ -52,7 +52,7 @@ function Library() {
               }}
             >
               <strong className="truncate">{name}</strong>
-              <span className="muted truncate">{description}</span>
+              <span className={name === recipe.name ? 'muted' : 'muted truncate'}>{description}</span>
             </button>
           </Fragment>
         ))}

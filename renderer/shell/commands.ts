@@ -4,22 +4,16 @@ import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
 import { closeDataset, openDemo, openFolder, openManifests } from '../opening/open.ts';
 import { showDialog, showView, viewNames } from '../state/navigation.ts';
-import { isTaken, isTextField } from '../ui/keyboard.ts';
+import { isTaken } from '../ui/keyboard.ts';
 import { focusSearch } from './search-box.tsx';
-
-/** In a text field, undo means the typing, not the dataset. */
-function undoOrRedo(direction: 'undo' | 'redo'): void {
-  if (isTextField(document.activeElement)) document.execCommand(direction);
-  else stepHistory(direction);
-}
 
 const commands: Record<MenuCommand, () => void> = {
   'open-folder': openFolder,
   'open-file': openManifests,
   'open-demo': openDemo,
   close: closeDataset,
-  undo: () => undoOrRedo('undo'),
-  redo: () => undoOrRedo('redo'),
+  undo: () => stepHistory('undo'),
+  redo: () => stepHistory('redo'),
   export: () => showView('export'),
   shortcuts: () => showDialog('keys'),
 };

@@ -21,7 +21,10 @@ function Problems() {
         {({ id, message, ...place }) => (
           <div className="problem">
             <code title={place.file}>{placeOf(place)}</code>
-            <span dir="auto">{message}</span>
+            <span dir="auto">
+              {message}
+              {id !== null && <small className="note">{id}</small>}
+            </span>
             {id === null ? (
               <span className="faint">Not a clip</span>
             ) : (

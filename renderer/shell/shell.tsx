@@ -1,7 +1,8 @@
 import './shell.css';
-import { AudioLines, ChartColumn, ChartNoAxesGantt, Keyboard, PackageOpen, SlidersHorizontal } from 'lucide-react';
+import { AudioLines, ChartColumn, Layers, Keyboard, PackageOpen, SlidersHorizontal } from 'lucide-react';
 import { BatchesView } from '../batches/batches-view.tsx';
 import { ClipsView } from '../clips/clips-view.tsx';
+import { focusTable } from '../clips/focus.ts';
 import { ExportView } from '../export/export-view.tsx';
 import { useLastExport } from '../export/last-export.ts';
 import { OverviewView } from '../overview/overview-view.tsx';
@@ -17,7 +18,7 @@ import { TopBar } from './top-bar.tsx';
 const views = {
   clips: { title: 'Clips', icon: AudioLines, View: ClipsView },
   overview: { title: 'Overview', icon: ChartColumn, View: OverviewView },
-  batches: { title: 'Batches', icon: ChartNoAxesGantt, View: BatchesView },
+  batches: { title: 'Batches', icon: Layers, View: BatchesView },
   recipe: { title: 'Recipe', icon: SlidersHorizontal, View: RecipeView },
   export: { title: 'Export', icon: PackageOpen, View: ExportView },
 } satisfies Record<ViewName, unknown>;
@@ -33,7 +34,10 @@ function Rail({ current }: { current: ViewName }) {
             className="rail-view"
             aria-current={name === current ? 'page' : undefined}
             aria-keyshortcuts={String(index + 1)}
-            onClick={() => showView(name)}
+            onClick={() => {
+              showView(name);
+              if (name === 'clips') focusTable();
+            }}
           >
             <span>
               <Icon />

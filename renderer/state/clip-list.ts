@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import type { RequestOf } from '../../src/api/requests.ts';
+import type { Clip } from '../../src/project/clip.ts';
 import type { Condition, flags } from '../../src/project/filter.ts';
 import { createDatasetStore } from './dataset-store.ts';
 import { showView } from './navigation.ts';
@@ -17,6 +18,8 @@ export interface Chip {
 export interface Cursor {
   id: string | null;
   row: number | null;
+  /** The table's copy of the clip, so that the very next key press finds the editor already on it. */
+  listed?: Clip;
 }
 
 interface ClipList {

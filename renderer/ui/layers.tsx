@@ -1,6 +1,6 @@
 import { Check, X, type LucideIcon } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu } from 'radix-ui';
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { Button } from './controls.tsx';
 
 interface DialogProps {
@@ -45,11 +45,30 @@ interface MenuProps {
 }
 
 export function Menu({ trigger, align = 'start', children }: MenuProps) {
+  // After a menu is used by pointer the focus goes back to where it was, so that Space plays and does not reopen it.
+  const focusedBefore = useRef<HTMLElement | null>(null);
+  function restoreFocus(event: Event) {
+    if (!focusedBefore.current) return;
+    event.preventDefault();
+    if (document.activeElement === document.body) focusedBefore.current.focus({ preventScroll: true });
+    focusedBefore.current = null;
+  }
   return (
     <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Trigger
+        asChild
+        onPointerDown={() => (focusedBefore.current ??= document.activeElement as HTMLElement)}
+      >
+        {trigger}
+      </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content className="menu" align={align} sideOffset={4} collisionPadding={8}>
+        <DropdownMenu.Content
+          className="menu"
+          align={align}
+          sideOffset={4}
+          collisionPadding={8}
+          onCloseAutoFocus={restoreFocus}
+        >
           {children}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>

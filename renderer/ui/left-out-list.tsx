@@ -23,7 +23,12 @@ function Group({ group }: { group: LeftOutGroup }) {
       <div className="row">
         <button className="list-row" aria-expanded={open} onClick={() => setOpen(!open)}>
           <ChevronRight className="faint" />
-          <span className="truncate">{group.title}</span>{' '}
+          <span className="truncate reason">{group.title}</span>
+          {!open && (
+            <span className="truncate note example" aria-hidden>
+              {group.clips[0]?.message}
+            </span>
+          )}{' '}
           <span className="number push">{formatNumber(group.count)}</span>
         </button>
         <button className="link" aria-label={`Show: ${group.title}`} onClick={() => show(group)}>

@@ -9,7 +9,7 @@ const ways: { icon: LucideIcon; title: string; detail: string; open: () => void 
   {
     icon: FolderOpen,
     title: 'Open folder',
-    detail: 'Audio with .txt or .lab transcripts, LJSpeech, KSS or ESC-50',
+    detail: 'Audio with text files, or a corpus such as LJSpeech',
     open: openFolder,
   },
   {

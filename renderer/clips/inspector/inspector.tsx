@@ -49,7 +49,9 @@ function Header({ clip }: { clip: Clip }) {
 }
 
 export function Inspector({ id }: { id: string }) {
-  const { data: clip, error, retry } = useEngine('clip', { id });
+  const { data, stale, error, retry } = useEngine('clip', { id });
+  const listed = useClipList(({ cursor }) => (cursor.listed?.id === id ? cursor.listed : undefined));
+  const clip = data && !stale ? data : (listed ?? data);
   const settledId = useSettled(id, STEPPING_MS);
   const modelInput = useEngine('clipModelInput', { id: settledId });
   const unlisted = useClipList(({ cursor }) => cursor.row === null);
@@ -83,7 +85,7 @@ export function Inspector({ id }: { id: string }) {
             The filter hides this clip from the list.
           </Callout>
         )}
-        <TranscriptEditor clip={clip} />
+        <TranscriptEditor clip={clip} leaving={clip.id !== id} />
         {!broken && <ModelInputPanel answer={modelInput} />}
         <SourceDetails clip={clip} />
       </div>

@@ -75,8 +75,8 @@ function Facts({ input: { arrays, kept, text, classLabel, frameLabels } }: { inp
       )}
       {text?.pieces.some(({ lost }) => lost) && (
         <>
-          <dt>Lost</dt>
-          <dd dir="auto">
+          <dt>Losses</dt>
+          <dd className="muted" dir="auto">
             {text.pieces.map(({ text, lost }, index) =>
               lost ? (
                 <del key={index} title={`Erased: ${nameCharacters(text)}`}>

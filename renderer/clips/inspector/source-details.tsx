@@ -37,7 +37,7 @@ export function SourceDetails({ clip }: { clip: Clip }) {
               <dd>
                 <button
                   className="link"
-                  onClick={() => showClips({ group: field, label: `${title} ${value}`, conditions })}
+                  onClick={() => showClips({ group: field, label: `${title}: ${value}`, conditions })}
                 >
                   {value}
                 </button>

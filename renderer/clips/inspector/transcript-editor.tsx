@@ -7,8 +7,14 @@ import { focusTable, TRANSCRIPT_ID } from '../focus.ts';
 import { togglePlay } from '../timeline/store.ts';
 import { draftAt, saveDraft, setDraft, useDrafts } from './drafts.ts';
 
+interface TranscriptEditorProps {
+  clip: Clip;
+  /** Another clip has been selected and is on its way, so typing must not land on this one. */
+  leaving: boolean;
+}
+
 /** Leaving the field or the clip saves. Only Esc discards. */
-export function TranscriptEditor({ clip }: { clip: Clip }) {
+export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
   const { key: dataset } = useDataset();
   const { id } = clip;
   const place = { dataset, id };
@@ -49,6 +55,7 @@ export function TranscriptEditor({ clip }: { clip: Clip }) {
           id={TRANSCRIPT_ID}
           dir="auto"
           rows={1}
+          readOnly={leaving}
           placeholder="No transcript"
           spellCheck={false}
           value={text}

@@ -10,7 +10,7 @@ import { useSize } from '../../ui/hooks.ts';
 import { Menu, MenuItem } from '../../ui/layers.tsx';
 import { Empty, Failure, Loading } from '../../ui/states.tsx';
 import { ClipTable } from './clip-table.tsx';
-import { columns, showsUnasked, useColumnChoices } from './columns.tsx';
+import { columns, idWidthFor, showsUnasked, useColumnChoices } from './columns.tsx';
 import { PAGE_ROWS } from './use-rows.ts';
 
 function NoRows({ firstPage: { data, error, retry } }: { firstPage: Answer<'clips'> }) {
@@ -50,7 +50,7 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
   const total = data?.total ?? 0;
 
   return (
-    <section ref={section} className="clip-list">
+    <section ref={section} className="clip-list" style={{ ['--longest-id' as string]: idWidthFor(sample ?? []) }}>
       <header className="row">
         <h1 className="number">
           {!data

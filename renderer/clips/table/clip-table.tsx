@@ -1,6 +1,6 @@
 import './table.css';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { memo, useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { memo, useEffect, useEffectEvent, useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { moveCursor, setSort, useClipList, useFilter, type Sort } from '../../state/clip-list.ts';
 import { keepFocus } from '../../ui/controls.tsx';
@@ -43,14 +43,20 @@ const Row = memo(function Row({ row, clip, selected, columns }: RowProps) {
       aria-rowindex={row + 2}
       aria-selected={selected}
       data-excluded={clip?.excluded}
-      onMouseDown={() => moveCursor({ row, id: clip?.id ?? null })}
+      onMouseDown={() => moveCursor({ row, id: clip?.id ?? null, listed: clip })}
       onDoubleClick={focusTranscript}
     >
       <div role="gridcell" className="marks">
         {clip && <Marks clip={clip} />}
       </div>
       {columns.map(({ field, numeric, cell }) => (
-        <div key={field} role="gridcell" data-field={field} data-numeric={numeric} dir={cell ? undefined : 'auto'}>
+        <div
+          key={field}
+          role="gridcell"
+          data-field={field}
+          data-numeric={numeric}
+          dir={field === 'text' ? 'auto' : undefined}
+        >
           {!clip ? <span className="skeleton" /> : cell ? cell(clip) : clip[field]}
         </div>
       ))}
@@ -86,12 +92,12 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
   }, [reveals, laidOut]);
 
   const underCursor = cursor.id === null && cursor.row !== null ? rowAt(cursor.row) : undefined;
-  const foundId = underCursor && !underCursor.stale ? underCursor.clip.id : null;
-  useEffect(() => {
-    if (foundId !== null && useClipList.getState().cursor === cursor) {
-      useClipList.setState({ cursor: { row: cursor.row, id: foundId } });
+  const found = underCursor && !underCursor.stale ? underCursor.clip : null;
+  useLayoutEffect(() => {
+    if (found && useClipList.getState().cursor === cursor) {
+      useClipList.setState({ cursor: { row: cursor.row, id: found.id, listed: found } });
     }
-  }, [foundId, cursor]);
+  }, [found, cursor]);
 
   const cursorShows = cursor.row !== null && cursor.row >= first && cursor.row < end;
   return (

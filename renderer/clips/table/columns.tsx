@@ -16,16 +16,41 @@ export interface Column {
   cell?: (clip: Clip) => ReactNode;
 }
 
+const ID_TAIL = 6;
+
+/** Ids tend to differ at their ends, so a narrow cell gives up the extension, the folder, and then the middle. */
+function ShortId({ id }: { id: string }) {
+  const [, folder = '', name = ''] = /^(.*\/)?(.*)$/s.exec(id.replace(/\.(wav|flac|mp3|ogg|opus|m4a|sph)$/i, ''))!;
+  const characters = Array.from(name);
+  return (
+    <span className="short-id" title={id}>
+      <span className="truncate">
+        <span className="faint folder">{folder}</span>
+        {characters.slice(0, -ID_TAIL).join('')}
+      </span>
+      {characters.slice(-ID_TAIL).join('')}
+    </span>
+  );
+}
+
+/** Room for the longest of these ids, as a CSS length. */
+export const idWidthFor = (sample: Clip[]) => `${Math.max(10, ...sample.map(({ id }) => id.length)) * 7 + 16}px`;
+
 export const columns: Column[] = [
   {
     field: 'id',
     title: 'Clip',
-    width: 'minmax(70px, min(26%, 220px))',
+    width: 'minmax(70px, min(26%, var(--longest-id)))',
     fromWidth: 0,
-    // Ids tend to differ at their ends, so it is the start that gives way.
-    cell: ({ id }) => <bdi>{id}</bdi>,
+    cell: ({ id }) => <ShortId id={id} />,
   },
-  { field: 'text', title: 'Transcript', width: 'minmax(80px, 1fr)', fromWidth: 0 },
+  {
+    field: 'text',
+    title: 'Transcript',
+    width: 'minmax(80px, 1fr)',
+    fromWidth: 0,
+    cell: ({ text }) => (text?.trim() ? text : <span className="faint">No transcript</span>),
+  },
   { field: 'label', title: 'Label', width: 'minmax(50px, 100px)', fromWidth: 0 },
   { field: 'speaker', title: 'Speaker', width: 'minmax(50px, 82px)', fromWidth: 520 },
   { field: 'split', title: 'Split', width: '58px', fromWidth: 720 },
@@ -42,7 +67,7 @@ export const columns: Column[] = [
   {
     field: 'duration',
     title: 'Seconds',
-    width: '80px',
+    width: '76px',
     numeric: true,
     fromWidth: 0,
     cell: ({ duration }) => duration?.toFixed(2),
@@ -54,7 +79,7 @@ export const useColumnChoices = createDatasetStore<Partial<Record<Column['field'
 
 /** Whether a column earns its room, going by a sample of the dataset's clips. */
 export function showsUnasked({ field, fromWidth }: Column, sample: Clip[], tableWidth: number): boolean {
-  const optional = field === 'label' || field === 'speaker' || field === 'split';
+  const optional = field === 'text' || field === 'label' || field === 'speaker' || field === 'split';
   return tableWidth >= fromWidth && (!optional || sample.some((clip) => clip[field] !== null));
 }
 

@@ -75,7 +75,7 @@ export function energyRange(grid: Grid): ValueRange {
   const all = sortedSample(grid, 0);
   const aboveFloor = all.subarray(all.lastIndexOf(all[0]!) + 1);
   if (aboveFloor.length === 0) return { low: all[0] ?? 0, high: (all[0] ?? 0) + 1 };
-  const [low, high] = [quantile(aboveFloor, 0.03), quantile(aboveFloor, 0.999)];
+  const [low, high] = [quantile(aboveFloor, 0.08), quantile(aboveFloor, 0.999)];
   return { low: high > low ? low : all[0]!, high };
 }
 
@@ -102,7 +102,7 @@ export function frequencyTicks(centresHz: number[], leastGap: number): Tick[] {
     if (above < 1) continue;
     const row = above - (centresHz[above]! - hz) / (centresHz[above]! - centresHz[above - 1]!);
     const at = (row + 0.5) / centresHz.length;
-    const fits = at > leastGap / 3 && at < 1 - leastGap / 3 && ticks.every((t) => Math.abs(t.at - at) >= leastGap);
+    const fits = at > leastGap * 0.7 && at < 1 - leastGap / 3 && ticks.every((t) => Math.abs(t.at - at) >= leastGap);
     if (fits) ticks.push({ label: hz < 1000 ? `${hz} Hz` : `${hz / 1000} kHz`, at });
   }
   return ticks;

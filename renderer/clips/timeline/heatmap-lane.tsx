@@ -97,6 +97,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
   return (
     <Lane
       kind="heatmap"
+      caption={caption}
       busy={busy}
       ticks={whole && (centresHz ? frequencyTicks(centresHz, gap) : coefficientTicks(whole.rows, gap))}
       legend={scale && <ColourBar scale={scale} palette={palette} unit={whole!.unit} />}
@@ -108,10 +109,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
         onPointerMove={read}
         onPointerLeave={() => useTimeline.setState({ reading: null })}
       />
-      <div className="lane-caption">{caption}</div>
-      {(error || whole?.columns === 0) && (
-        <p className="lane-message">{error?.message ?? 'The clip is shorter than one frame.'}</p>
-      )}
+      {error && <p className="lane-message">{error.message}</p>}
     </Lane>
   );
 }

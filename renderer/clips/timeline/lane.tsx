@@ -11,6 +11,7 @@ export function Ticks({ ticks }: { ticks: Tick[] }) {
 
 interface LaneProps {
   kind: 'waveform' | 'heatmap' | 'labels';
+  caption?: ReactNode;
   ticks?: Tick[];
   legend?: ReactNode;
   busy?: boolean;
@@ -18,9 +19,10 @@ interface LaneProps {
 }
 
 /** One band of the timeline: its vertical axis, its plot, and a legend. */
-export function Lane({ kind, ticks = [], legend, busy, children }: LaneProps) {
+export function Lane({ kind, caption, ticks = [], legend, busy, children }: LaneProps) {
   return (
     <div className="lane" data-kind={kind} aria-busy={busy}>
+      <div className="lane-caption">{caption}</div>
       <div className="lane-axis" aria-hidden>
         <Ticks ticks={ticks} />
       </div>

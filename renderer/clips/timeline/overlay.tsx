@@ -24,6 +24,8 @@ export function Overlay({ kept }: { kept: ModelInput['kept'] }) {
     <>
       {kept && <Span className="cut" part={{ start: 0, end: kept.startSeconds }} />}
       {kept && <Span className="cut" part={{ start: kept.endSeconds, end: seconds }} />}
+      {selection && <Span className="unselected" part={{ start: 0, end: selection.start }} />}
+      {selection && <Span className="unselected" part={{ start: selection.end, end: seconds }} />}
       {selection && <Span className="selection" part={selection} />}
       <Line of="pointer" />
       <Line of="playhead" />

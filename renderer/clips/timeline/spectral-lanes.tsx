@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { formatCount } from '../../../src/units.ts';
 import { useDataset } from '../../engine/status.ts';
 import { useEngine } from '../../engine/use-engine.ts';
 import { keepFocus } from '../../ui/controls.tsx';
@@ -47,10 +48,16 @@ export function FeatureLane({ id }: { id: string }) {
   const caption = (
     <>
       {data?.title ?? 'Features'}
-      {data && <span>{data.exported ? `${data.columns} × ${data.rows}` : 'preview: the model gets the waveform'}</span>}
-      {data?.rowCentresHz === null && <span>c0 is off the colour scale</span>}
+      {data && (
+        <span>
+          {data.exported
+            ? formatCount(data.rows, data.rowCentresHz ? 'band' : 'coefficient')
+            : 'a preview: this recipe gives the model the waveform'}
+        </span>
+      )}
+      {data?.rowCentresHz === null && <span>colours scaled without c0</span>}
       {hasSecond && (
-        <button onMouseDown={keepFocus} onClick={() => setWantsSecond(!wantsSecond)}>
+        <button className="link push" onMouseDown={keepFocus} onClick={() => setWantsSecond(!wantsSecond)}>
           Show the {wantsSecond ? 'first' : 'second'} feature
         </button>
       )}

@@ -11,6 +11,8 @@ import { attachPlayer, followPlayback, useTimeline } from './store.ts';
 import { spanOf } from './time-range.ts';
 import { ceilingFor, envelope } from './waveform-geometry.ts';
 
+const FULL_SCALE = 0.999;
+
 /** wavesurfer.js mirrors magnitudes about zero, which hides an offset and misdraws a wave from close up. */
 function drawEnvelope([maxima, minima]: ArrayLike<number>[], context: CanvasRenderingContext2D): void {
   const { width, height } = context.canvas;
@@ -65,7 +67,6 @@ export function WaveformLane({ peaks, audio }: { peaks: Answer<'clipPeaks'>; aud
     const scaled = new Float32Array(data.buffer).map((value) => value / ceiling);
     const blob = new Blob([wav as Uint8Array<ArrayBuffer>], { type: 'audio/wav' });
     const loading = surfer.current!;
-    loading.zoom(0);
     loading.loadBlob(blob, [scaled.subarray(0, columns), scaled.subarray(columns)], seconds).then(
       () => attachPlayer(id, loading, usePreferences.getState().playOnSelect),
       (error: Error) => error.name !== 'AbortError' && notifyError(error),
@@ -83,17 +84,19 @@ export function WaveformLane({ peaks, audio }: { peaks: Answer<'clipPeaks'>; aud
   const peak = peaks.data?.peak;
   const ceiling = ceilingFor(peak ?? 1);
   const ticks = [`−${ceiling}`, '0', `${ceiling}`].map((label, index) => ({ label, at: index / 2 }));
-  return (
-    <Lane kind="waveform" ticks={peak === undefined ? [] : ticks} busy={!player}>
-      <div ref={container} className="waveform" role="img" aria-label="Waveform" />
+  const caption = (
+    <>
+      Waveform
       {peak !== undefined && (
-        <div className="lane-caption">
-          Waveform
-          <span className={peak >= 0.999 ? 'warning' : undefined}>
-            {peak === 0 ? 'digital silence' : `peak ${formatSigned(20 * Math.log10(peak), 1)} dBFS`}
-          </span>
-        </div>
+        <span className={peak >= FULL_SCALE || peak === 0 ? 'warning' : undefined}>
+          {peak === 0 ? 'digital silence' : `peak ${formatSigned(20 * Math.log10(peak), 1)} dBFS`}
+        </span>
       )}
+    </>
+  );
+  return (
+    <Lane kind="waveform" caption={caption} ticks={peak === undefined ? [] : ticks} busy={!player}>
+      <div ref={container} className="waveform" role="img" aria-label="Waveform" />
     </Lane>
   );
 }

@@ -1,0 +1,82 @@
+// The two ways to run the window. Each gives the same few operations, so that one set of tests covers both.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { _electron, chromium } from '@playwright/test';
+
+export const root = resolve(import.meta.dirname, '../..');
+export const cli = join(root, 'dist/cli.cjs');
+
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => folders.map((f) => join(f, name)));
+  const found = process.env.EARMARK_CHROMIUM || onPath.find((path) => existsSync(path));
+  if (!found) throw new Error('No Chromium is on PATH. Install it, or name one in EARMARK_CHROMIUM.');
+  return found;
+}
+
+async function stopWith(child, signal) {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  child.kill(signal);
+  await once(child, 'exit');
+}
+
+async function inChromium(env, watch) {
+  const executablePath = findChromium();
+  const server = spawn(process.execPath, [cli, 'serve', '--port', '0'], { env });
+  let log = '';
+  server.stderr.on('data', (chunk) => (log += chunk));
+  const url = await new Promise((resolve, reject) => {
+    createInterface({ input: server.stdout }).once('line', resolve);
+    server.once('close', () => reject(new Error(`earmark serve stopped:\n${log}`)));
+  });
+  const browser = await chromium.launch({ executablePath, args: ['--disable-background-networking'] });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+  watch(page);
+  await page.goto(url);
+  return {
+    page,
+    async choosePath(button, path) {
+      await button.click();
+      await page.getByRole('textbox', { name: 'Path' }).fill(path);
+      await page.keyboard.press('Enter');
+    },
+    async kill() {
+      await stopWith(server, 'SIGKILL');
+      await browser.close();
+    },
+    async close() {
+      await browser.close();
+      await stopWith(server, 'SIGTERM');
+    },
+  };
+}
+
+async function inElectron(env, watch) {
+  const executablePath = process.env.EARMARK_PACKAGED_APP;
+  if (!executablePath) throw new Error('Set EARMARK_PACKAGED_APP to the executable that electron-builder made.');
+  const electron = await _electron.launch({ executablePath: resolve(executablePath), env, chromiumSandbox: true });
+  const page = await electron.firstWindow();
+  watch(page);
+  return {
+    page,
+    electron,
+    async choosePath(button, path) {
+      await electron.evaluate(({ dialog }, path) => {
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
+      }, path);
+      await button.click();
+    },
+    kill: () => stopWith(electron.process(), 'SIGKILL'),
+    async close() {
+      // A test that failed during an export would otherwise wait on the question whether to quit.
+      await electron.evaluate(({ dialog }) => void (dialog.showMessageBoxSync = () => 1));
+      await electron.close();
+    },
+  };
+}
+
+export const hosts = { chromium: inChromium, electron: inElectron };
