@@ -10,7 +10,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 import sentencepiece
-from tensorflow_datasets.core.deprecated.text import SubwordTextEncoder
+from tensorflow_datasets.core.deprecated.text import SubwordTextEncoder, Tokenizer
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "text"
 
@@ -112,6 +112,9 @@ def subword_reference(folder, texts, size):
     corpus = prose()[::4] + SENTENCES * 20
     SubwordTextEncoder.build_from_corpus(corpus, size, reserved_tokens=["<EOS>"]).save_to_file(prefix)
     encoder = SubwordTextEncoder.load_from_file(prefix)
+    # The library tries overlapping mixed pieces in the order of a set, which changes from run to run. This pins one.
+    longest_first = sorted(encoder._tokenizer.reserved_tokens, key=len, reverse=True)
+    encoder._tokenizer = Tokenizer(alphanum_only=False, reserved_tokens=longest_first)
     ids = [encoder.encode(text) for text in texts]
     return {"type": "subword", "file": "prose.subwords", "size": encoder.vocab_size, "ids": ids}
 
