@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { parseAudioPath, type Embedded } from './embedded.ts';
 import { AudioError } from './errors.ts';
 
 /** Enough for the header of nearly every file, in one read. */
@@ -42,19 +43,23 @@ export class AudioFile {
   readonly path: string;
   readonly sizeBytes: number;
   readonly modifiedMs: number;
+  /** Set for audio inside a shard. Positions and `sizeBytes` then refer to that part alone. */
+  readonly embedded: Embedded | null;
   readonly #descriptor: number;
   readonly #head: Buffer = Buffer.alloc(0);
 
   constructor(path: string) {
-    ({ path: this.path, descriptor: this.#descriptor } = openAnySpelling(path));
+    const { file, embedded } = parseAudioPath(path);
+    this.embedded = embedded;
+    ({ path: this.path, descriptor: this.#descriptor } = openAnySpelling(file));
     try {
       const stats = fstatSync(this.#descriptor);
       if (!stats.isFile()) {
         const kind = stats.isDirectory() ? 'a folder' : 'a pipe or device';
         throw new AudioError('unreadable', `The path names ${kind}, not an audio file.`);
       }
-      if (stats.size === 0) throw new AudioError('empty-file', 'The audio file is empty (0 bytes).');
-      this.sizeBytes = stats.size;
+      this.sizeBytes = embedded?.sizeBytes ?? stats.size;
+      if (this.sizeBytes === 0) throw new AudioError('empty-file', 'The audio file is empty (0 bytes).');
       this.modifiedMs = stats.mtimeMs;
       this.#head = this.bytes(0, HEAD_BYTES);
     } catch (error) {
@@ -72,10 +77,11 @@ export class AudioFile {
   }
 
   fill(target: Uint8Array, position: number): void {
+    const start = position + (this.embedded?.offsetBytes ?? 0);
     for (let done = 0; done < target.length;) {
       let count: number;
       try {
-        count = readSync(this.#descriptor, target, done, target.length - done, position + done);
+        count = readSync(this.#descriptor, target, done, target.length - done, start + done);
       } catch (error) {
         throw toAudioError(error);
       }

@@ -3,6 +3,7 @@
 import { Scratch } from '../kernels/memory.ts';
 import { AudioFile } from './audio-file.ts';
 import { identifyContainer } from './containers.ts';
+import { AudioError } from './errors.ts';
 import { FfmpegSource } from './ffmpeg-source.ts';
 import { loadFfmpeg } from './ffmpeg.ts';
 import { pcmSource } from './pcm-source.ts';
@@ -28,9 +29,15 @@ const resampled = new Scratch();
 async function withSource<T>(path: string, use: (source: AudioSource) => T): Promise<T> {
   const file = new AudioFile(path);
   try {
+    const sampleRateHz = file.embedded?.sampleRateHz;
+    if (sampleRateHz) {
+      const bare = { container: 'raw', encoding: 'pcm_f32le', channels: 1, dataOffsetBytes: 0 } as const;
+      return use(pcmSource(file, { ...bare, sampleRateHz, sampleCount: Math.floor(file.sizeBytes / 4) }));
+    }
     const container = identifyContainer(file);
     const layout =
       container?.name === 'wav' ? readWavHeader(file) : container?.name === 'sphere' ? readSphereHeader(file) : null;
+    if (file.embedded && !layout) throw new AudioError('undecodable', 'Audio inside a shard must be PCM WAV.');
     return use(layout ? pcmSource(file, layout) : new FfmpegSource(await loadFfmpeg(), file, container));
   } finally {
     file.close();

@@ -29,6 +29,8 @@ export interface Heatmap {
   unit: string;
   /** The centre of each row, or null where rows are not frequencies. */
   rowCentresHz: number[] | null;
+  /** The share of values that the recipe's upper limit flattened, where it has one. */
+  saturated?: number;
 }
 
 interface UnderRecipe {
@@ -108,6 +110,7 @@ export async function clipFeatures({
   const shown = new Float32Array(columns * width);
   for (let column = 0; column < columns; column++)
     shown.set(values.subarray(column * stride * width, (column * stride + 1) * width), column * width);
+  const ceiling = settings.normalize === 'none' ? (settings.rescale?.max ?? null) : null;
   const leftEdge = startSample + plan.firstFrameCentreSample - plan.hopSamples / 2;
   return {
     data: bytesOf(shown),
@@ -121,6 +124,7 @@ export async function clipFeatures({
         ? 'dB'
         : '',
     rowCentresHz: plan.bandCentresHz,
+    saturated: ceiling === null ? undefined : shown.filter((value) => value >= ceiling).length / shown.length,
   };
 }
 

@@ -57,8 +57,13 @@ export class Vocabulary {
     }
     const labelFile =
       recipe.frameLabels && (recipe.frameLabels.file ?? (await labelFileBeside(dataset.projects[0].source.path)));
-    if (labelFile)
-      vocabulary.frameLabels = await loadFrameLabels({ file: labelFile, tokensFile: recipe.frameLabels!.tokensFile });
+    if (labelFile) {
+      const keys = (await catalogue.select(['key'])).map(({ key }) => key);
+      vocabulary.frameLabels = await loadFrameLabels(
+        { file: labelFile, tokensFile: recipe.frameLabels!.tokensFile },
+        keys,
+      );
+    }
     if (recipe.classes) {
       const rows = await catalogue.database.all<{ name: string; number: string | null }>(
         "SELECT DISTINCT label AS name, extra ->> 'target' AS number FROM clips WHERE label IS NOT NULL ORDER BY name",
@@ -130,8 +135,7 @@ export class Vocabulary {
       const labels = this.frameLabels.labelsOf(clip.key);
       if (!labels?.length) return { code: 'no-label', message: 'The label file has no labels for it.' };
       targets.labelCount = labels.length;
-      // A copy, because sending a view to a worker would send the whole file's labels with it.
-      targets.tokens = downsampleLabels(labels, this.recipe.frameLabels!.downsampling).slice();
+      targets.tokens = downsampleLabels(labels, this.recipe.frameLabels!.downsampling);
     }
     targets.tokenCount = targets.tokens.length;
     return targets;

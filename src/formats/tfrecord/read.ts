@@ -133,10 +133,14 @@ function checkRawSamples(raw: Buffer, sampleRateHz: number): void {
   if (sampleRateHz <= 0) throw new BadRow('This record has "signal_raw" but no sample rate in "sr".');
   if (raw.length % 4 !== 0)
     throw new BadRow(`"signal_raw" has ${raw.length} bytes, which is not a whole number of float32 samples.`);
+  const sounding = [false, false];
   for (let at = 0; at < raw.length; at += 4) {
     const sample = raw.readFloatLE(at);
+    sounding[(at / 4) % 2] ||= sample !== 0;
     // Resampling and a few decibels of gain can overshoot full scale, but not by this much.
     if (!(Math.abs(sample) <= 8))
       throw new BadRow(`"signal_raw" is not float32 audio between -1 and 1: sample ${at / 4} reads as ${sample}.`);
   }
+  // Sixteen-bit audio in float64 passes that test, but the first half of each of its samples is zero.
+  if (sounding[1] && !sounding[0]) throw new BadRow('"signal_raw" holds float64 samples, not float32.');
 }

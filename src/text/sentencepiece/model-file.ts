@@ -1,3 +1,4 @@
+import { Message } from '../../formats/protobuf.ts';
 import { badFile } from '../vocabulary-file.ts';
 
 // Field numbers, enumerations and defaults are those of sentencepiece_model.proto.
@@ -25,47 +26,6 @@ export interface Model {
   removesExtraSpaces: boolean;
   /** What stands for a space in the pieces. */
   space: string;
-}
-
-/** One protobuf message. Its readers throw on bytes that are not one. */
-class Message {
-  private readonly fields = new Map<number, (number | Buffer)[]>();
-
-  constructor(bytes: Buffer) {
-    let at = 0;
-    const varint = () => {
-      let value = 0;
-      for (let scale = 1, byte = 0x80; byte >= 0x80; scale *= 0x80) {
-        byte = bytes.readUInt8(at++);
-        value += (byte & 0x7f) * scale;
-      }
-      return value;
-    };
-    const take = (length: number) => {
-      if (!(at + length <= bytes.length)) throw new RangeError('A field runs past the end.');
-      return bytes.subarray(at, (at += length));
-    };
-    const readers = [varint, () => take(8), () => take(varint()), null, null, () => take(4).readFloatLE()];
-    while (at < bytes.length) {
-      const tag = varint();
-      const read = readers[tag & 7];
-      if (!read) throw new RangeError('A field has an unknown wire type.');
-      if (!this.fields.has(tag >>> 3)) this.fields.set(tag >>> 3, []);
-      this.fields.get(tag >>> 3)!.push(read());
-    }
-  }
-
-  number(field: number, fallback: number): number {
-    return this.fields.get(field)?.find((value) => typeof value === 'number') ?? fallback;
-  }
-
-  repeated(field: number): Buffer[] {
-    return this.fields.get(field)?.filter((value) => typeof value !== 'number') ?? [];
-  }
-
-  bytes(field: number): Buffer {
-    return this.repeated(field)[0] ?? Buffer.alloc(0);
-  }
 }
 
 function decode(bytes: Buffer): Model {

@@ -1,0 +1,97 @@
+// A whole export, from starting the process to its exit, against a tuned Python script. Needs Linux, for /proc.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const cli = resolve(import.meta.dirname, '../../dist/cli.cjs');
+const peerScript = join(import.meta.dirname, 'export_peer.py');
+const ROUNDS = 3;
+
+/** What `MelSpectrogram(16000, n_fft=512, win_length=400, hop_length=160, n_mels=80)` and a logarithm compute. */
+const logMelRecipe = {
+  extends: 'kaldi-fbank',
+  features: {
+    gain: 1,
+    preemphasis: 0,
+    removeDcOffset: false,
+    window: 'hann',
+    framing: 'centred',
+    mel: { lowHz: 0, filters: 'htk' },
+    log: { floor: 1e-10 },
+  },
+};
+
+const corpora = [
+  { name: '10 h of 16 kHz WAV', hours: 10, rate: 16_000, extension: 'wav', formats: ['tfrecord', 'webdataset'] },
+  { name: '5 h of 22.05 kHz WAV', hours: 5, rate: 22_050, extension: 'wav', formats: ['tfrecord'] },
+  { name: '5 h of 16 kHz FLAC', hours: 5, rate: 16_000, extension: 'flac', formats: ['tfrecord'] },
+];
+
+export function makeCorpus(python, folder, { hours, rate, extension }) {
+  return Number(execFileSync(python, [peerScript, 'corpus', folder, hours, rate, extension]));
+}
+
+/** Adds up the highest resident size of a process and each of its children. Shared libraries count once for each. */
+function watchMemory(pid) {
+  const peaks = new Map();
+  const timer = setInterval(() => {
+    try {
+      for (const each of [pid, ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g)]) {
+        peaks.set(Number(each), Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${each}/status`, 'utf8'))[1]) * 1024);
+      }
+    } catch {
+      // It has no children yet, or has just ended.
+    }
+  }, 50);
+  return () => {
+    clearInterval(timer);
+    return [...peaks.values()].reduce((sum, bytes) => sum + bytes, 0);
+  };
+}
+
+async function timeEarmark(args, home) {
+  const start = performance.now();
+  const child = spawn(process.execPath, [cli, ...args], {
+    env: { ...process.env, EARMARK_HOME: home },
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+  const peakBytes = watchMemory(child.pid);
+  const [code] = await once(child, 'exit');
+  const result = { seconds: (performance.now() - start) / 1000, bytes: peakBytes() };
+  if (code !== 0) throw new Error(`earmark ${args.join(' ')} exited with ${code}.`);
+  return result;
+}
+
+/** The two sides take turns, and each keeps its best of three. Earmark meets the dataset for the first time in every round. */
+export async function benchExport({ python, workDir }) {
+  const [source, out, home, recipe] = ['source', 'out', 'home', 'log-mel.json'].map((name) => join(workDir, name));
+  const clear = (...paths) => paths.forEach((path) => rmSync(path, { recursive: true, force: true }));
+  writeFileSync(recipe, JSON.stringify(logMelRecipe));
+  const rows = [];
+  for (const corpus of corpora) {
+    const audioSeconds = makeCorpus(python, source, corpus);
+    const manifest = join(source, 'manifest.jsonl');
+    const runs = new Map(corpus.formats.map((format) => [format, []]));
+    let peerSeconds = Infinity;
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const [format, results] of runs) {
+        results.push(await timeEarmark(['export', manifest, '--format', format, '--recipe', recipe, '-o', out], home));
+        clear(out, home);
+      }
+      peerSeconds = Math.min(peerSeconds, Number(execFileSync(python, [peerScript, 'export', manifest, out])));
+      clear(out);
+    }
+    for (const [format, results] of runs) {
+      rows.push({
+        name: `${corpus.name} to log-mel ${format}`,
+        unit: `x real time, in ${Math.round(Math.max(...results.map(({ bytes }) => bytes)) / 1e6)} MB`,
+        earmark: audioSeconds / Math.min(...results.map(({ seconds }) => seconds)),
+        peerName: 'Python script',
+        peer: audioSeconds / peerSeconds,
+      });
+    }
+    clear(source);
+  }
+  return rows;
+}

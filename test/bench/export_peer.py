@@ -1,0 +1,80 @@
+"""The corpus for the export benchmark, and the tuned script that Earmark is measured against.
+
+The script is given every advantage: a process for each core, its imports and start-up left out of the time, and bare
+arrays written end to end with no container, checksum or report.
+"""
+
+import json
+import multiprocessing
+import os
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+DEMO = Path(__file__).parents[2] / "assets" / "demo"
+
+
+def make_corpus(folder, hours, rate, extension):
+    """Clips of 2 to 16 s, cut at random from the demo's speech laid end to end."""
+    parts = []
+    for path in sorted(DEMO.glob("*/*.flac")):
+        try:
+            samples, own_rate = soundfile.read(path, dtype="float32")
+        except soundfile.LibsndfileError:
+            continue
+        parts.append(soxr.resample(samples, own_rate, rate))
+    speech = np.concatenate(parts).clip(-1, 1)
+    random = np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    with open(folder / "manifest.jsonl", "w") as manifest:
+        index = seconds = 0
+        while seconds < hours * 3600:
+            count = int(random.uniform(2, 16) * rate)
+            start = random.integers(len(speech) - count)
+            soundfile.write(folder / f"{index}.{extension}", speech[start : start + count], rate)
+            text = ("the quick brown fox jumps over the lazy dog " * 6)[: 14 * count // rate]
+            print(json.dumps({"audio_filepath": f"{index}.{extension}", "text": text}), file=manifest)
+            index, seconds = index + 1, seconds + count / rate
+    print(seconds)
+
+
+def work(manifest, out, rank, size, barrier):
+    import torch
+    import torchaudio
+
+    torch.set_num_threads(1)
+    mel = torchaudio.transforms.MelSpectrogram(16000, n_fft=512, win_length=400, hop_length=160, n_mels=80)
+    mel(torch.zeros(16000))
+    barrier.wait()
+    with torch.inference_mode(), open(out / f"{rank}.bin", "wb") as shard:
+        for line in manifest.read_text().splitlines()[rank::size]:
+            row = json.loads(line)
+            samples, rate = soundfile.read(manifest.parent / row["audio_filepath"], dtype="float32")
+            if rate != 16000:
+                samples = soxr.resample(samples, rate, 16000)
+            shard.write(mel(torch.from_numpy(samples)).clamp_(min=1e-10).log_().T.contiguous().numpy())
+            shard.write(row["text"].encode())
+    barrier.wait()
+
+
+def export(manifest, out):
+    out.mkdir()
+    size = len(os.sched_getaffinity(0))
+    barrier = multiprocessing.Barrier(size + 1, timeout=600)
+    for rank in range(size):
+        multiprocessing.Process(target=work, args=(manifest, out, rank, size, barrier)).start()
+    barrier.wait()
+    start = time.perf_counter()
+    barrier.wait()
+    print(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "corpus":
+        make_corpus(Path(sys.argv[2]), float(sys.argv[3]), int(sys.argv[4]), sys.argv[5])
+    else:
+        export(Path(sys.argv[2]), Path(sys.argv[3]))
