@@ -107,7 +107,7 @@ function whyUnrecognised(head: ManifestHead): string {
 }
 
 function manifestFormatNames(): string {
-  const formats = (Object.keys(sourceFormats) as SourceFormat[]).filter((format) => readers[format].recognise);
+  const formats = (Object.keys(sourceFormats) as SourceFormat[]).filter((format) => 'recognise' in readers[format]);
   return formats.map((format) => sourceFormats[format]).join(', ');
 }
 

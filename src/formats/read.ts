@@ -23,6 +23,8 @@ export async function* readSource(source: Source): AsyncGenerator<SourceBatch> {
     }
   }
   if (batch.clips.length + batch.problems.length > 0) yield batch;
+  else if (dueAt === 0)
+    yield { clips: [], problems: [{ file: source.path, line: null, message: 'It holds no clips.' }] };
 }
 
 const plainStem = /^(manifest|metadata|data|dataset|esc50|transcripts?(\.v[\d.]+)?)$/i;

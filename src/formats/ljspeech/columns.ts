@@ -22,6 +22,7 @@ export function guessColumns(rows: string[][]): string[] {
   };
 
   const filled = columns.filter(({ values }) => values.length > 0);
+  if (filled.length === 0) return ['id', 'text'];
   const worded = filled.filter((column) => !isNumeric(column));
   // In a set of spoken digits every column is a number, and the text is still one of them.
   const candidates = worded.length > 0 ? worded : filled.filter((column) => !hasFractions(column)).slice(-1);
@@ -71,9 +72,10 @@ function repeats({ values, distinct }: Column): boolean {
   return distinct * 1.5 <= values.length;
 }
 
-/** How much a column says: the length of its distinct values. */
+/** How much a column says: the length of its distinct values, unless they are codes like `speaker_01`. */
 function richness({ values }: Column): number {
-  return [...new Set(values)].join('').length;
+  const areCodes = values.every((value) => /^[\w-]+$/.test(value) && /[\d_]/.test(value));
+  return areCodes ? 0 : [...new Set(values)].join('').length;
 }
 
 /** Text as written and text normalised agree, in many rows, on everything but case and punctuation. */

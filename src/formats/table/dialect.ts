@@ -9,7 +9,7 @@ export function findDialect(lines: string[], separator: string, isCsv: boolean):
 
   if (isCsv || separator === ',' || separator === ';') return { separator, padded, quoting: 'csv' };
   if (!lines.some((line) => line.includes('"'))) return { separator, padded, quoting: 'escaped-only' };
-  const quotesPaths = rows.every(([first = '']) => /^\s*".*"\s*$/.test(first));
+  const quotesPaths = rows.every(([first = '']) => /^\s*".*"\s*$/s.test(first));
   return { separator, padded, quoting: quotesPaths || wasSavedAsCsv(lines, separator) ? 'csv' : 'none' };
 }
 

@@ -40,7 +40,8 @@ export function findLayout(head: ManifestHead, shape: TableShape, named: boolean
       const layout = hasHeader
         ? layoutUnderHeader(head.path, lines, separator, shape)
         : layoutWithoutHeader(lines, separator, shape);
-      if (layout && (shape.confirm?.(head.path, layout, named) ?? true)) return layout;
+      if (!layout || !(named || hasHeader || separator === '|' || hasWords(layout))) continue;
+      if (shape.confirm?.(head.path, layout, named) ?? true) return layout;
     }
   }
   return null;
@@ -73,7 +74,7 @@ function layoutWithoutHeader(lines: Line[], separator: string, shape: TableShape
 
   const width = commonest(rows.map(({ cells }) => cells.length));
   const regular = rows.map(({ cells }) => cells).filter((cells) => cells.length === width);
-  const usedWidth = Math.max(...regular.map(filledWidth));
+  const usedWidth = Math.max(2, ...regular.map(filledWidth));
   const sample = regular.map((cells) => cells.slice(0, usedWidth));
 
   const header = shape.guessHeader(sample, separator);
@@ -84,7 +85,12 @@ function layoutWithoutHeader(lines: Line[], separator: string, shape: TableShape
   return { ...dialect, columns, firstLine: rows[0].number, hasHeader: false, spareCells, sample: all };
 }
 
-/** The dialect of these lines, and those of them that have more than one cell. */
+/** A list of files and their lengths, found beside the audio, is not its manifest. */
+function hasWords({ sample, columns }: Layout): boolean {
+  return sample.some((cells) => /\p{L}/u.test(cells[columns.fields.text ?? -1] ?? ''));
+}
+
+/** The dialect of these lines, and those of them that are rows. A title fills one cell; so do rows yet to be transcribed. */
 function splitRows(lines: Line[], separator: string, { isCsv }: TableShape) {
   const dialect = findDialect(
     lines.map(({ text }) => text),
@@ -92,7 +98,11 @@ function splitRows(lines: Line[], separator: string, { isCsv }: TableShape) {
     isCsv,
   );
   const rows = lines.map(({ number, text }) => ({ number, cells: splitCells(text, dialect).cells }));
-  return { dialect, rows: rows.filter(({ cells }) => filledWidth(cells) > 1) };
+  const filled = rows.filter(({ cells }) => filledWidth(cells) > 1);
+  return {
+    dialect,
+    rows: filled.length > 0 ? filled : rows.filter(({ cells }) => cells.length > 1 && filledWidth(cells) > 0),
+  };
 }
 
 /** One row that ends in a comma has a comma in its transcript; when they all do, the sheet had an empty column. */
