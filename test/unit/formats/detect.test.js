@@ -1,0 +1,120 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { detectSource } from '../../../src/formats/detect.ts';
+import { sourceName } from '../../../src/formats/read.ts';
+import { jsonLines, makeFolder, onWindows, open } from './dataset.js';
+
+const nemo = jsonLines({ audio_filepath: 'a.wav', duration: 1, text: 'yes|no, maybe' });
+
+describe('recognising', () => {
+  test.each([
+    ['nemo', 'manifest.json', nemo],
+    ['nemo', 'misnamed.csv', nemo],
+    ['nemo', 'manifests/all.jsonl', nemo],
+    ['nemo', 'unpacked/manifest.json', nemo],
+    ['ljspeech', 'metadata.csv', 'a|It rained.|It rained.\n'],
+    ['ljspeech', 'list.txt', 'wavs/a.wav|0|It rained.\n'],
+    ['kss', 'transcript.v.1.4.txt', '1/1_0000.wav|비 3번|비 세 번|비 세 번|1.8|It rained.\n'],
+    ['coqui-csv', 'all.csv', 'wav_filename,wav_filesize,transcript\na.wav,32044,hi\n'],
+    ['coqui-csv', 'all.csv', 'a.wav,32044,hi\n'],
+    ['tensorflow-asr', 'all.tsv', 'PATH\tDURATION\tTRANSCRIPT\na.wav\t1\thi\n'],
+    ['tensorflow-asr', 'all.txt', 'a.wav\t1.5\thi\n'],
+    ['esc50', 'meta/esc50.csv', 'filename,fold,target,category,esc10,src_file,take\n1-1-A-0.wav,1,0,dog,True,1,A\n'],
+  ])('%s in %s, from the file or its folder', async (format, name, content) => {
+    const root = makeFolder({ [name]: content, 'README.txt': 'A set of clips.\n', 'info.json': '{"version": 2}' });
+    const source = { format, path: join(root, name) };
+    expect(await detectSource(join(root, name))).toEqual(source);
+    expect(await detectSource(root)).toEqual(source);
+  });
+
+  test('a folder of audio, whatever other text lies in it', async () => {
+    const root = makeFolder({
+      'a.wav': '',
+      'a.txt': 'b.wav|a transcript that looks like a row',
+      'SPEAKERS.TXT': '14|F|train-clean-360|25.03|Kristin\n16|F|train-clean-360|25.11|Alys\n',
+      'scores.csv': 'id,text\n1,good\n',
+      'lengths.csv': 'a.wav,1.25\n',
+      'rates.tsv': 'a.wav\t1.25\t16000\n',
+      'validated.tsv': 'client_id\tpath\tsentence\nc1\ta.wav\tIt rained.\n',
+    });
+    expect(await detectSource(root)).toEqual({ format: 'folder', path: root });
+  });
+
+  test('TFRecord shards, as a folder or one file', async () => {
+    const root = makeFolder({ 'train-0.tfrecord': '', 'report.json': '{}' });
+    const shard = join(root, 'train-0.tfrecord');
+    expect(await detectSource(root)).toEqual({ format: 'tfrecord', path: root });
+    expect(await detectSource(shard)).toEqual({ format: 'tfrecord', path: shard });
+  });
+
+  test.skipIf(onWindows)('the same source through a link', async () => {
+    const root = makeFolder({ 'set/manifest.json': nemo });
+    symlinkSync('set', join(root, 'folder'));
+    symlinkSync('set/manifest.json', join(root, 'latest.json'));
+    const source = await detectSource(join(root, 'set'));
+    expect(await detectSource(join(root, 'folder'))).toEqual(source);
+    expect(await detectSource(join(root, 'latest.json'))).toEqual(source);
+  });
+
+  test.skipIf(onWindows)('a manifest that a download cache links to a blob', async () => {
+    const root = makeFolder({ 'blobs/9f3a': nemo, 'snapshot/a.wav': '' });
+    symlinkSync('../blobs/9f3a', join(root, 'snapshot/manifest.json'));
+    expect((await open(join(root, 'snapshot'))).clips[0].audio).toBe(join(root, 'snapshot/a.wav'));
+  });
+});
+
+describe('refusing', () => {
+  const noise = Buffer.concat(Array.from({ length: 500 }, (_, i) => createHash('sha512').update(`${i}`).digest()));
+
+  test.each([
+    ['a.WAV', 'RIFF', 'one audio file'],
+    ['empty.csv', '', 'is empty'],
+    ['blank.csv', '\ufeff\r\n \r\n', 'is empty'],
+    ['model.bin', noise, 'not a text file'],
+    ['zeros.csv', Buffer.alloc(9_000_000), 'not a text file'],
+    ['unmarked.csv', Buffer.from('a|It rained.\nb|We left.\n', 'utf16le'), 'UTF-16 with a byte-order mark'],
+    ['sheet.xlsx', noise, 'Save it as CSV'],
+    ['cuts.jsonl.gz', noise, 'Unpack it'],
+    ['other.jsonl', '{"wav": "a.wav"}\n', 'needs an "audio_filepath"'],
+    ['other.csv', 'slice,fsID,start,end\na.wav,100032,0.0,0.3\nb.wav,100263,58.5,62.5\n', 'It begins "slice,fsID'],
+    ['loose.csv', 'a.wav,Yes, please\nb.wav,No, thanks\n', 'A table needs the header'],
+    ['backwards.csv', 'It rained.|a\nWe left.|b\n', 'rows like id|text'],
+    ['twice.csv', 'wav_filename,transcript,Transcript\na.wav,x,y\n', 'line 1: Two columns are headed "Transcript"'],
+  ])('%s', async (name, content, cause) => {
+    const refusal = detectSource(join(makeFolder({ [name]: content }), name));
+    await expect(refusal).rejects.toMatchObject({ code: 'bad-source', message: expect.stringContaining(cause) });
+  });
+
+  test('a missing path, and a folder with nothing to read', async () => {
+    const root = makeFolder({ 'notes/todo.txt': 'record something', '._a.wav': '' });
+    await expect(detectSource(join(root, 'none'))).rejects.toThrow('no such file or folder');
+    await expect(detectSource(root)).rejects.toThrow('no audio files');
+  });
+
+  test('a folder with several manifests, naming them', async () => {
+    const root = makeFolder({ 'train.json': nemo, 'dev.json': nemo });
+    await expect(detectSource(root)).rejects.toThrow(/dev\.json, train\.json.*several together/);
+  });
+
+  test.skipIf(onWindows)('a pipe, without waiting on it', async () => {
+    const root = makeFolder({ 'a.wav': '' });
+    execFileSync('mkfifo', [join(root, 'manifest.json'), join(root, 'a.txt'), join(root, 'b.wav')]);
+    await expect(detectSource(join(root, 'manifest.json'))).rejects.toThrow('a pipe');
+    expect(await open(root)).toMatchObject({ ids: ['a.wav'], problems: [{ file: join(root, 'b.wav') }] });
+  });
+});
+
+test.each([
+  ['folder', '/data/field notes v1.2', 'field notes v1.2'],
+  ['ljspeech', '/data/LJSpeech-1.1/metadata.csv', 'LJSpeech-1.1'],
+  ['nemo', '/data/an4/train.json', 'an4 / train'],
+  ['nemo', '/data/an4/manifests/dev.json', 'an4 / dev'],
+  ['esc50', '/data/ESC-50/meta/esc50.csv', 'ESC-50'],
+  ['kss', '/data/kss/transcript.v.1.4.txt', 'kss'],
+  ['tfrecord', '/data/shards', 'shards'],
+])('%s at %s is called %s', (format, path, name) => {
+  expect(sourceName({ format, path })).toBe(name);
+});
