@@ -2,7 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AudioError } from '../audio/errors.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { installPaths } from '../install-paths.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UserError } from '../errors.ts';
 import { previewExport } from '../export/preview.ts';
 import { featurePresets } from '../features/presets.ts';
@@ -108,7 +108,7 @@ export function createHandlers(engine: Engine): Handlers {
         problems: problems.slice(0, MOST_PROBLEMS),
       };
     },
-    overview: (request) => overviewOf(datasetOf(request).catalogue.database, request.filter),
+    overview: (request) => overviewOf(datasetOf(request).catalogue, request.filter),
 
     edit: (request) => datasetOf(request).edit(request.id, request),
     undo: (request) => datasetOf(request).revisit('undo'),

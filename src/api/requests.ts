@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { exportFormats, storeChoices } from '../export/options.ts';
 import { filterFields, numberFields, operators, textFields } from '../project/filter.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BucketPlan } from '../batching/planner.ts';
 import { batchingSchema } from '../batching/settings.ts';
 import type { EpochTotals } from '../batching/summary.ts';
@@ -121,7 +121,7 @@ function describeEpoch(epoch: PlannedEpoch, unit: string): string[] {
       (isCropped ? frames[at]! < frames[best]! : frames[at]! > frames[best]!) ? at : best,
     );
     return [
-      String(batch.index),
+      String(batch.index + 1),
       String(batch.clips),
       isCropped ? formatDuration(batch.croppedSeconds) : formatShare(batch.padding),
       set.clips[culprit]!.id,

@@ -23,7 +23,7 @@ export function ls(
     const { catalogue } = dataset;
     const totals = await catalogue.totals(filter);
     if (options.summary) {
-      const overview = await overviewOf(catalogue.database, filter);
+      const overview = await overviewOf(catalogue, filter);
       await (options.json ? printJson(overview) : printLines(describeOverview(overview)));
     } else {
       for (let offset = 0; offset < totals.clips; offset += PAGE_CLIPS) {

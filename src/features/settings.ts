@@ -1,5 +1,5 @@
 // The only file here that imports zod. Workers import just its types, which keeps zod out of their bundle.
-import { z } from 'zod';
+import * as z from 'zod';
 import { frameSizes, MAX_FFT_SIZE, MIN_FFT_SIZE, isSupportedFftSize } from './framing.ts';
 
 const sharedFields = {

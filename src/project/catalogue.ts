@@ -35,6 +35,9 @@ export interface ClipMeasurement {
   problemCode?: ClipProblemCode;
 }
 
+/** Few enough that other requests get a turn during a long scan. */
+const SCAN_ROWS = 50_000;
+
 const sourceColumns = {
   n: 'INTEGER',
   source: 'INTEGER',
@@ -80,6 +83,7 @@ export class Catalogue {
   }
 
   async add(source: number, clips: SourceClip[]): Promise<void> {
+    if (clips.length === 0) return;
     const rows = clips.map(
       ({ id, audio, startSeconds, durationSeconds, statedSeconds, text, speaker, split, label, line, extra }) => ({
         n: this.count++,
@@ -149,10 +153,26 @@ export class Catalogue {
     this.revision++;
   }
 
-  /** Some columns of every clip that passes the filter, in the source's order. */
-  select<K extends keyof ClipRow>(columns: readonly K[], filter: Condition[] = []): Promise<Pick<ClipRow, K>[]> {
+  /** Some columns of every clip that passes the filter, in the source's order, a run at a time. */
+  async *scan<K extends keyof ClipRow>(
+    columns: readonly K[],
+    filter: Condition[] = [],
+  ): AsyncGenerator<Pick<ClipRow, K | 'n'>[]> {
     const { where, parameters } = filterSql(filter);
-    return this.database.all(`SELECT "${columns.join('", "')}" FROM clips WHERE ${where} ORDER BY n`, parameters);
+    const names = [...new Set(['n', ...columns])];
+    for (let start = 0; start < this.count; start += SCAN_ROWS) {
+      const from = `clips WHERE n >= ${start} AND n < ${start + SCAN_ROWS} AND ${where}`;
+      yield (await this.database.manyRows<Pick<ClipRow, K | 'n'>>(names, from, parameters)).sort((a, b) => a.n - b.n);
+    }
+  }
+
+  async select<K extends keyof ClipRow>(
+    columns: readonly K[],
+    filter: Condition[] = [],
+  ): Promise<Pick<ClipRow, K | 'n'>[]> {
+    const all = [];
+    for await (const rows of this.scan(columns, filter)) for (const row of rows) all.push(row);
+    return all;
   }
 
   page(filter: Condition[], sort: Sort | null, offset: number, limit: number): Promise<ClipRow[]> {

@@ -32,13 +32,22 @@ export class Database {
     return (await this.all<Row>(sql, parameters))[0]!;
   }
 
-  /** Runs `sql` with `rows` as the table `incoming`. One JSON parameter is several times faster than a call per value. */
-  async withRows(sql: string, columns: Columns, rows: object[]): Promise<void> {
-    const incoming = `SELECT unnest(from_json($1, '${JSON.stringify([columns])}'), recursive := true)`;
-    // JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses.
-    const json = JSON.stringify(rows).replace(/\\(?:\\|ud[89a-f]..)/g, (escape) =>
-      escape.length > 2 ? '\uFFFD' : escape,
+  /** Rows in no set order. They cross as one JSON text, which is several times faster than a call per value. */
+  async manyRows<Row>(columns: string[], from: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
+    const row = `{${columns.map((name) => `"${name}": "${name}"`).join(', ')}}`;
+    const { json } = await this.one<{ json: string | null }>(
+      `SELECT string_agg(to_json(${row}), ',') AS json FROM ${from}`,
+      parameters,
     );
+    return JSON.parse(`[${json ?? ''}]`) as Row[];
+  }
+
+  /** Runs `sql` with `rows` as the table `incoming`. They cross as lines of JSON. There must be at least one. */
+  async withRows(sql: string, columns: Columns, rows: object[]): Promise<void> {
+    const incoming = `SELECT unnest(from_json(line, '${JSON.stringify(columns)}')) FROM (SELECT unnest(string_split($1, chr(10))) AS line)`;
+    const lines = rows.map((row) => JSON.stringify(row)).join('\n');
+    // JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses.
+    const json = lines.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape));
     await this.all(`WITH incoming AS (${incoming}) ${sql}`, [json]);
   }
 

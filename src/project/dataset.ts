@@ -195,19 +195,25 @@ export class Dataset {
 
   private async readSources(onRows: () => void): Promise<void> {
     let rows = 0;
+    let adding = Promise.resolve();
     try {
       for (const [index, { source }] of this.projects.entries()) {
         for await (const { clips, problems } of readSource(source)) {
           this.closing.signal.throwIfAborted();
           for (const problem of problems) this.badRows.push(problem);
-          await this.catalogue.add(index, clips);
+          // DuckDB takes in one batch on its own thread while the next is being read.
+          await adding;
+          adding = this.catalogue.add(index, clips);
+          adding.catch(() => {});
           if (rows === 0 && clips.length > 0) {
+            await adding;
             await this.catchUp();
             onRows();
           }
           rows += clips.length;
         }
       }
+      await adding;
       await this.inTurn(async () => {
         await this.catalogue.separateDuplicates();
         await this.catchUpNow('all');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { open, stat } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import type { SourceProblem } from '../formats/source.ts';
 

@@ -94,8 +94,8 @@ function measureClip(
 
 /** The cache is disposable: one that is missing or damaged is an empty one. */
 async function readCache(database: Database, file: string): Promise<Map<string, CachedFile>> {
-  const sql = `SELECT "${Object.keys(cacheColumns).join('", "')}" FROM read_parquet($1, hive_partitioning = false)`;
-  const rows = await database.all<CachedFile>(sql, [file]).catch(() => []);
+  const from = 'read_parquet($1, hive_partitioning = false)';
+  const rows = await database.manyRows<CachedFile>(Object.keys(cacheColumns), from, [file]).catch(() => []);
   return new Map(rows.map((row) => [row.path, row]));
 }
 

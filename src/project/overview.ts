@@ -1,4 +1,4 @@
-import type { Database } from './database.ts';
+import type { Catalogue } from './catalogue.ts';
 import { filterSql } from './filter-sql.ts';
 import type { Condition, FilterField } from './filter.ts';
 
@@ -37,6 +37,7 @@ export interface Overview {
 
 const MOST_BARS = 200;
 const TARGET_BINS = 40;
+const SPACE = 0x20;
 const tally = 'count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds';
 type Tally = Pick<Bar, 'clips' | 'seconds'>;
 
@@ -47,15 +48,14 @@ function binWidthMs(rangeSeconds: number): number {
   return [1, 2, 5, 10].find((step) => step * power >= rough)! * power;
 }
 
-export async function overviewOf(database: Database, userFilter: Condition[]): Promise<Overview> {
+export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
   const kept: Condition = { field: 'is', op: '!=', values: ['excluded'] };
   const { where, parameters } = filterSql([...userFilter, kept]);
   const query = <Row>(sql: string) =>
-    database.all<Row>(`WITH chosen AS NOT MATERIALIZED (FROM clips WHERE ${where}) ${sql}`, parameters);
+    catalogue.database.all<Row>(`WITH chosen AS NOT MATERIALIZED (FROM clips WHERE ${where}) ${sql}`, parameters);
 
   const [summary] = await query<
     Tally & {
-      words: number;
       excluded: number;
       min: number | null;
       median: number;
@@ -64,11 +64,11 @@ export async function overviewOf(database: Database, userFilter: Condition[]): P
       tail: number;
     }
   >(`
-    SELECT ${tally}, coalesce(sum(len(regexp_extract_all(text, '\\S+'))), 0)::DOUBLE AS words, min(duration) AS min,
+    SELECT ${tally}, min(duration) AS min,
       median(duration) AS median, avg(duration) AS mean, max(duration) AS max, quantile_disc(duration, 0.99) AS tail,
       (SELECT count(*) FROM clips WHERE excluded)::INTEGER AS excluded
     FROM chosen`);
-  const { clips, seconds, words, min, median, mean, max, tail, excluded } = summary!;
+  const { clips, seconds, min, median, mean, max, tail, excluded } = summary!;
   const barFilter = (...conditions: Condition[]) => (excluded > 0 ? [...conditions, kept] : conditions);
 
   async function durations(shortest: number): Promise<Overview['durations']> {
@@ -112,10 +112,7 @@ export async function overviewOf(database: Database, userFilter: Condition[]): P
     return { distinct: rows[0]?.distinct ?? 0, bars };
   }
 
-  const characters = await query<Tally & { label: string; occurrences: number }>(`
-    FROM (SELECT "char" AS label, count(*)::DOUBLE AS occurrences FROM (SELECT unnest(string_split(text, '')) AS "char" FROM chosen) GROUP BY ALL)
-    JOIN (SELECT "char" AS label, ${tally} FROM (SELECT unnest(list_distinct(string_split(text, ''))) AS "char", duration FROM chosen) GROUP BY ALL)
-    USING (label) WHERE label <> '' ORDER BY occurrences DESC, label`);
+  const { words, characters } = await countText(catalogue, [...userFilter, kept]);
 
   return {
     clips,
@@ -134,4 +131,34 @@ export async function overviewOf(database: Database, userFilter: Condition[]): P
       filter: barFilter({ field: 'char', op: '=', values: [bar.label] }),
     })),
   };
+}
+
+/** One pass over the transcripts. Splitting them into rows of single characters in SQL takes five times as long. */
+async function countText(catalogue: Catalogue, filter: Condition[]) {
+  type Count = Tally & { label: string; occurrences: number; lastClip: number };
+  const counts: Count[] = [];
+  const placeOf = new Int32Array(0x110000).fill(-1);
+  let words = 0;
+  for await (const rows of catalogue.scan(['text', 'duration'], filter)) {
+    for (const { n, text, duration } of rows) {
+      if (text === null) continue;
+      for (let at = 0, inWord = false; at < text.length; at++) {
+        const code = text.codePointAt(at)!;
+        if (code > 0xffff) at++;
+        if (code > SPACE && !inWord) words++;
+        inWord = code > SPACE;
+        if (placeOf[code]! < 0)
+          placeOf[code] =
+            counts.push({ label: String.fromCodePoint(code), occurrences: 0, clips: 0, seconds: 0, lastClip: -1 }) - 1;
+        const count = counts[placeOf[code]!]!;
+        count.occurrences++;
+        if (count.lastClip === n) continue;
+        count.lastClip = n;
+        count.clips++;
+        count.seconds += duration ?? 0;
+      }
+    }
+  }
+  const characters = counts.map(({ label, occurrences, clips, seconds }) => ({ label, occurrences, clips, seconds }));
+  return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { batchingProblems, batchingSchema } from '../batching/settings.ts';
 import { UserError } from '../errors.ts';
 import { featureSettingsProblems, featureSettingsSchema } from '../features/settings.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { batchingSchema } from '../batching/settings.ts';
 import { storeChoices } from '../export/options.ts';
 import { featureSettingsSchema } from '../features/settings.ts';

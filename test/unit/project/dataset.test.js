@@ -99,7 +99,7 @@ test('an edit holds whether its source is opened alone or with others', async ()
   const [train, dev] = ['train.json', 'dev.json'].map((file) => manifest(scratch(), rows.slice(0, 1), file));
   await (await openDataset(home, dev)).edit('a.wav', { text: 'edited alone' });
   const both = await openDataset(home, train, dev);
-  expect(await both.catalogue.select(['id', 'split', 'text'])).toEqual([
+  expect(await both.catalogue.select(['id', 'split', 'text'])).toMatchObject([
     { id: '1:a.wav', split: 'train', text: rows[0].text },
     { id: '2:a.wav', split: 'dev', text: 'edited alone' },
   ]);
