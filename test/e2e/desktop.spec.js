@@ -3,7 +3,7 @@ import { test } from './app.js';
 
 test('the page is sandboxed, isolated and under a content security policy', async ({ app }) => {
   await expect(app.button(/^Try the demo/)).toBeVisible();
-  const host = await app.host.electron.evaluate(({ app, BrowserWindow }) => {
+  const host = await app.host.main.evaluate(({ app, BrowserWindow }) => {
     const { sandbox, contextIsolation, nodeIntegration } =
       BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences();
     const unsandboxed = app.commandLine.hasSwitch('no-sandbox');
@@ -40,7 +40,7 @@ test('the page is sandboxed, isolated and under a content security policy', asyn
 
 test('the menu opens the bundled demo, and a dropped manifest replaces it', async ({ app }) => {
   const chooseMenuItem = (label) =>
-    app.host.electron.evaluate(({ Menu }, label) => {
+    app.host.main.evaluate(({ Menu }, label) => {
       const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items);
       items.find((item) => item.label === label).click();
     }, label);

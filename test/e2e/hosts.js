@@ -60,11 +60,13 @@ async function inElectron(env, watch) {
   const electron = await _electron.launch({ executablePath: resolve(executablePath), env, chromiumSandbox: true });
   const page = await electron.firstWindow();
   watch(page);
+  // Playwright's own handle on the module needs process.getBuiltinModule, which Electron 25 lacks.
+  const main = await electron.evaluateHandle(() => process.mainModule.require('electron'));
   return {
     page,
-    electron,
+    main,
     async choosePath(button, path) {
-      await electron.evaluate(({ dialog }, path) => {
+      await main.evaluate(({ dialog }, path) => {
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });
         dialog.showSaveDialog = async () => ({ canceled: false, filePath: path });
       }, path);
@@ -72,8 +74,11 @@ async function inElectron(env, watch) {
     },
     kill: () => stopWith(electron.process(), 'SIGKILL'),
     async close() {
-      // A test that failed during an export would otherwise wait on the question whether to quit.
-      await electron.evaluate(({ dialog }) => void (dialog.showMessageBoxSync = () => 1));
+      await main.evaluate(({ app, dialog }) => {
+        // A test that failed during an export would otherwise wait on the question whether to quit.
+        dialog.showMessageBoxSync = () => 1;
+        setTimeout(() => app.quit());
+      });
       await electron.close();
     },
   };

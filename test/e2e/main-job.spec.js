@@ -8,7 +8,7 @@ const ROWS = 107;
 const CLIPS = 106;
 const WRONG = 'cannot-complete-as-dialed';
 const CORRECTED = 'Your call cannot be completed as dialed, once more.';
-const TOO_LOUD = 'conf-extended';
+const TOO_LOUD = 'allison/conf-extended';
 
 /** Each TFRecord is a length, its checksum, the bytes and their checksum. */
 function countRecords(bytes) {
