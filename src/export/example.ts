@@ -7,7 +7,10 @@ import type { Piece } from './byte-sink.ts';
 /** All that a worker needs to know about a clip. */
 export interface ClipOrder extends Targets {
   id: string;
+  /** Stands for the id in file names: 1 to 80 ASCII letters, digits, "_" and "-", unique in the export in any letter case. It is the id, where that is such a name. */
+  key: string;
   span: AudioSpan;
+  /** These four are empty where they are not set. */
   text: string;
   speaker: string;
   split: string;
@@ -22,6 +25,8 @@ export interface Example {
   sampleRateHz: number;
   sampleCount: number;
   samples: Float32Array | null;
+  /** A whole audio file in the export's codec: the source's own bytes, where nothing had to change. Use it at once. */
+  audio: (() => Promise<Piece>) | null;
   features: Matrix | null;
   secondFeatures: Matrix | null;
 }
