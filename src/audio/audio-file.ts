@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { parseAudioPath, type Embedded } from './embedded.ts';
+import type { Embedded } from './embedded.ts';
 import { AudioError } from './errors.ts';
+import { cutShort } from './source.ts';
 
 /** Enough for the header of nearly every file, in one read. */
 const HEAD_BYTES = 1024;
@@ -45,12 +46,17 @@ export class AudioFile {
   readonly modifiedMs: number;
   /** Set for audio inside a shard. Positions and `sizeBytes` then refer to that part alone. */
   readonly embedded: Embedded | null;
+  /** Whether `path` names just these bytes, and not a shard that holds them. */
+  readonly isPlain: boolean;
   readonly #descriptor: number;
+  /** The first bytes, or all of what was unpacked. */
   readonly #head: Buffer = Buffer.alloc(0);
 
-  constructor(path: string) {
-    const { file, embedded } = parseAudioPath(path);
+  /** `part` is a run of the file's bytes, or what was unpacked from it. */
+  constructor(file: string, part: Embedded | Uint8Array | null) {
+    const embedded = part instanceof Uint8Array ? null : part;
     this.embedded = embedded;
+    this.isPlain = part === null;
     ({ path: this.path, descriptor: this.#descriptor } = openAnySpelling(file));
     try {
       const stats = fstatSync(this.#descriptor);
@@ -58,10 +64,14 @@ export class AudioFile {
         const kind = stats.isDirectory() ? 'a folder' : 'a pipe or device';
         throw new AudioError('unreadable', `The path names ${kind}, not an audio file.`);
       }
-      this.sizeBytes = embedded?.sizeBytes ?? stats.size;
+      this.sizeBytes = part instanceof Uint8Array ? part.length : (part?.sizeBytes ?? stats.size);
+      if (embedded && embedded.offsetBytes + embedded.sizeBytes > stats.size) {
+        throw cutShort(embedded.sizeBytes, Math.max(0, stats.size - embedded.offsetBytes), 'bytes of audio');
+      }
       if (this.sizeBytes === 0) throw new AudioError('empty-file', 'The audio file is empty (0 bytes).');
       this.modifiedMs = stats.mtimeMs;
-      this.#head = this.bytes(0, HEAD_BYTES);
+      this.#head =
+        part instanceof Uint8Array ? Buffer.from(part.buffer, part.byteOffset, part.length) : this.bytes(0, HEAD_BYTES);
     } catch (error) {
       this.close();
       throw error instanceof AudioError ? error : toAudioError(error);
@@ -70,13 +80,18 @@ export class AudioFile {
 
   /** Up to `count` bytes from `position`; fewer where the file ends. */
   bytes(position: number, count: number): Buffer {
-    if (position + count <= this.#head.length) return this.#head.subarray(position, position + count);
+    if (Math.min(position + count, this.sizeBytes) <= this.#head.length)
+      return this.#head.subarray(position, position + count);
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(count, this.sizeBytes - position)));
     this.fill(buffer, position);
     return buffer;
   }
 
   fill(target: Uint8Array, position: number): void {
+    if (position + target.length <= this.#head.length) {
+      target.set(this.#head.subarray(position, position + target.length));
+      return;
+    }
     const start = position + (this.embedded?.offsetBytes ?? 0);
     for (let done = 0; done < target.length;) {
       let count: number;

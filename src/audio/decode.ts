@@ -1,8 +1,8 @@
 // Samples returned here are views of kernel memory, valid until the next decode; `slice()` them to keep them.
 // A process therefore awaits one call at a time.
 import { Scratch } from '../kernels/memory.ts';
-import { AudioFile } from './audio-file.ts';
 import { identifyContainer } from './containers.ts';
+import { openAudioFile } from './embedded.ts';
 import { AudioError } from './errors.ts';
 import { FfmpegSource } from './ffmpeg-source.ts';
 import { loadFfmpeg } from './ffmpeg.ts';
@@ -17,6 +17,8 @@ export type { AudioInfo, MonoAudio };
 
 export interface AudioSpan extends TimeSpan {
   path: string;
+  /** The one channel to use, from 0. Without it, all are averaged. */
+  channel?: number | null;
 }
 
 export interface LoadedClip {
@@ -27,7 +29,7 @@ export interface LoadedClip {
 const resampled = new Scratch();
 
 async function withSource<T>(path: string, use: (source: AudioSource) => T): Promise<T> {
-  const file = new AudioFile(path);
+  const file = await openAudioFile(path);
   try {
     const sampleRateHz = file.embedded?.sampleRateHz;
     if (sampleRateHz) {
