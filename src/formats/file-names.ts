@@ -26,9 +26,25 @@ export function isManifestFolderName(name: string): boolean {
   return /^(meta|metadata|manifests?|filelists)$/i.test(name);
 }
 
+/** A folder whose name says only that the audio is in it, and so is neither a speaker nor a split. */
+export function isAudioFolderName(name: string): boolean {
+  return /^(wavs?|clips|audios?|flac|mp3|recordings|data)$/i.test(name);
+}
+
+export const exportReportName = 'earmark-report.json';
+
+/** What an export holds besides its data. */
+export function isExportPaperwork(name: string): boolean {
+  return (
+    /^(\.?earmark-.*|(alphabet|tokens|labels)\.txt|(.*[._])?(speech|text)_shape(\..*)?)$/.test(name) &&
+    !isAudioName(name)
+  );
+}
+
 /** The split that a whole name stands for. `night_train` stands for none. */
 export function splitNamed(name: string): string | null {
-  return /^(train(ing)?|dev|val(id(ation)?)?|eval|test(ing)?)$/i.test(name) ? name.toLowerCase() : null;
+  const split = /^(train(ing)?|dev|val(id(ation)?)?|eval|test(ing)?)([-_](clean|other)([-_]\d+)?)?$/i;
+  return split.test(name) ? name.toLowerCase() : null;
 }
 
 /** The split of a manifest named `train.csv` or `dev_manifest.json`. */

@@ -1,3 +1,5 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, extname, join } from 'node:path';
 import type { SourceBatch } from './source.ts';
 import { type Line, maxLineBytes, readLines } from './text-file.ts';
 
@@ -6,13 +8,6 @@ export interface ManifestHead {
   path: string;
   /** Without the blank ones. */
   lines: Line[];
-}
-
-/** A format whose clips are listed in one text file. */
-export interface ManifestFormat {
-  /** `named` is true when the user chose this very file, and false when it was only found in their folder. */
-  recognise(head: ManifestHead, named: boolean): boolean;
-  read(path: string): AsyncGenerator<SourceBatch>;
 }
 
 const headLines = 500;
@@ -26,6 +21,18 @@ export async function readHead(path: string): Promise<ManifestHead> {
     if (lines.length >= headLines || ++chunks >= headChunks) break;
   }
   return { path, lines: lines.slice(0, headLines) };
+}
+
+/** Download caches link each file to a nameless blob, from where no relative path leads anywhere. Such a link is kept. */
+export async function realManifestPath(path: string): Promise<string> {
+  const real = await realpath(path);
+  return extname(real) !== '' ? real : join(await realpath(dirname(path)), basename(path));
+}
+
+/** A crash can leave zeros in a good manifest, so one such line is not enough. */
+export function isBinary({ lines }: ManifestHead): boolean {
+  const withZeros = lines.filter(({ text, fault }) => text.includes('\0') && (fault ?? /\0.*\0/s.test(text)));
+  return withZeros.length * 4 > lines.length;
 }
 
 /** Thrown while a row is being read. It becomes that row's problem, and reading goes on. */

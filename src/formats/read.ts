@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { isManifestFolderName, isTfrecordName, stemOf } from './file-names.ts';
+import { isManifestFolderName, splitNamed } from './file-names.ts';
 import { readers } from './registry.ts';
 import type { Source, SourceBatch } from './source.ts';
 
@@ -11,8 +11,11 @@ const maxWaitMs = 500;
 export async function* readSource(source: Source): AsyncGenerator<SourceBatch> {
   let batch: SourceBatch = { clips: [], problems: [] };
   let dueAt = 0;
-  for await (const { clips, problems } of readers[source.format].read(source.path)) {
-    for (const clip of clips) batch.clips.push(clip);
+  for await (const { clips, problems } of readers[source.format].read(source.path, source)) {
+    for (const clip of clips) {
+      clip.split ??= source.split ?? null;
+      batch.clips.push(clip);
+    }
     for (const problem of problems) batch.problems.push(problem);
     const rows = batch.clips.length + batch.problems.length;
     if (rows >= rowsPerBatch || (rows > 0 && performance.now() >= dueAt)) {
@@ -28,13 +31,16 @@ export async function* readSource(source: Source): AsyncGenerator<SourceBatch> {
 }
 
 const plainStem = /^(manifest|metadata|data|dataset|esc50|transcripts?(\.v[\d.]+)?)$/i;
+const fileEnding =
+  /(\.(jsonl?|ndjson|manifest|[ctp]sv|txt|list|tfrecords?(-\d+-of-\d+)?|tar|tgz|parquet|sdb|npz|gz))+$/i;
 
 /** What to call a source: "LJSpeech-1.1", or "an4 / train" where the manifest's name tells something. */
 export function sourceName({ format, path }: Source): string {
-  if (format === 'folder' || (format === 'tfrecord' && !isTfrecordName(path))) return basename(path) || path;
+  const name = basename(path);
+  const stem = name.replace(fileEnding, '');
+  if (format === 'folder' || (stem === name && !splitNamed(name))) return name || path;
   const parent = dirname(path);
   const folder = basename(isManifestFolderName(basename(parent)) ? dirname(parent) : parent);
-  const stem = stemOf(path);
   if (folder === '') return stem;
   return plainStem.test(stem) || stem.toLowerCase() === folder.toLowerCase() ? folder : `${folder} / ${stem}`;
 }

@@ -1,19 +1,21 @@
 import { join } from 'node:path';
-import { splitNamed, splitOfManifest } from '../file-names.ts';
+import { isAudioFolderName, splitNamed, splitOfManifest } from '../file-names.ts';
+import type { Reader } from '../reader.ts';
 import type { SourceBatch, SourceClip } from '../source.ts';
 import { attachTranscripts } from '../transcript-files.ts';
 import { pairSidecars } from './sidecars.ts';
 import { walkFolders } from './walk.ts';
 
 const clipsPerBlock = 250;
-const audioFolderName = /^(wavs?|clips|audios?|flac|mp3|recordings|data)$/i;
+
+export const audioTree: Reader = { read: readFolder };
 
 /** Reads every audio file under a folder, each with the transcript that lies beside it. */
 export async function* readFolder(root: string): AsyncGenerator<SourceBatch> {
   for await (const { path, trail, files, problems } of walkFolders(root)) {
     const { transcriptsOf, orphans } = pairSidecars(files);
     const nearestFirst = [...trail].reverse();
-    const speaker = nearestFirst.find((name) => !splitNamed(name) && !audioFolderName.test(name))?.normalize() ?? null;
+    const speaker = nearestFirst.find((name) => !splitNamed(name) && !isAudioFolderName(name))?.normalize() ?? null;
     const split = nearestFirst.map(splitNamed).find((name) => name !== null) ?? null;
 
     const names = [...transcriptsOf.keys()];

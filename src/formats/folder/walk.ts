@@ -56,6 +56,11 @@ export async function* walkFolders(root: string): AsyncGenerator<Listing & { tra
   yield* walk([]);
 }
 
+export async function holdsAudio(root: string): Promise<boolean> {
+  for await (const { files } of walkFolders(root)) if (files.some(isAudioName)) return true;
+  return false;
+}
+
 function contains(folder: string, path: string): boolean {
   return join(path, sep).startsWith(join(folder, sep));
 }

@@ -1,7 +1,8 @@
 import { splitOfManifest } from '../file-names.ts';
 import { readJsonRows } from '../json-rows.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
-import { BadRow, type ManifestFormat, readHead, tryRow } from '../manifest.ts';
+import { BadRow, readHead, tryRow } from '../manifest.ts';
+import type { Reader } from '../reader.ts';
 import type { SourceBatch, SourceClip } from '../source.ts';
 import { attachTranscripts, type PendingTranscript } from '../transcript-files.ts';
 import { quote, readName, readSeconds, readStatedSeconds } from '../values.ts';
@@ -9,7 +10,7 @@ import { quote, readName, readSeconds, readStatedSeconds } from '../values.ts';
 type Row = Record<string, unknown>;
 
 /** NVIDIA NeMo's manifest: a JSON object for each clip, with `audio_filepath`, `duration` and `text`. */
-export const nemo: ManifestFormat = {
+export const nemo: Reader = {
   recognise: ({ lines }) =>
     lines.some(({ text }) => /^\s*[[{]/.test(text)) &&
     lines.some(({ text }) => /["']audio_file(path|name)["']\s*:/.test(text)),

@@ -10,7 +10,7 @@ export interface TableShape extends Vocabulary {
   isCsv: boolean;
   /** The header that these rows lack, or null if they are not this format's. The rows have one width, of two or more. */
   guessHeader?(rows: string[][], separator: string): string[] | null;
-  /** A further test, for a shape that files of other kinds have too. `named` is as in ManifestFormat. */
+  /** A further test, for a shape that files of other kinds have too. `named` is as in Reader. */
   confirm?(path: string, layout: Layout, named: boolean): boolean;
 }
 

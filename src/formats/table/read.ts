@@ -1,7 +1,8 @@
 import { formatCount } from '../../units.ts';
 import { isAudioName, splitOfManifest } from '../file-names.ts';
 import type { Located } from '../manifest-paths.ts';
-import { BadRow, type ManifestFormat, readHead, tryRow } from '../manifest.ts';
+import { BadRow, readHead, tryRow } from '../manifest.ts';
+import type { Reader } from '../reader.ts';
 import type { SourceBatch, SourceClip } from '../source.ts';
 import { readLines, TextFileError } from '../text-file.ts';
 import { quote, readName, readStatedSeconds } from '../values.ts';
@@ -20,7 +21,7 @@ export interface Table extends TableShape {
   finish?(clip: SourceClip, field: (name: string) => string | undefined): void;
 }
 
-export function tableFormat(table: Table): ManifestFormat {
+export function tableFormat(table: Table): Reader {
   return {
     recognise: (head, named) => findLayout(head, table, named) !== null,
     read: (path) => readTable(path, table),

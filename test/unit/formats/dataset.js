@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { detectSource } from '../../../src/formats/detect.ts';
+import { detectSources } from '../../../src/formats/detect.ts';
 import { readSource } from '../../../src/formats/read.ts';
 
 export const seeded = { seed: 20260102, numRuns: 200 };
@@ -22,12 +22,13 @@ export function makeFolder(files = {}) {
 }
 
 export async function open(path) {
-  const source = await detectSource(path);
+  const sources = await detectSources(path);
   const batches = [];
-  for await (const batch of readSource(source)) batches.push(batch);
+  for (const source of sources) for await (const batch of readSource(source)) batches.push(batch);
   const clips = batches.flatMap((batch) => batch.clips);
   return {
-    format: source.format,
+    sources,
+    format: sources[0].format,
     batches,
     clips,
     problems: batches.flatMap((batch) => batch.problems),
