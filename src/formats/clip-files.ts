@@ -1,0 +1,80 @@
+// What the formats that write an audio file for each clip have in common.
+import { join, sep } from 'node:path';
+import type { ClipOrder, Example } from '../export/example.ts';
+import type { Entry, ExportSettings, FinishedShard, RecordOutput, Series } from '../export/writer.ts';
+import { describeCharacter } from '../text/characters.ts';
+
+/** A clip's audio file. */
+export interface ClipFile {
+  /** Relative to the export's folder, with forward slashes. */
+  name: string;
+  bytes: number;
+  sampleRateHz: number;
+}
+
+export const AUDIO_FOLDER = 'audio';
+
+export function audioName(clip: ClipOrder, series: Series, { codec }: ExportSettings): string {
+  return `${AUDIO_FOLDER}/${series.name}/${clip.key}.${codec}`;
+}
+
+export async function writeClipFile(output: RecordOutput, example: Example, name: string): Promise<ClipFile> {
+  const audio = await example.audio!();
+  output.file(name).append(audio);
+  return { name, bytes: audio.byteLength, sampleRateHz: example.sampleRateHz };
+}
+
+/** A Writer's `encode`, for audio in `audio/<series>/`. */
+export function encodeClipFile(
+  output: RecordOutput,
+  example: Example,
+  { series }: { series: Series },
+  settings: ExportSettings,
+): Promise<ClipFile> {
+  return writeClipFile(output, example, audioName(example.clip, series, settings));
+}
+
+export function entriesOf<Note>(shards: FinishedShard<Note>[]): Entry<Note>[] {
+  return shards.flatMap(({ entries }) => entries);
+}
+
+export function secondsOf({ sampleCount, note }: Entry<{ sampleRateHz: number }>): number {
+  return sampleCount / note.sampleRateHz;
+}
+
+/** With forward slashes, which every reader takes on every system. */
+export function absolutePath({ folder }: ExportSettings, name: string): string {
+  return join(folder, name).replaceAll(sep, '/');
+}
+
+/** Lines as bytes, since a large manifest is longer than a string can be. */
+export function linesOf<Item>(items: Item[], line: (item: Item) => string, header?: string): Buffer {
+  const blocks = header === undefined ? [] : [Buffer.from(`${header}\n`)];
+  for (let start = 0; start < items.length; start += 4096) {
+    const lines = items.slice(start, start + 4096).map((item) => `${line(item)}\n`);
+    blocks.push(Buffer.from(lines.join('')));
+  }
+  return Buffer.concat(blocks);
+}
+
+/** A clip's own fields as JSON holds them. Those that it does not have are undefined, and so are left out. */
+export function identityOf({ id, speaker, split, label, tokens }: ClipOrder) {
+  return {
+    clip_id: id,
+    speaker: speaker || undefined,
+    split: split || undefined,
+    label: label || undefined,
+    tokens: tokens.length > 0 ? Array.from(tokens) : undefined,
+  };
+}
+
+/** Says which character of a text a format cannot hold. None can hold half of a surrogate pair, which has no UTF-8. */
+export function whyForbidden(text: string, forbidden: RegExp, format: string, field = 'transcript'): string | null {
+  const found = (forbidden.exec(text) ?? /\p{Cs}/u.exec(text))?.[0];
+  return found ? `The ${field} holds ${describeCharacter(found)}, which ${format} cannot hold.` : null;
+}
+
+/** For formats whose readers strip each line. */
+export function whyPadded(text: string, format: string): string | null {
+  return text === text.trim() ? null : `The transcript starts or ends with white space, which ${format} cannot hold.`;
+}
