@@ -6,10 +6,14 @@ import { modelInputOf } from '../inspect/model-input.ts';
 import { installPaths } from '../install-paths.ts';
 import { CRASH_MESSAGE } from '../jobs/in-order.ts';
 import { WorkerCrash, type TaskInput, type TaskName } from '../jobs/worker-process.ts';
-import { spanOf } from '../project/catalogue.ts';
+import { verifyExport } from '../export/verify.ts';
+import type { StoredFeatures } from '../formats/source.ts';
+import { previewMapping } from '../formats/table/mapping.ts';
+import { relocate } from '../project/relocate.ts';
+import { NO_AUDIO, spanOf } from '../project/catalogue.ts';
 import { overviewOf } from '../project/overview.ts';
 import { bucketPlans, compareSamplers, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
-import { groupLeftOut } from '../recipes/left-out.ts';
+import { audioReason, groupLeftOut } from '../recipes/left-out.ts';
 import { findRecipe, listRecipes, saveRecipe, shareRecipe } from '../recipes/library.ts';
 import { checkRecipe, parseRecipe } from '../recipes/parse.ts';
 import { recipeSchema } from '../recipes/schema.ts';
@@ -55,6 +59,7 @@ export function createHandlers(engine: Engine): Handlers {
 
   return {
     async status() {
+      await engine.reloadIfStale();
       // The dataset may close while its status is being read. The next poll then tells the page.
       const { workspace } = engine;
       const dataset = await workspace?.status().catch((error: unknown) => {
@@ -65,7 +70,18 @@ export function createHandlers(engine: Engine): Handlers {
     },
     recents: () => listRecents(home),
     browse: ({ path }) => listFolder(path),
-    open: async ({ paths }) => (await engine.open(paths.map(expandHome))).status(),
+    open: async ({ paths, mapping }) => (await engine.open(paths.map(expandHome), { mapping })).status(),
+    previewMapping: ({ path, mapping }) => previewMapping(expandHome(path), mapping),
+    reload: async (request) => (await engine.reload(engine.require(request))).status(),
+    async relocate({ from, to, ...request }) {
+      const result = await relocate(datasetOf(request), { from, to: expandHome(to) });
+      await engine.reload(engine.require(request));
+      return result;
+    },
+    async forgetRelocations(request) {
+      for (const project of datasetOf(request).projects) await project.update({ relocations: [] });
+      return engine.reload(engine.require(request)).then(() => null);
+    },
     openDemo: async () => (await engine.open([installPaths.demo])).status(),
     close: () => engine.closeDataset().then(() => null),
     cancelJob({ id }) {
@@ -87,26 +103,9 @@ export function createHandlers(engine: Engine): Handlers {
     }),
     async problems(request) {
       const dataset = datasetOf(request);
-      const rows = [...(await dataset.projectProblems()), ...dataset.badRows];
-      const broken = await dataset.catalogue.page(
-        [{ field: 'is', op: '=', values: ['broken'] }],
-        null,
-        0,
-        MOST_PROBLEMS,
-      );
-      const problems = [
-        ...rows.slice(0, MOST_PROBLEMS).map((row) => ({ ...row, id: null })),
-        ...broken.map((clip) => ({
-          id: clip.id,
-          file: clip.line === null ? clip.audio : dataset.fileOf(clip),
-          line: clip.line,
-          message: clip.problem!,
-        })),
-      ];
-      return {
-        total: rows.length + (await dataset.catalogue.totals()).broken,
-        problems: problems.slice(0, MOST_PROBLEMS),
-      };
+      const rows = [...(await dataset.projectProblems()), ...dataset.badRows].map((row) => ({ ...row, id: null }));
+      const problems = [...rows, ...(await dataset.brokenClips())];
+      return { total: problems.length, problems: problems.slice(0, MOST_PROBLEMS) };
     },
     overview: (request) => overviewOf(datasetOf(request).catalogue, request.filter),
 
@@ -125,15 +124,21 @@ export function createHandlers(engine: Engine): Handlers {
         exported: own !== null,
       };
     },
+    async clipStoredFeatures(request) {
+      const { features, duration } = await datasetOf(request).catalogue.get(request.id);
+      if (features === null) throw new UserError('bad-clip', 'The dataset holds no features for this clip.');
+      return inForeground('storedFeatures', { stored: JSON.parse(features) as StoredFeatures, seconds: duration });
+    },
     async clipModelInput(request) {
       const workspace = engine.require(request);
-      await workspace.dataset.read;
-      const { clip, task } = await clipUnderRecipe(request);
-      const extent = await inForeground('clipExtent', task).catch((error: unknown) => {
-        if (error instanceof AudioError) return { code: error.code, message: error.message };
-        throw error;
-      });
-      return modelInputOf(clip, task.recipe, await workspace.vocabulary(task.recipe), extent);
+      const { catalogue, recipe, read } = workspace.dataset;
+      await read;
+      const clip = await catalogue.get(request.id);
+      const extent =
+        clip.audio === null
+          ? ({ code: 'no-audio', message: NO_AUDIO } as const)
+          : await inForeground('clipExtent', (await clipUnderRecipe(request)).task).catch(audioReason);
+      return modelInputOf(clip, recipe, await workspace.vocabulary(recipe), extent);
     },
 
     recipes: async () => ({ choices: await listRecipes(home), schema: z.toJSONSchema(recipeSchema) }),
@@ -154,12 +159,13 @@ export function createHandlers(engine: Engine): Handlers {
     shareRecipe: async (request) => ({ path: await shareRecipe(datasetOf(request).recipe, expandHome(request.path)) }),
 
     async batches(request) {
-      const { set, recipe, plan, totals, batches } = await engine.require(request).epoch(request);
+      const epoch = await engine.require(request).epoch(request);
+      const { set, recipe, plan, totals, batches } = epoch;
       return {
         settings: recipe.batching,
         unit: recipe.features ? 'frames' : 'samples',
         totals,
-        strip: stripOf(batches),
+        strip: stripOf(epoch),
         worst: worstBatches(batches, 10),
         dropped: groupLeftOut(droppedFrom(datasetOf(request), set, plan)),
       };
@@ -191,10 +197,12 @@ export function createHandlers(engine: Engine): Handlers {
     async previewExport(request) {
       const workspace = engine.require(request);
       const planned = exportRequest(request);
-      const set = await workspace.trainingSet(planned.recipe, request.filter);
-      return previewExport(workspace.dataset, await workspace.vocabulary(planned.recipe), set, planned);
+      const training = () =>
+        Promise.all([workspace.vocabulary(planned.recipe), workspace.trainingSet(planned.recipe, request.filter)]);
+      return previewExport(workspace.dataset, planned, training);
     },
     startExport: (request) => engine.require(request).startExport(exportRequest(request)),
+    verifyExport: ({ folder }) => verifyExport(engine.runtime, expandHome(folder)),
     lastExport: (request) => engine.require(request).lastExport,
   };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { exportFormats, storeChoices } from '../export/options.ts';
+import { audioCodecs, clipOrders, exportFormats, storeChoices } from '../export/options.ts';
 import { filterFields, numberFields, operators, textFields } from '../project/filter.ts';
+import { mappingSchema } from '../project/project-file.ts';
 
 const count = z.int().nonnegative();
 const path = z.string().min(1);
@@ -19,6 +20,9 @@ const exportRequest = inDataset.extend({
   format: z.enum(exportFormats),
   /** Null is the recipe's own: features if it has any, else audio. */
   store: z.enum(storeChoices).nullable(),
+  /** Null keeps FLAC as FLAC where it can, and is otherwise WAV. */
+  audio: z.enum(audioCodecs).nullable().default(null),
+  order: z.enum(clipOrders).default('source'),
   folder: path,
   /** Null leaves only the limit in megabytes. */
   clipsPerShard: z.int().positive().nullable(),
@@ -31,8 +35,15 @@ export const requests = {
   status: z.object({}),
   recents: z.object({}),
   browse: z.object({ path: path.nullable() }),
-  /** Several paths make one project. */
-  open: z.object({ paths: z.array(path).min(1) }),
+  /** Several paths are opened together. A mapping is remembered; null forgets it. */
+  open: z.object({ paths: z.array(path).min(1), mapping: mappingSchema.nullable().optional() }),
+  /** How a table's columns would be read. Without a mapping, the guess. */
+  previewMapping: z.object({ path, mapping: mappingSchema.optional() }),
+  /** Reads the sources again. It happens by itself when a manifest changes, but not when only audio does. */
+  reload: inDataset,
+  /** Looks for missing audio in the folder `to`; with `from`, replaces that prefix. */
+  relocate: inDataset.extend({ from: path.nullable(), to: path }),
+  forgetRelocations: inDataset,
   openDemo: z.object({}),
   close: z.object({}),
   cancelJob: z.object({ id: z.int() }),
@@ -56,6 +67,7 @@ export const requests = {
   }),
   /** `which`: 'second' is the recipe's second feature, such as Tacotron's linear spectrogram. */
   clipFeatures: oneClip.extend({ which: z.enum(['first', 'second']).default('first') }),
+  clipStoredFeatures: oneClip,
   clipModelInput: oneClip,
 
   recipes: z.object({}),
@@ -75,6 +87,7 @@ export const requests = {
   previewExport: exportRequest,
   startExport: exportRequest,
   lastExport: inDataset,
+  verifyExport: z.object({ folder: path }),
 };
 
 export type Method = keyof typeof requests;

@@ -3,7 +3,11 @@ import type { BatchingSettings } from '../batching/settings.ts';
 import type { BatchSummary, EpochTotals } from '../batching/summary.ts';
 import type { ExportPreview } from '../export/preview.ts';
 import type { ExportReport } from '../export/report.ts';
-import type { SourceProblem } from '../formats/source.ts';
+import type { ColumnMapping, SourceProblem } from '../formats/source.ts';
+import type { MappingPreview } from '../formats/table/mapping.ts';
+import type { Verification } from '../export/verify.ts';
+import type { Relocation } from '../project/project-file.ts';
+import type { Relocated } from '../project/relocate.ts';
 import type { Heatmap } from '../inspect/clip-tasks.ts';
 import type { ModelInput } from '../inspect/model-input.ts';
 import type { JobStatus } from '../jobs/job-board.ts';
@@ -20,7 +24,14 @@ export interface DatasetStatus {
   key: string;
   name: string;
   /** `format` is for people: "NeMo manifest". */
-  sources: { path: string; format: string }[];
+  sources: { path: string; format: string; canMapColumns: boolean; mapping: ColumnMapping | null }[];
+  /** What to pass to `open`, as when changing the mapping. */
+  paths: string[];
+  relocations: Relocation[];
+  /** Clips whose audio file is not there. */
+  missing: number;
+  /** Rises when the sources are read again, after which a clip's audio may be different. */
+  readRevision: number;
   projectFolder: string;
   /** A folder that does not exist yet, outside the dataset. */
   suggestedExportFolder: string;
@@ -47,7 +58,7 @@ export interface EpochView {
   unit: 'frames' | 'samples';
   totals: EpochTotals;
   /** The epoch in order, in at most 2,000 cells. A cell of several batches has their joint padding and names their worst. */
-  strip: { firstBatch: number; batchCount: number; padding: number; worstBatch: number }[];
+  strip: { firstBatch: number; batchCount: number; padding: number; cropped: number; worstBatch: number }[];
   /** The ten batches with the most wasted frames. */
   worst: BatchSummary[];
   dropped: LeftOutGroup[];
@@ -66,7 +77,11 @@ export type ExportState =
       state: 'done';
       folder: string;
       elapsedSeconds: number;
+      /** `files` and `renamed` hold only their first hundred. */
       report: Omit<ExportReport, 'leftOut'>;
+      totals: { files: number; bytes: number; renamed: number; reusedShards: number };
+      /** Python that loads each split, by its name. */
+      snippets: Record<string, string>;
       leftOut: LeftOutGroup[];
     };
 
@@ -78,6 +93,10 @@ export interface Responses {
   browse: FolderListing;
   /** Answers once the first rows are in. */
   open: DatasetStatus;
+  previewMapping: MappingPreview;
+  reload: DatasetStatus;
+  relocate: Relocated;
+  forgetRelocations: null;
   openDemo: DatasetStatus;
   close: null;
   cancelJob: null;
@@ -103,6 +122,8 @@ export interface Responses {
   clipSpectrogram: Heatmap;
   /** The recipe's features, as exported. Under a recipe of waveforms, log-mel with `exported` false. */
   clipFeatures: Heatmap & { exported: boolean };
+  /** For a clip with `hasStoredFeatures`. */
+  clipStoredFeatures: Heatmap;
   clipModelInput: ModelInput;
 
   /** `schema` is the JSON Schema of a recipe, with a description of each setting. */
@@ -123,4 +144,5 @@ export interface Responses {
   previewExport: ExportPreview;
   startExport: ExportState;
   lastExport: ExportState | null;
+  verifyExport: Verification;
 }

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
-import type { ExportRequest } from '../export/plan.ts';
+import type { ExportRequest } from '../export/settings.ts';
+import { filesOf } from '../export/report.ts';
 import { runExport } from '../export/run.ts';
 import { sourceFormats } from '../formats/source.ts';
 import { isCancellation } from '../jobs/job-board.ts';
@@ -22,35 +23,61 @@ import type { DatasetStatus, ExportState } from './responses.ts';
 
 /** The dataset that a window shows, with the results that its views share. */
 export class Workspace {
-  readonly key = randomUUID();
-  lastExport: ExportState | null = null;
+  readonly key: string;
+  lastExport: ExportState | null;
+  /** Revisions go on from those of the workspace that this one took over from. */
+  private readonly before: { revision: number; readRevision: number };
   private exporting: Promise<void> | null = null;
   private recipeSeen: { recipe: Recipe; revision: number };
-  private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number }>(1);
+  private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number; missing: number }>(1);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
   private readonly sets = rememberLatest<TrainingSet>(2);
   private readonly epochs = rememberLatest<PlannedEpoch>(2);
 
-  constructor(readonly dataset: Dataset) {
-    this.recipeSeen = { recipe: dataset.recipe, revision: 0 };
+  /** With `previous`, it is the same dataset read again, and the page keeps its place. */
+  constructor(
+    readonly dataset: Dataset,
+    previous?: Workspace,
+  ) {
+    this.key = previous?.key ?? randomUUID();
+    this.lastExport = previous?.lastExport ?? null;
+    this.before = {
+      revision: previous ? previous.revision + 1000 : 0,
+      readRevision: previous ? previous.before.readRevision + 1 : 0,
+    };
+    this.recipeSeen = { recipe: dataset.recipe, revision: previous ? previous.recipeSeen.revision + 1 : 0 };
     // A failure here is listed among the dataset's problems.
     dataset.measure().catch(() => {});
+  }
+
+  private get revision(): number {
+    return this.before.revision + this.dataset.catalogue.revision;
   }
 
   async status(): Promise<DatasetStatus> {
     const { dataset } = this;
     await dataset.catchUp();
     const { phase, recipe, name } = dataset;
-    const { revision } = dataset.catalogue;
+    const { revision } = this;
     if (recipe !== this.recipeSeen.recipe) this.recipeSeen = { recipe, revision: this.recipeSeen.revision + 1 };
-    const { totals, projectProblems } = await this.totals([revision, phase], async () => ({
+    const { totals, projectProblems, missing } = await this.totals([revision, phase], async () => ({
       totals: await dataset.catalogue.totals(),
+      missing: await dataset.catalogue.countMissing(),
       projectProblems: (await dataset.projectProblems()).length,
     }));
     return {
       key: this.key,
       name,
-      sources: dataset.projects.map(({ source }) => ({ path: source.path, format: sourceFormats[source.format] })),
+      sources: dataset.projects.map(({ source: { path, format, mapping } }) => ({
+        path,
+        format: sourceFormats[format],
+        canMapColumns: /\.(csv|tsv|psv|txt|jsonl?)$/i.test(path) && !['lhotse', 'nemo-tarred'].includes(format),
+        mapping: mapping ?? null,
+      })),
+      paths: dataset.pathsToOpen,
+      relocations: dataset.projects[0].relocations,
+      missing,
+      readRevision: this.before.readRevision,
       projectFolder: dataset.projects[0].folder,
       suggestedExportFolder: unusedFolder(`${name}-${recipe.name}`),
       phase,
@@ -96,12 +123,16 @@ export class Workspace {
     this.exporting = this.dataset.run('Exporting', 'clips', async (job) => {
       this.lastExport = { state: 'running', folder, jobId: job.id };
       try {
-        const { leftOut, ...report } = await runExport(this.dataset, request, job);
+        const { report: whole, snippets, reusedShards } = await runExport(this.dataset, request, job);
+        const { leftOut, files, renamed, ...report } = whole;
+        const bytes = filesOf(whole).reduce((sum, file) => sum + file.bytes, 0);
         this.lastExport = {
           state: 'done',
           folder,
           elapsedSeconds: (performance.now() - startedMs) / 1000,
-          report,
+          report: { ...report, files: files.slice(0, 100), renamed: renamed.slice(0, 100) },
+          totals: { files: files.length, bytes, renamed: renamed.length, reusedShards },
+          snippets,
           leftOut: groupLeftOut(leftOut),
         };
       } catch (error) {

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
-import type { ExportFormat, Store } from '../export/options.ts';
-import { REPORT_FILE } from '../export/report.ts';
+import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from '../export/options.ts';
+import { filesOf, REPORT_FILE } from '../export/report.ts';
 import { runExport } from '../export/run.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
@@ -15,12 +15,14 @@ interface ExportOptions extends DatasetOptions, RecipeOptions, Pass {
   format: ExportFormat;
   output: string;
   store?: Store;
+  audio?: AudioCodec;
+  order: ClipOrderChoice;
   shardClips?: number;
   shardMb: number;
 }
 
 export function exportShards(runtime: Runtime, paths: string[], options: ExportOptions): Promise<number> {
-  const { format, epoch, evaluation, store = null, shardClips = null, shardMb } = options;
+  const { format, epoch, evaluation, store = null, audio = null, order, shardClips = null, shardMb } = options;
   const filter = parseFilter(options.where ?? '');
   const folder = resolve(options.output);
   return withDataset(runtime, paths, options, async (dataset) => {
@@ -30,26 +32,39 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       filter,
       format,
       store,
+      audio,
+      order,
       folder,
       clipsPerShard: shardClips,
       shardMegabytes: shardMb,
       epoch,
       evaluation,
     };
-    const report = await dataset.run('Exporting', 'clips', (job) => runExport(dataset, request, job));
+    const { report, snippets, reusedShards } = await dataset.run('Exporting', 'clips', (job) =>
+      runExport(dataset, request, job),
+    );
 
     const { clips, shards, leftOut } = report;
-    const files =
+    const unit =
       format === 'npz' ? formatCount(shards.length, 'batch', 'batches') : formatCount(shards.length, 'shard');
-    const bytes = formatBytes(shards.reduce((sum, shard) => sum + shard.bytes, 0));
-    if (options.json) await printJson(report);
+    const files = shards.length > 0 ? unit : formatCount(report.files.length, 'file');
+    const bytes = formatBytes(filesOf(report).reduce((sum, file) => sum + file.bytes, 0));
+    const [snippet] = Object.values(snippets);
+    if (options.json) await printJson({ ...report, snippets, reusedShards });
     else {
       await printLines([
         `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
         ...(leftOut.length > 0
           ? [`Left out ${formatNumber(leftOut.length)}:`, ...describeLeftOut(groupLeftOut(leftOut))]
           : []),
+        ...(reusedShards > 0 && shards.length > 0
+          ? [`${formatNumber(reusedShards)} had not changed, and were kept.`]
+          : []),
+        ...(report.renamed.length > 0
+          ? [`This format cannot hold ${formatCount(report.renamed.length, 'id')}; the report lists their new names.`]
+          : []),
         `Report: ${join(folder, REPORT_FILE)}`,
+        ...(snippet ? ['', 'To load it in Python:', '', snippet] : []),
       ]);
     }
     return leftOut.some(isFault) ? 1 : 0;

@@ -35,12 +35,9 @@ export function ls(
     }
 
     for (const row of dataset.badRows) printNote(describeProblem(row));
-    const broken = await catalogue.select(
-      ['id', 'source', 'line', 'problem', 'excluded'],
-      [...filter, { field: 'is', op: '=', values: ['broken'] }],
-    );
-    for (const clip of broken)
-      printNote(describeProblem({ ...clip, file: dataset.fileOf(clip), message: clip.problem! }));
+    const broken = await dataset.brokenClips(filter);
+    for (const clip of broken) printNote(describeProblem(clip));
+    if ((await catalogue.countMissing()) > 1) printNote('If the audio has moved, "earmark relocate" finds it.');
     const counts = [
       formatCount(totals.clips, 'clip'),
       formatDuration(totals.seconds),

@@ -1,6 +1,14 @@
 // The commands and their help. Each command's code loads only when it runs, which keeps start-up short.
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_SHARD_MEGABYTES, exportFormats, storeChoices } from '../export/options.ts';
+import {
+  audioCodecs,
+  clipOrders,
+  DEFAULT_SHARD_MEGABYTES,
+  exportFormats,
+  formatFacts,
+  storeChoices,
+} from '../export/options.ts';
+import { mappedFields, timeUnits } from '../formats/source.ts';
 import { Runtime } from '../jobs/runtime.ts';
 import { version } from '../version.ts';
 
@@ -16,6 +24,12 @@ Recipes:
   espnet coqui-stt kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc whisper whisper-128,
   one that you saved, or a JSON file. "earmark recipe" describes them.`;
 
+const FORMAT_HELP = `
+Formats:
+${exportFormats.map((name) => `  ${name.padEnd(16)}${formatFacts[name].description}`).join('\n')}`;
+
+const collect = (each: string, all: string[] = []) => [...all, each];
+
 function number(check: (value: number) => boolean, expected: string) {
   return (text: string): number => {
     if (text.trim() !== '' && Number.isFinite(Number(text)) && check(Number(text))) return Number(text);
@@ -29,10 +43,13 @@ const positive = number((value) => value > 0, 'a number above 0');
 const options = {
   where: () => new Option('--where <filter>', 'only the clips that pass this filter'),
   recipe: () => new Option('--recipe <recipe>', "a recipe's name or file (default: the project's)"),
-  set: () =>
-    new Option('--set <key=value>', 'change one setting of the recipe; may be repeated').argParser(
-      (each, all?: string[]) => [...(all ?? []), each],
-    ),
+  set: () => new Option('--set <key=value>', 'change one setting of the recipe; may be repeated').argParser(collect),
+  column: () =>
+    new Option(
+      '--column <field=name>',
+      'read a field from this column of a table, from now on; see "earmark columns"',
+    ).argParser(collect),
+  timeUnit: () => new Option('--time-unit <unit>', "the unit of a table's start, end and duration").choices(timeUnits),
   epoch: () =>
     new Option('--epoch <n>', 'which epoch, for shuffling and random crops').argParser(wholeNumber).default(0),
   evaluation: () =>
@@ -67,6 +84,7 @@ export function createProgram(): Command {
     needsWorkers = false,
   ) {
     for (const name of shared) command.addOption(options[name]());
+    if (shared.includes('column')) command.addOption(options.timeUnit());
     return command.action(async (...args: unknown[]) => {
       const runtime = new Runtime({ workers: command.opts<{ workers?: number }>().workers });
       try {
@@ -90,7 +108,7 @@ export function createProgram(): Command {
   ls.argument('<path...>', PATH_HELP)
     .option('--sort <field>', 'order by a field; "-duration" puts the longest first')
     .option('--summary', 'print totals, speakers, rates and characters instead of clips');
-  define(ls, ['where', 'project', 'workers', 'json'], async () => (await import('./ls.ts')).ls, true);
+  define(ls, ['where', 'column', 'project', 'workers', 'json'], async () => (await import('./ls.ts')).ls, true);
   withExamples(ls, ['ls data/train.json --where "duration>20"', 'ls recordings --sort -duration --json'], FILTER_HELP);
 
   const edit = program
@@ -102,7 +120,7 @@ export function createProgram(): Command {
   edit.addOption(new Option('--include', 'take it back in').conflicts('exclude'));
   edit.addOption(new Option('--undo', 'take back the last edit').conflicts(['text', 'exclude', 'include', 'redo']));
   edit.addOption(new Option('--redo', 'make the last undone edit again').conflicts(['text', 'exclude', 'include']));
-  define(edit, ['project', 'json'], async () => (await import('./edit.ts')).edit);
+  define(edit, ['column', 'project', 'json'], async () => (await import('./edit.ts')).edit);
   withExamples(edit, [
     'edit data wavs/0012.wav --text "the kettle is on"',
     'edit data wavs/0013.wav --exclude',
@@ -141,7 +159,7 @@ export function createProgram(): Command {
     .option('--plan', 'find the best bucket edges, with settings for Lhotse and NeMo');
   define(
     batches,
-    ['set', 'where', 'epoch', 'evaluation', 'project', 'workers', 'json'],
+    ['set', 'where', 'column', 'epoch', 'evaluation', 'project', 'workers', 'json'],
     async () => (await import('./batches.ts')).batches,
     true,
   );
@@ -163,19 +181,29 @@ export function createProgram(): Command {
     );
   exporter
     .argument('<path...>', PATH_HELP)
-    .addOption(new Option('--format <format>', 'npz is padded batches').choices(exportFormats).makeOptionMandatory());
+    .addOption(new Option('--format <format>', 'see below').choices(exportFormats).makeOptionMandatory());
   exporter.requiredOption('-o, --output <dir>', 'the folder to write to').addOption(options.recipe());
   exporter.addOption(
     new Option('--store <what>', "what shards hold (default: the recipe's features, or audio if it has none)").choices(
       storeChoices,
     ),
   );
+  exporter.addOption(
+    new Option('--audio <codec>', 'how audio is stored (default: flac if the dataset is, else wav)').choices(
+      audioCodecs,
+    ),
+  );
+  exporter.addOption(
+    new Option('--order <order>', 'bucketed puts clips of like duration in a shard')
+      .choices(clipOrders)
+      .default('source'),
+  );
   exporter
     .option('--shard-clips <n>', 'the most clips in a shard', positiveInteger)
     .option('--shard-mb <mb>', 'the most megabytes in a shard', positive, DEFAULT_SHARD_MEGABYTES);
   define(
     exporter,
-    ['set', 'where', 'epoch', 'evaluation', 'device', 'project', 'workers', 'json'],
+    ['set', 'where', 'column', 'epoch', 'evaluation', 'device', 'project', 'workers', 'json'],
     async () => (await import('./export.ts')).exportShards,
     true,
   );
@@ -185,10 +213,55 @@ export function createProgram(): Command {
       'export data --format webdataset -o shards',
       'export data --format tfrecord --recipe coqui-stt --store both -o shards',
       'export data --format npz --recipe espnet --set batching.batchSize=8 -o batches',
+      'export data/train.json --format source -o corrected',
     ],
+    FORMAT_HELP,
     RECIPE_HELP,
     FILTER_HELP,
   );
+
+  const verify = program
+    .command('verify')
+    .summary('check an export against its report')
+    .description('Compare every file with its checksum, then open the export and count its clips and hours.');
+  verify.argument('<dir>', "an export's folder");
+  define(verify, ['workers', 'json'], async () => (await import('./verify.ts')).verify, true);
+  withExamples(verify, ['verify shards']);
+
+  const columns = program
+    .command('columns')
+    .summary("show how a table's columns are read")
+    .description(
+      'Show which column of a CSV, TSV or JSONL file is taken for what, and its first clips. Nothing is saved: give the same --column flags once to another command.',
+    );
+  columns.argument('<file>', 'a table');
+  define(columns, ['column', 'json'], async () => (await import('./columns.ts')).columns);
+  withExamples(
+    columns,
+    [
+      'columns clips.csv',
+      'ls clips.csv --column audio=wav --column text=sentence --column speaker=',
+      'ls clips.csv --column auto',
+    ],
+    `\nFields: ${mappedFields.join(' ')}\n  An empty name means no column. With no header, columns are 1, 2 and so on. "auto" forgets the mapping.`,
+  );
+
+  const relocate = program
+    .command('relocate')
+    .summary('find audio that has moved')
+    .description(
+      'Point a dataset at audio that has moved. It is remembered in the project; the manifest does not change.',
+    );
+  relocate
+    .argument('<path...>', PATH_HELP)
+    .option('--to <dir>', 'where the audio is now')
+    .option('--from <prefix>', 'the start of the old paths (default: worked out)');
+  relocate.addOption(new Option('--reset', "go back to the manifest's own paths").conflicts(['to', 'from']));
+  define(relocate, ['project', 'workers', 'json'], async () => (await import('./relocate.ts')).relocateAudio, true);
+  withExamples(relocate, [
+    'relocate train.json --to /mnt/corpus',
+    'relocate train.json --from /old/disk --to /new/disk',
+  ]);
 
   const recipe = program
     .command('recipe')
@@ -218,7 +291,7 @@ export function createProgram(): Command {
     'the port (default: any free one)',
     number((value) => Number.isInteger(value) && value >= 0 && value < 65_536, 'a port number'),
   );
-  define(serve, ['project', 'workers', 'json'], async () => (await import('./serve.ts')).serve);
+  define(serve, ['column', 'project', 'workers', 'json'], async () => (await import('./serve.ts')).serve);
   withExamples(serve, ['serve data --port 8731']);
 
   const doctor = program

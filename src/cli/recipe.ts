@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
-import { Project } from '../project/project.ts';
+import { findProjects } from '../project/find-projects.ts';
 import { listRecipes, recipeText, saveRecipe } from '../recipes/library.ts';
 import { chooseRecipe } from './choose-recipe.ts';
 import { printLines, printNote, table } from './output.ts';
@@ -35,9 +35,9 @@ export async function recipe(
     printNote(`Saved as ${chosen.name}.`);
   }
   if (options.use !== undefined) {
-    const project = await Project.open(options.use, { home, folder: options.project });
-    await project.setRecipe(chosen);
-    printNote(`${project.source.path} now uses ${chosen.name}.`);
+    for (const project of await findProjects(home, [options.use], { projectFolder: options.project }))
+      await project.update({ recipe: chosen });
+    printNote(`${options.use} now uses ${chosen.name}.`);
   }
   if (options.json || (options.save ?? options.use) === undefined) await printLines([recipeText(chosen).trimEnd()]);
   return 0;

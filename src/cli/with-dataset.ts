@@ -1,21 +1,42 @@
+import { UserError } from '../errors.ts';
+import { mappedFields, type ColumnMapping } from '../formats/source.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { Dataset } from '../project/dataset.ts';
+import type { OpenOptions } from '../project/find-projects.ts';
 import { describeProblem, printNote, showProgress } from './output.ts';
 
 export interface DatasetOptions {
   project?: string;
+  column?: string[];
+  timeUnit?: ColumnMapping['timeUnit'];
   where?: string;
   json?: boolean;
+}
+
+export function openOptions({ project, column = [], timeUnit }: DatasetOptions): OpenOptions {
+  if (column.join() === 'auto') return { projectFolder: project, mapping: null };
+  const mapping: ColumnMapping = timeUnit ? { timeUnit } : {};
+  for (const assignment of column) {
+    const [, name, value] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
+    const field = mappedFields.find((each) => each === name?.trim().toLowerCase());
+    if (!field)
+      throw new UserError(
+        'bad-request',
+        `--column takes FIELD=NAME, where FIELD is one of ${mappedFields.join(', ')}; not "${assignment}".`,
+      );
+    mapping[field] = value || null;
+  }
+  return { projectFolder: project, mapping: Object.keys(mapping).length > 0 ? mapping : undefined };
 }
 
 /** Opens a dataset for one command, with progress shown. Ctrl+C cancels the work, which then clears up after itself. */
 export async function withDataset<T>(
   runtime: Runtime,
   paths: string[],
-  { project }: DatasetOptions,
+  options: DatasetOptions,
   use: (dataset: Dataset) => Promise<T>,
 ): Promise<T> {
-  const dataset = await Dataset.open(runtime, paths, project);
+  const dataset = await Dataset.open(runtime, paths, openOptions(options));
   const stopProgress = showProgress(runtime.jobs);
   const cancel = () => void dataset.close();
   process.once('SIGINT', cancel).once('SIGTERM', cancel);

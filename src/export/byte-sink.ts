@@ -1,7 +1,11 @@
 /** A buffer that records are encoded straight into. It keeps its memory when cleared. */
 export class ByteSink {
-  buffer = Buffer.allocUnsafeSlow(1 << 20);
+  buffer: Buffer;
   length = 0;
+
+  constructor(capacityBytes = 1 << 16) {
+    this.buffer = Buffer.allocUnsafeSlow(capacityBytes);
+  }
 
   /** Adds `bytes` bytes of unspecified content, and returns where they start. `buffer` may be replaced. */
   claim(bytes: number): number {

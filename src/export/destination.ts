@@ -1,15 +1,25 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { lstat, mkdir, readdir, readFile, rename, rm, rmdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { lstat, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join, posix } from 'node:path';
 import { hasCode, messageOf, UserError } from '../errors.ts';
-import type { Sidecar } from '../recipes/targets.ts';
-import { REPORT_FILE, type ExportReport } from './report.ts';
+import { isLitter } from '../formats/file-names.ts';
+import { filesOf, readReport, REPORT_FILE, reportText, type ExportReport, type FileSummary } from './report.ts';
 
 const STAGING = /^\.earmark-partial-(\d+)-/;
-const PREVIOUS_REPORT_FILE = 'previous-report.json';
+/** In a staging folder, nothing has a name that a reader's wildcard would match. */
+const [NEW_REPORT, OLD_REPORT] = ['new-report', 'old-report'];
 
-export const sha256 = (content: string | Uint8Array) => createHash('sha256').update(content).digest('hex');
+/** The top-level names that an export may write. */
+export interface Territory {
+  folders: string[];
+  hasFile(name: string): boolean;
+}
+
+/** A file of the export. `staged` is where it waits, or null when the folder already holds it. */
+export interface Delivery extends FileSummary {
+  staged: string | null;
+}
 
 /**
  * The folder of an export. Files are written in a hidden folder inside it and take their names only when all are
@@ -21,26 +31,21 @@ export class Destination {
 
   private constructor(
     readonly folder: string,
-    private readonly mightWrite: (name: string) => boolean,
-    /** The files of earlier exports. */
-    private readonly ownFiles: Set<string>,
-    /** Staging folders of exports that were killed. */
-    private readonly abandoned: string[],
+    /** The files of earlier exports that are there, with their sizes unchanged. */
+    readonly earlier: Map<string, FileSummary>,
+    /** Staging folders of exports that were killed or ran out of room. */
+    readonly abandoned: string[],
   ) {
     this.staging = join(folder, `.earmark-partial-${process.pid}-${randomUUID().slice(0, 8)}`);
   }
 
-  /** Changes nothing. Refuses if anything that Earmark did not write has a name that the export might need. */
-  static async inspect(
-    folder: string,
-    mightWrite: (name: string) => boolean,
-    ownStaging?: string,
-  ): Promise<Destination> {
+  /** Changes nothing. Refuses if anything that Earmark did not write lies in the export's territory. */
+  static async inspect(folder: string, territory: Territory): Promise<Destination> {
     const names = await readdir(folder).catch((error: unknown): string[] => {
       if (hasCode(error, 'ENOENT')) return [];
       throw new UserError('refused', hasCode(error, 'ENOTDIR') ? `${folder} is not a folder.` : messageOf(error));
     });
-    const stagings = names.filter((name) => STAGING.test(name) && join(folder, name) !== ownStaging);
+    const stagings = names.filter((name) => STAGING.test(name));
     const busy = stagings.find((name) => isRunning(Number(STAGING.exec(name)![1])));
     if (busy)
       throw new UserError(
@@ -49,96 +54,126 @@ export class Destination {
       );
 
     // An export that was killed while moving its files into place left both reports in its staging folder.
-    const reportFiles = [
-      REPORT_FILE,
-      ...stagings.flatMap((name) => [join(name, REPORT_FILE), join(name, PREVIOUS_REPORT_FILE)]),
-    ];
-    const ownFiles = new Set<string>();
-    for (const file of reportFiles) {
-      const report = await readReport(join(folder, file));
-      if (report && file === REPORT_FILE) ownFiles.add(REPORT_FILE);
-      for (const name of report ? await unchangedFiles(folder, new Set(names), report) : []) ownFiles.add(name);
+    const current = await readReport(join(folder, REPORT_FILE));
+    const interrupted = await Promise.all(
+      stagings.flatMap((name) => [OLD_REPORT, NEW_REPORT].map((report) => readReport(join(folder, name, report)))),
+    );
+    const earlier = new Map<string, FileSummary>();
+    for (const summary of [current, ...interrupted].flatMap((report) => (report ? filesOf(report) : []))) {
+      const status = await lstat(join(folder, summary.file)).catch(() => null);
+      if (status?.isFile() && status.size === summary.bytes) earlier.set(summary.file, summary);
     }
-    const inTheWay = names.filter((name) => !ownFiles.has(name) && (name === REPORT_FILE || mightWrite(name)));
-    if (inTheWay.length > 0) {
-      const listed = inTheWay.slice(0, 3).join(', ') + (inTheWay.length > 3 ? ` and ${inTheWay.length - 3} more` : '');
-      throw new UserError(
-        'refused',
-        `${folder} holds ${listed}, which Earmark did not write or which changed since. Choose another folder.`,
-      );
+
+    // Some file systems ignore letter case.
+    const folders = new Set(territory.folders.map((name) => name.toLowerCase()));
+    const strangers = names.filter((name) =>
+      name === REPORT_FILE ? !current : territory.hasFile(name) && !earlier.has(name),
+    );
+    for (const name of names.filter((each) => folders.has(each.toLowerCase()))) {
+      for await (const file of filesUnder(folder, name)) if (!earlier.has(file) && strangers.push(file) > 3) break;
     }
-    return new Destination(folder, mightWrite, ownFiles, stagings);
+    if (strangers.length > 0) throw inTheWay(folder, strangers);
+    return new Destination(
+      folder,
+      earlier,
+      stagings.map((name) => join(folder, name)),
+    );
   }
 
-  get replaces(): boolean {
-    return this.ownFiles.size > 0;
+  get wasInterruptedWhileNaming(): boolean {
+    return this.abandoned.some((path) => existsSync(join(path, NEW_REPORT)));
   }
 
   async begin(): Promise<void> {
     this.createdFolder = (await mkdir(this.folder, { recursive: true })) !== undefined;
     await mkdir(this.staging);
-    for (const name of this.abandoned) {
-      if (!(await readReport(join(this.folder, name, REPORT_FILE)))) await removeFolder(join(this.folder, name));
-    }
   }
 
-  /** The shards that `report` lists are already in `staging`. The report takes its name last. */
-  async commit(report: ExportReport, sidecars: Sidecar[]): Promise<void> {
-    for (const { name, content } of sidecars) await writeFileAtomic(join(this.staging, name), Buffer.from(content));
-    await writeFileAtomic(join(this.staging, REPORT_FILE), reportText(report));
-    // The export may have run for hours, so the folder is looked at again.
-    const { ownFiles, abandoned } = await Destination.inspect(this.folder, this.mightWrite, this.staging);
-    if (ownFiles.delete(REPORT_FILE))
-      await rename(join(this.folder, REPORT_FILE), join(this.staging, PREVIOUS_REPORT_FILE));
-    for (const name of ownFiles) await rm(join(this.folder, name));
-    for (const name of [...report.shards.map(({ file }) => file), ...report.files, REPORT_FILE]) {
-      await rename(join(this.staging, name), join(this.folder, name));
-    }
-    for (const path of [this.staging, ...abandoned.map((name) => join(this.folder, name))]) await removeFolder(path);
+  /** Frees the room that abandoned exports take, once what can be used of them has been moved out. */
+  async clearAbandoned(): Promise<void> {
+    for (const path of this.abandoned) if (!existsSync(join(path, NEW_REPORT))) await removeFolder(path);
   }
 
-  /** Leaves the folder as it was found. */
+  /** The report takes its name last. A file that is already there with the same bytes is not touched. */
+  async commit(report: ExportReport, deliveries: Delivery[]): Promise<void> {
+    const { folder, staging, earlier } = this;
+    const moving = deliveries.filter(
+      ({ file, bytes, crc32 }) => earlier.get(file)?.crc32 !== crc32 || earlier.get(file)?.bytes !== bytes,
+    );
+    // The export may have run for hours, so the names are looked at again.
+    const strangers = moving
+      .map(({ file }) => file)
+      .filter((file) => !earlier.has(file) && existsSync(join(folder, file)));
+    if (strangers.length > 0) throw inTheWay(folder, strangers);
+
+    await writeFile(join(staging, NEW_REPORT), reportText(report), { flush: true });
+    if (existsSync(join(folder, REPORT_FILE))) await rename(join(folder, REPORT_FILE), join(staging, OLD_REPORT));
+    const wanted = new Set(deliveries.map(({ file }) => file));
+    const stale = [...earlier.keys()].filter((file) => !wanted.has(file));
+    for (const file of stale) rmSync(join(folder, file), { force: true });
+    for (const parent of parentsOf(stale).reverse()) removeIfEmpty(join(folder, parent));
+    for (const parent of parentsOf(moving.map(({ file }) => file)))
+      mkdirSync(join(folder, parent), { recursive: true });
+    for (const [count, { file, staged }] of moving.entries()) {
+      renameSync(staged!, join(folder, file));
+      if (count % 2000 === 1999) await new Promise(setImmediate);
+    }
+    await rename(join(staging, NEW_REPORT), join(folder, REPORT_FILE));
+    for (const path of [staging, ...this.abandoned]) await removeFolder(path);
+  }
+
+  /** Keeps what is staged for the next export to use. No process has the id 0, so none seems to own it. */
+  async leaveToResume(): Promise<void> {
+    await rename(this.staging, join(this.folder, `.earmark-partial-0-${randomUUID().slice(0, 8)}`));
+  }
+
+  /** Leaves the folder as it was found, unless files were already being named: then the next export needs both reports. */
   async abandon(): Promise<void> {
+    if (existsSync(join(this.staging, NEW_REPORT))) return this.leaveToResume();
     await removeFolder(this.staging);
-    if (this.createdFolder) await rmdir(this.folder).catch(() => {});
+    if (this.createdFolder) await rmdir(this.folder);
   }
+}
+
+export function inTheWay(folder: string, files: string[]): UserError {
+  const listed = files.slice(0, 3).join(', ') + (files.length > 3 ? ' and more' : '');
+  return new UserError(
+    'refused',
+    `${folder} holds ${listed}, which Earmark did not write or which changed since. Move or delete ${files.length > 1 ? 'those' : 'it'}, or choose another folder.`,
+  );
 }
 
 const removeFolder = (path: string) => rm(path, { recursive: true, force: true });
 
-/** Indented, with each shard and each clip left out on a line of its own. */
-function reportText({ shards, leftOut, ...head }: ExportReport): string {
-  const list = (rows: object[]) =>
-    rows.length > 0 ? `[\n${rows.map((row) => `    ${JSON.stringify(row)}`).join(',\n')}\n  ]` : '[]';
-  return `${JSON.stringify(head, null, 2).slice(0, -2)},\n  "shards": ${list(shards)},\n  "leftOut": ${list(leftOut)}\n}\n`;
-}
-
-async function readReport(path: string): Promise<ExportReport | null> {
+function removeIfEmpty(path: string): void {
   try {
-    const report = JSON.parse(await readFile(path, 'utf8')) as ExportReport;
-    return report.earmarkExport === 1 && Array.isArray(report.shards) && report.checksums ? report : null;
-  } catch {
-    return null;
+    rmdirSync(path);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT')) throw error;
   }
 }
 
-/** Only names that the folder really lists count, so no report can point outside it. */
-async function unchangedFiles(folder: string, names: Set<string>, report: ExportReport): Promise<string[]> {
-  const unchanged = [];
-  for (const { file, bytes } of report.shards) {
-    const status = names.has(file) ? await lstat(join(folder, file)) : null;
-    if (status?.isFile() && status.size === bytes) unchanged.push(file);
+/** Every folder above these files, outermost first. */
+function parentsOf(files: string[]): string[] {
+  const parents = new Set<string>();
+  for (const file of files)
+    for (let parent = posix.dirname(file); parent !== '.' && !parents.has(parent); parent = dirname(parent))
+      parents.add(parent);
+  return [...parents].sort();
+}
+
+/** A link counts as a file, since writing through one would reach outside the folder. */
+async function* filesUnder(root: string, name: string): AsyncGenerator<string> {
+  if (!(await lstat(join(root, name))).isDirectory()) return yield name;
+  for (const entry of await readdir(join(root, name), { withFileTypes: true })) {
+    if (entry.isDirectory()) yield* filesUnder(root, `${name}/${entry.name}`);
+    else if (!isLitter(entry.name)) yield `${name}/${entry.name}`;
   }
-  for (const [file, checksum] of Object.entries(report.checksums)) {
-    const isFile = names.has(file) && (await lstat(join(folder, file))).isFile();
-    if (isFile && sha256(await readFile(join(folder, file))) === checksum) unchanged.push(file);
-  }
-  return unchanged;
 }
 
 function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return pid > 0 && process.kill(pid, 0);
   } catch (error) {
     return hasCode(error, 'EPERM');
   }

@@ -1,38 +1,53 @@
+import { writerOf } from '../formats/writers.ts';
 import { spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { arraysOf } from '../recipes/shapes.ts';
-import type { Vocabulary } from '../recipes/targets.ts';
-import type { ChosenClip } from '../recipes/training-set.ts';
+import type { Targets, Vocabulary } from '../recipes/targets.ts';
+import type { TrainingSet } from '../recipes/training-set.ts';
 import type { ClipOrder } from './example.ts';
-import type { ExportRequest } from './plan.ts';
+import { clipKeyer } from './names.ts';
+import type { ExportRequest } from './settings.ts';
 
 type Fields = NonNullable<ClipOrder['fields']>;
 
-/** Returns the function that turns a clip into a worker's order, or into the reason to leave it out. */
-export async function orderWriter(
-  dataset: Dataset,
-  vocabulary: Vocabulary,
-  request: ExportRequest,
-): Promise<(clip: ChosenClip) => ClipOrder | Reason> {
+/** For the clip at a position in the set: what a worker is told of it, and why this export cannot hold it. */
+export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: TrainingSet, request: ExportRequest) {
   const fieldsByClip = await manifestFields(dataset, request);
-  return (clip) => {
-    const targets = vocabulary.targetsOf(clip);
-    if ('code' in targets) return targets;
-    const fields = fieldsByClip?.get(clip.n);
-    if (fields && 'message' in fields) return fields as Reason;
+  const keys = set.clips.map(({ id }) => id).map(clipKeyer());
+  const writer = writerOf(request.format);
+
+  // Orders are made when needed and not kept, because a million clips' tokens would fill the memory.
+  function orderOf(member: number): ClipOrder {
+    const clip = set.clips[member]!;
     const { id, text, speaker, split, label } = clip;
     return {
-      ...targets,
+      ...(vocabulary.targetsOf(clip) as Targets),
       id,
+      key: keys[member]!,
       span: spanOf(clip),
       text: text ?? '',
       speaker: speaker ?? '',
       split: split ?? '',
       label: label ?? '',
-      fields,
+      fields: fieldsByClip?.get(clip.n) as Fields | undefined,
     };
-  };
+  }
+
+  function problemOf(member: number): Reason | null {
+    const fields = fieldsByClip?.get(set.clips[member]!.n);
+    if (fields && 'message' in fields) return fields as Reason;
+    const message = writer.cannotHold?.(orderOf(member));
+    return message ? { code: 'cannot-hold', message } : null;
+  }
+
+  /** All that an order depends on besides the recipe and the vocabulary. Tokens follow from the text, unless they are frame labels. */
+  function essenceOf(member: number): unknown {
+    if (request.recipe.frameLabels ?? fieldsByClip) return orderOf(member);
+    const clip = set.clips[member]!;
+    return [clip.id, keys[member], spanOf(clip), clip.text, clip.speaker, clip.split, clip.label];
+  }
+  return { orderOf, problemOf, essenceOf };
 }
 
 /** The `field:NAME` arrays of each clip. A field is integer only if it is so in every clip, so all batches agree. */

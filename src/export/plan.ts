@@ -1,138 +1,197 @@
-import { realpath } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+// Which clip goes in which shard. It is settled before anything is written, and never by a transcript's length, so
+// that fixing one transcript changes one shard.
+import { wav16Bytes } from '../audio/encode-wav.ts';
 import { UserError } from '../errors.ts';
+import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { Condition } from '../project/filter.ts';
+import { seededRandom } from '../random.ts';
 import { membersOf, planAndSummarise } from '../recipes/epoch-views.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Pass } from '../recipes/prepare.ts';
-import type { Recipe } from '../recipes/schema.ts';
-import { arraysOf } from '../recipes/shapes.ts';
+import { frameWidthOf } from '../recipes/shapes.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
-import {
-  chosenColumns,
-  droppedFrom,
-  isEvaluationSplit,
-  trainingSetOf,
-  type ChosenClip,
-} from '../recipes/training-set.ts';
+import { droppedFrom, isEvaluationSplit, leaveOut, type TrainingSet } from '../recipes/training-set.ts';
 import { formatBytes } from '../units.ts';
-import { Destination } from './destination.ts';
-import type { ExportFormat, Store } from './options.ts';
-import { seriesNamer, shardNamePattern, type Series } from './shard-layout.ts';
-import { isSummaryName } from './summaries.ts';
+import type { ClipOrder } from './example.ts';
+import { seriesNamer } from './names.ts';
+import { formatFacts } from './options.ts';
+import { ordersFor } from './orders.ts';
+import { settingsOf, type ExportRequest } from './settings.ts';
+import type { ExportSettings, Series, Shard } from './writer.ts';
 
 /** A batch is built in memory, several times over, and no accelerator takes one near this size. */
 const MAX_BATCH_BYTES = 500e6;
+/** The most that a format of loose files has to write again after an interruption. */
+const FILES_PER_RUN = 1000;
 
-export interface ExportRequest extends Pass {
-  recipe: Recipe;
-  filter: Condition[];
-  format: ExportFormat;
-  /** Null is the recipe's own. */
-  store: Store | null;
-  folder: string;
-  clipsPerShard: number | null;
-  shardMegabytes: number;
-}
-
-/** One unit of a shard: a clip, or under npz a batch. */
-export interface PlannedRecord {
-  series: Series;
+export interface PlannedShard {
+  shard: Shard;
   pass: Pass;
-  clips: ChosenClip[];
+  /** Positions in the training set's clips. */
+  members: number[];
 }
 
-export function storeOf({ recipe, format, store }: ExportRequest): Store {
-  if (format === 'npz') {
-    const sources = Object.values(arraysOf(recipe));
-    const hasFeatures = sources.includes('features') || sources.includes('secondFeatures');
-    const own = !hasFeatures ? 'audio' : sources.includes('samples') ? 'both' : 'features';
-    if (store === null || store === own) return own;
-    throw new UserError(
-      'refused',
-      `An npz batch holds the tensors that its recipe names, and ${recipe.name} stores ${own}, not ${store}.`,
-    );
-  }
-  const chosen = store ?? recipe.shards.store ?? (recipe.features ? 'features' : 'audio');
-  if (chosen === 'audio' || recipe.features) return chosen;
-  throw new UserError(
-    'refused',
-    `The recipe ${recipe.name} makes no features. Store audio, or choose a recipe such as kaldi-fbank.`,
-  );
+export interface ExportPlan {
+  settings: ExportSettings;
+  set: TrainingSet;
+  series: Series[];
+  shards: PlannedShard[];
+  orderOf: (member: number) => ClipOrder;
+  essenceOf: (member: number) => unknown;
+  /** What is known before decoding. */
+  leftOut: LeftOut[];
+  estimatedBytes: number;
 }
 
-/** Everything that can refuse an export before it starts. Changes nothing. */
-export async function checkExport(
+export async function planExport(
   dataset: Dataset,
   vocabulary: Vocabulary,
+  set: TrainingSet,
   request: ExportRequest,
-): Promise<Destination> {
-  const { recipe, format } = request;
-  storeOf(request);
+): Promise<ExportPlan> {
+  const { recipe, format, epoch } = request;
   if (vocabulary.lacks) throw new UserError('bad-recipe', vocabulary.lacks);
-  if ((await dataset.catalogue.totals(request.filter)).clips === 0) {
-    throw new UserError(
-      'refused',
-      request.filter.length > 0 ? 'No clip passes the filter.' : 'The dataset has no clips.',
-    );
-  }
-  const folder = await realpath(request.folder).catch(() => resolve(request.folder));
-  if (
-    dataset.projects.some(
-      ({ source }) => source.format === 'tfrecord' && [source.path, dirname(source.path)].includes(folder),
-    )
-  ) {
-    throw new UserError('refused', `${folder} holds the shards that are being read. Choose another folder.`);
-  }
-  const sidecars = new Set(vocabulary.files().map(({ name }) => name));
-  const shardName = shardNamePattern(recipe, format);
-  return Destination.inspect(folder, (name) => {
-    // Some file systems ignore letter case.
-    const lower = name.toLowerCase();
-    return shardName.test(name) || sidecars.has(lower) || isSummaryName(recipe, lower);
-  });
-}
-
-/** The records in the order of writing, and the clips already known to be in none. */
-export async function planRecords(
-  dataset: Dataset,
-  vocabulary: Vocabulary,
-  request: ExportRequest,
-): Promise<{ records: PlannedRecord[]; leftOut: LeftOut[] }> {
-  const { recipe, epoch, evaluation } = request;
+  const isMostlyFlac = set.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > set.clips.length;
+  const settings = await settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
+  const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request);
   const nameOf = seriesNamer(recipe);
-  const records: PlannedRecord[] = [];
+  const plan: ExportPlan = {
+    settings,
+    set,
+    series: [],
+    shards: [],
+    ...orders,
+    leftOut: [...set.leftOut],
+    estimatedBytes: 0,
+  };
+  const addSeries = (split: string | null, evaluation: boolean, runs: number[][]) => {
+    if (runs.length === 0) return;
+    const series = { name: nameOf(split), isSplit: split !== null, shardCount: runs.length };
+    plan.series.push(series);
+    runs.forEach((members, index) =>
+      plan.shards.push({
+        shard: { series, index },
+        pass: { epoch, evaluation: evaluation || request.evaluation },
+        members,
+      }),
+    );
+  };
+  const isHeld = (member: number) => {
+    const problem = problemOf(member);
+    if (problem) plan.leftOut.push(leaveOut(dataset, set.clips[member]!, problem));
+    return !problem;
+  };
 
-  if (request.format === 'npz') {
-    const set = await trainingSetOf(dataset, recipe, vocabulary, request.filter);
-    const { plan, totals } = planAndSummarise(set, recipe, request);
-    const { largestBytes } = totals;
-    if (largestBytes > MAX_BATCH_BYTES) {
-      const sizes = `${formatBytes(largestBytes)}, and the limit is ${formatBytes(MAX_BATCH_BYTES)}`;
+  if (format === 'npz') {
+    const batched = planAndSummarise(set, recipe, request);
+    if (batched.totals.largestBytes > MAX_BATCH_BYTES) {
+      const sizes = `${formatBytes(batched.totals.largestBytes)}, and the limit is ${formatBytes(MAX_BATCH_BYTES)}`;
       throw new UserError('refused', `The largest batch would take ${sizes}. Use smaller batches.`);
     }
-    const series = new Map(set.groups.map((group) => [group, { name: nameOf(group.name), recordLimit: () => 1 }]));
-    plan.groupOfBatch.forEach((group, batch) => {
-      const clips = membersOf({ plan }, batch).map((at) => set.clips[at]!);
-      records.push({ series: series.get(group)!, pass: { epoch, evaluation: evaluation || group.evaluation }, clips });
-    });
-    return { records, leftOut: droppedFrom(dataset, set, plan) };
+    plan.leftOut = droppedFrom(dataset, set, batched.plan);
+    plan.estimatedBytes = batched.totals.paddedFrames * frameWidthOf(recipe) * 4;
+    for (const group of set.groups) {
+      const batches = batched.plan.groupOfBatch.flatMap((owner, batch) =>
+        owner === group ? [membersOf(batched, batch).filter(isHeld)] : [],
+      );
+      addSeries(
+        group.name,
+        group.evaluation,
+        batches.filter((members) => members.length > 0),
+      );
+    }
+    return plan;
   }
 
   // Each split has its own shards, so that test clips never sit among training clips.
-  const bySplit = new Map<string | null, ChosenClip[]>();
-  for (const clip of await dataset.catalogue.select(chosenColumns, request.filter)) {
-    if (!bySplit.get(clip.split)?.push(clip)) bySplit.set(clip.split, [clip]);
+  const bySplit = new Map<string | null, number[]>();
+  const sizes = clipSizes(settings, set);
+  set.clips.forEach(({ split }, member) => {
+    if (!isHeld(member)) return;
+    if (!bySplit.get(split)?.push(member)) bySplit.set(split, [member]);
+    plan.estimatedBytes += sizes.likely(member);
+  });
+  for (const [split, members] of bySplit)
+    addSeries(split, isEvaluationSplit(recipe, split), cutIntoShards(members, set, request, sizes.most));
+  return plan;
+}
+
+/** The bytes that a clip is likely to take, and the most that it can. */
+function clipSizes({ recipe, format, store, codec }: ExportSettings, { lengths }: TrainingSet) {
+  const { features, audio } = recipe;
+  const isRaw = format === 'tfrecord' && Object.values({ ...recipe.shards.fields }).includes('rawSamples');
+  const frameBytes = store === 'audio' ? 0 : frameWidthOf(recipe) * 4;
+  const fixedFrames = features?.fixedSeconds && (features.fixedSeconds * 1000) / features.hopMs;
+  const bytesOf = (
+    member: number,
+    flacRatio: number,
+    opusBytesPerSecond: number,
+    textBytes: number,
+    textBytesPerSecond: number,
+  ) => {
+    const samples = lengths.samples[member]!;
+    const seconds = samples / audio.sampleRateHz;
+    const audioBytes = isRaw
+      ? samples * 4
+      : { wav: wav16Bytes(samples), flac: samples * 2 * flacRatio, opus: seconds * opusBytesPerSecond }[codec];
+    return (
+      (store === 'features' ? 0 : audioBytes) +
+      (fixedFrames ?? lengths.frames[member]!) * frameBytes +
+      textBytes +
+      seconds * textBytesPerSecond
+    );
+  };
+  const isTar = ['webdataset', 'shar', 'nemo-tarred'].includes(format);
+  return {
+    likely: (member: number) => bytesOf(member, 0.55, 4200, isTar ? 2500 : 250, 60),
+    most: (member: number) => bytesOf(member, 1.01, 8000, isTar ? 6000 : 1000, 200),
+  };
+}
+
+function cutIntoShards(
+  members: number[],
+  set: TrainingSet,
+  request: ExportRequest,
+  bytesOf: (member: number) => number,
+): number[][] {
+  const { recipe, format, order, clipsPerShard } = request;
+  const draws =
+    order === 'source'
+      ? null
+      : new Map(
+          members.map((member) => [member, seededRandom(recipe.seed, request.epoch, set.clips[member]!.id, 'shard')()]),
+        );
+  const byDraw = (a: number, b: number) => draws!.get(a)! - draws!.get(b)!;
+  if (order === 'shuffled') members.sort(byDraw);
+  if (order === 'bucketed') members.sort((a, b) => set.lengths.samples[a]! - set.lengths.samples[b]! || byDraw(a, b));
+
+  const isSharded = formatFacts[format].layout === 'shards';
+  const maxClips = isSharded ? (clipsPerShard ?? Infinity) : FILES_PER_RUN;
+  const maxBytes = request.shardMegabytes * 1e6;
+  let runs: number[][] = [];
+  let bytes = 0;
+  for (const member of members) {
+    bytes += bytesOf(member);
+    if (runs.length > 0 && runs.at(-1)!.length < maxClips && bytes <= maxBytes) runs.at(-1)!.push(member);
+    else {
+      runs.push([member]);
+      bytes = bytesOf(member);
+    }
   }
-  for (const [split, clips] of bySplit) {
-    const count = clips.filter(({ excluded }) => !excluded).length;
-    const shards = recipe.shards.count;
-    const evenShare = (shard: number) =>
-      shards ? Math.floor(count / shards) + (shard < count % shards ? 1 : 0) : Infinity;
-    const series = { name: nameOf(split), recordLimit: (shard: number) => request.clipsPerShard ?? evenShare(shard) };
-    const pass = { epoch, evaluation: evaluation || isEvaluationSplit(recipe, split) };
-    for (const clip of clips) records.push({ series, pass, clips: [clip] });
+
+  const wantedCount = isSharded && clipsPerShard === null ? recipe.shards.count : null;
+  if (wantedCount ?? writerOf(format).equalShards) {
+    const isTooLarge = (run: number[]) =>
+      run.length > 1 && run.reduce((sum, member) => sum + bytesOf(member), 0) > maxBytes;
+    let count = Math.max(runs.length, wantedCount ?? 1);
+    while ((runs = evenRuns(members, count)).some(isTooLarge)) count = Math.ceil(count * 1.05);
   }
-  return { records, leftOut: [] };
+  return order === 'bucketed' ? runs.map((run) => run.sort(byDraw)) : runs;
+}
+
+/** Consecutive runs, none empty, of which the first few have one more than the rest. */
+function evenRuns(members: number[], wanted: number): number[][] {
+  const count = Math.min(wanted, members.length);
+  const startOf = (run: number) => run * Math.floor(members.length / count) + Math.min(run, members.length % count);
+  return Array.from({ length: count }, (_, run) => members.slice(startOf(run), startOf(run + 1)));
 }

@@ -1,69 +1,92 @@
 import { resolve } from 'node:path';
-import { wav16Bytes } from '../audio/encode-wav.ts';
 import { UserError } from '../errors.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
-import { planAndSummarise } from '../recipes/epoch-views.ts';
 import { groupLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
-import { frameWidthOf } from '../recipes/shapes.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
-import { droppedFrom, type TrainingSet } from '../recipes/training-set.ts';
-import { DEFAULT_SHARD_MEGABYTES } from './options.ts';
-import { checkExport, storeOf, type ExportRequest } from './plan.ts';
+import type { TrainingSet } from '../recipes/training-set.ts';
+import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { correctManifests } from './corrected-manifest.ts';
+import type { Territory } from './destination.ts';
+import { DEFAULT_SHARD_MEGABYTES, formatFacts, type AudioCodec, type Store } from './options.ts';
+import { planExport } from './plan.ts';
+import { settingsOf, type ExportRequest } from './settings.ts';
+import type { ExportSettings } from './writer.ts';
 
 export interface ExportPreview {
   clips: number;
   seconds: number;
-  /** Before any compression. */
   estimatedBytes: number;
+  /** Shards or batches. Null for a format that has none. */
+  shards: number | null;
+  /** What the request's nulls come to. Null when the request is refused. */
+  resolved: { store: Store; audio: AudioCodec } | null;
   /** What is known before decoding. The export may find more. */
   leftOut: LeftOutGroup[];
   /** Why this export cannot start, such as a file that is in the way. */
   refusal: string | null;
-  /** The folder holds an earlier export, which this one replaces. */
+  /** The folder holds an earlier export, which this one brings up to date. */
   replaces: boolean;
   /** The same export from the command line. */
   command: string;
 }
 
+type Forecast = Pick<ExportPreview, 'clips' | 'seconds' | 'estimatedBytes' | 'shards'> & {
+  settings: ExportSettings;
+  leftOut: LeftOut[];
+  territory: Territory;
+};
+
+/** Changes nothing. `training` is asked for only by formats that apply the recipe. */
 export async function previewExport(
   dataset: Dataset,
-  vocabulary: Vocabulary,
-  set: TrainingSet,
   request: ExportRequest,
+  training: () => Promise<[Vocabulary, TrainingSet]>,
 ): Promise<ExportPreview> {
-  const { recipe, format } = request;
-  const { samples, frames } = set.lengths;
-  const { plan, totals } = format === 'npz' ? planAndSummarise(set, recipe, request) : {};
-  const kept = plan ? [...new Set(plan.order)] : set.clips.map((_, at) => at);
-  const sum = (of: (at: number) => number) => kept.reduce((total, at) => total + of(at), 0);
-  const badRows = dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row }));
-  const preview: ExportPreview = {
-    clips: kept.length,
-    seconds: sum((at) => samples[at]!) / recipe.audio.sampleRateHz,
-    estimatedBytes: 0,
-    leftOut: groupLeftOut([...badRows, ...(plan ? droppedFrom(dataset, set, plan) : set.leftOut)]),
-    refusal: null,
-    replaces: false,
-    command: commandFor(dataset, request),
-  };
+  const nothing = { clips: 0, seconds: 0, estimatedBytes: 0, shards: null, resolved: null, leftOut: [] };
+  const preview: ExportPreview = { ...nothing, refusal: null, replaces: false, command: commandFor(dataset, request) };
   try {
-    const store = storeOf(request);
-    const frameBytes = frameWidthOf(recipe) * 4;
-    const storedFrames = (at: number) =>
-      recipe.features?.fixedSeconds ? (recipe.features.fixedSeconds * 1000) / recipe.features.hopMs : frames[at]!;
-    const isRaw = format === 'tfrecord' && Object.values({ ...recipe.shards.fields }).includes('rawSamples');
-    const audioBytes = (at: number) => (store === 'features' ? 0 : isRaw ? samples[at]! * 4 : wav16Bytes(samples[at]!));
-    const metadataBytes = format === 'webdataset' ? 2800 : 350;
-    preview.estimatedBytes = totals
-      ? totals.paddedFrames * frameBytes
-      : sum((at) => metadataBytes + audioBytes(at) + (store === 'audio' ? 0 : storedFrames(at) * frameBytes));
-    preview.replaces = (await checkExport(dataset, vocabulary, request)).replaces;
+    await dataset.measure();
+    await refuseEmptySelection(dataset, request);
+    const { settings, leftOut, territory, ...sizes } = await (request.format === 'source'
+      ? forecastManifests(dataset, request)
+      : forecastShards(dataset, request, ...(await training())));
+    Object.assign(preview, sizes, {
+      resolved: { store: settings.store, audio: settings.codec },
+      leftOut: groupLeftOut(leftOut),
+    });
+    preview.replaces = (await inspectDestination(dataset, settings.folder, territory)).earlier.size > 0;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     preview.refusal = error.message;
   }
   return preview;
+}
+
+async function forecastShards(
+  dataset: Dataset,
+  request: ExportRequest,
+  vocabulary: Vocabulary,
+  set: TrainingSet,
+): Promise<Forecast> {
+  const plan = await planExport(dataset, vocabulary, set, request);
+  const members = [...new Set(plan.shards.flatMap((shard) => shard.members))];
+  return {
+    settings: plan.settings,
+    clips: members.length,
+    seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
+    estimatedBytes: Math.round(plan.estimatedBytes),
+    shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
+    leftOut: [...dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row })), ...plan.leftOut],
+    territory: territoryOfPlan(plan, vocabulary),
+  };
+}
+
+async function forecastManifests(dataset: Dataset, request: ExportRequest): Promise<Forecast> {
+  const settings = await settingsOf(request, { isMostlyFlac: false, blankId: 0 });
+  const { files, ...rest } = await correctManifests(dataset, request, settings.folder);
+  const estimatedBytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
+  return { ...rest, settings, estimatedBytes, shards: null, territory: territoryOfFiles(files) };
 }
 
 /** For a POSIX shell or PowerShell, which both leave what is in single quotes alone. */
@@ -77,6 +100,8 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
   const options = {
     '--format': request.format,
     '--store': request.store,
+    '--audio': request.audio,
+    '--order': request.order === 'source' ? null : request.order,
     '--where': formatFilter(request.filter),
     '--shard-clips': request.clipsPerShard,
     '--shard-mb': request.shardMegabytes === DEFAULT_SHARD_MEGABYTES ? null : request.shardMegabytes,
@@ -84,7 +109,7 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
     '-o': resolve(request.folder),
   };
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, String(value)] : []));
-  const paths = dataset.projects.map((project) => project.pathToOpen);
+  const paths = dataset.pathsToOpen;
   return ['earmark', 'export', ...paths, ...words, ...(request.evaluation ? ['--evaluation'] : [])]
     .map(shellWord)
     .join(' ');

@@ -1,21 +1,24 @@
+import { readFile } from 'node:fs/promises';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import type { ExportFormat, Store } from './options.ts';
+import type { Checksum } from './checksum.ts';
+import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from './options.ts';
 
 export const REPORT_FILE = 'earmark-report.json';
 
-export interface ShardSummary {
-  /** Relative to the export's folder. */
+export interface FileSummary extends Checksum {
+  /** Relative to the export's folder, with forward slashes. */
   file: string;
-  clips: number;
-  bytes: number;
 }
 
-/** `clips.total` is always `clips.written + clips.leftOut`. */
+/** `clips.total` is always `clips.written + clips.leftOut`. It holds no time and no path of its own, so it repeats exactly. */
 export interface ExportReport {
   earmarkExport: 1;
   format: ExportFormat;
   store: Store;
+  /** Null where no audio files are stored. */
+  audio: AudioCodec | null;
+  order: ClipOrderChoice;
   device: 'cpu';
   sources: string[];
   /** The filter that chose the clips, or an empty string. */
@@ -27,10 +30,36 @@ export interface ExportReport {
   clips: { total: number; written: number; leftOut: number };
   /** Seconds of audio written. */
   seconds: number;
-  shards: ShardSummary[];
-  /** Files beside the shards, such as the alphabet. */
-  files: string[];
-  /** The SHA-256 of each of those. */
-  checksums: Record<string, string>;
+  splits: { name: string; clips: number; seconds: number }[];
+  shards: (FileSummary & { clips: number })[];
+  /** Every other file: manifests, loose audio, the alphabet. */
+  files: FileSummary[];
+  /** Clips whose id the format cannot hold. */
+  renamed: { id: string; as: string }[];
   leftOut: LeftOut[];
+}
+
+export function filesOf(report: ExportReport): FileSummary[] {
+  return [...report.shards, ...report.files];
+}
+
+/** Indented, with each row of the long lists on one line. */
+export function* reportText({ shards, files, renamed, leftOut, ...head }: ExportReport): Generator<string> {
+  yield JSON.stringify(head, null, 2).slice(0, -2);
+  for (const [name, rows] of Object.entries({ shards, files, renamed, leftOut })) {
+    yield `,\n  "${name}": [${rows.map((row) => `\n    ${JSON.stringify(row)}`).join(',')}${rows.length > 0 ? '\n  ' : ''}]`;
+  }
+  yield '\n}\n';
+}
+
+/** Null if the file is missing or is not a report. One that names a path outside its folder is not a report. */
+export async function readReport(path: string): Promise<ExportReport | null> {
+  try {
+    const report = JSON.parse(await readFile(path, 'utf8')) as ExportReport;
+    const staysInside = ({ file }: FileSummary) =>
+      file.split(/[\\/]/).every((part) => !['', '.', '..'].includes(part) && !part.includes(':'));
+    return report.earmarkExport === 1 && filesOf(report).every(staysInside) ? report : null;
+  } catch {
+    return null;
+  }
 }

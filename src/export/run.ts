@@ -1,200 +1,241 @@
+import { join } from 'node:path';
 import { hasCode, messageOf, UserError } from '../errors.ts';
-import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
+import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
-import type { Pool } from '../jobs/pool.ts';
-import { WorkerCrash } from '../jobs/worker-process.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
-import type { LeftOut, Reason } from '../recipes/left-out.ts';
+import type { LeftOut } from '../recipes/left-out.ts';
 import { Vocabulary } from '../recipes/targets.ts';
-import { leaveOut, type ChosenClip } from '../recipes/training-set.ts';
-import { sha256 } from './destination.ts';
-import type { ClipOrder } from './example.ts';
-import { orderWriter } from './orders.ts';
-import type { EncodeSettings, Placement, RecordOrder } from './parcel.ts';
-import { checkExport, planRecords, storeOf, type ExportRequest, type PlannedRecord } from './plan.ts';
+import { leaveOut, trainingSetOf } from '../recipes/training-set.ts';
+import { changedFiles } from './changed-files.ts';
+import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { correctManifests } from './corrected-manifest.ts';
+import { inTheWay, type Delivery, type Destination } from './destination.ts';
+import { formatFacts } from './options.ts';
+import { planExport, type ExportPlan, type PlannedShard } from './plan.ts';
 import type { ExportReport } from './report.ts';
-import { ShardLayout } from './shard-layout.ts';
+import { Resumer } from './resume.ts';
+import { settingsOf, type ExportRequest } from './settings.ts';
+import { finishedShard, stageFile, type Receipt } from './staged-shard.ts';
 import { summaryFiles, type WrittenClip } from './summaries.ts';
+import { writeShards } from './write-shards.ts';
+import type { ExportSettings, OutputFile } from './writer.ts';
 
-/** Writes the shards and their report. If it fails or is cancelled, the folder is left as it was. */
-export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportReport> {
-  const { recipe, format } = request;
-  await (format === 'npz' ? dataset.measure() : dataset.read);
+export interface ExportResult {
+  report: ExportReport;
+  /** Python that loads each split, by its name. */
+  snippets: Record<string, string>;
+  /** Shards that an earlier or interrupted export had already written. */
+  reusedShards: number;
+}
+
+type Contents = Pick<ExportReport, 'splits' | 'renamed' | 'leftOut'> & {
+  /** Those with `clips` are listed as shards. */
+  deliveries: (Delivery & { clips?: number })[];
+  smallFiles: OutputFile[];
+};
+
+/** Writes the export and its report. If it fails or is cancelled, the folder's files are left as they were. */
+export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
+  await dataset.measure(job.signal);
+  await refuseEmptySelection(dataset, request);
+  if (request.format === 'source') return exportManifests(dataset, request, job);
+
   // No edit may land between building the alphabet and choosing the clips, or the two could disagree.
-  const { vocabulary, destination, records, leftOut, orderOf } = await dataset.holdingEdits(async () => {
-    const vocabulary = await Vocabulary.load(dataset, recipe);
-    const destination = await checkExport(dataset, vocabulary, request);
-    return {
-      vocabulary,
-      destination,
-      ...(await planRecords(dataset, vocabulary, request)),
-      orderOf: await orderWriter(dataset, vocabulary, request),
-    };
+  const { vocabulary, plan } = await dataset.holdingEdits(async () => {
+    const vocabulary = await Vocabulary.load(dataset, request.recipe);
+    const set = await trainingSetOf(dataset, request.recipe, vocabulary, request.filter);
+    return { vocabulary, plan: await planExport(dataset, vocabulary, set, request) };
   });
+  const { settings } = plan;
+  const pool = dataset.runtime.background;
+  const destination = await inspectDestination(dataset, settings.folder, territoryOfPlan(plan, vocabulary));
+  const resumer = new Resumer(plan, destination, dataset.projects[0].cacheFolder, vocabulary.files());
+  let receipts = new Map<PlannedShard, Receipt & { isInPlace?: boolean }>();
+  let reusedShards = 0;
 
-  const settings: EncodeSettings = {
-    recipe,
-    format,
-    store: storeOf(request),
-    blankId: vocabulary.tokenizer?.blankId ?? 0,
+  const report = await writeInto(destination, dataset, request, settings, job, async () => {
+    receipts = await resumer.findFinished(pool, job);
+    reusedShards = receipts.size;
+    await destination.clearAbandoned();
+    const missing = plan.shards.filter((planned) => !receipts.has(planned));
+    for (const [planned, receipt] of await writeShards(pool, job, plan, missing, (each) => resumer.folderOf(each)))
+      receipts.set(planned, receipt);
+    return contentsOf(dataset, plan, vocabulary, receipts, (each) => resumer.folderOf(each));
+  });
+  await resumer.remember(receipts);
+  const snippets = Object.fromEntries(
+    plan.series.map((series) => [series.name, writerOf(settings.format).snippet(series, settings)]),
+  );
+  return { report, snippets, reusedShards };
+}
+
+async function exportManifests(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
+  const settings = await settingsOf(request, { isMostlyFlac: false, blankId: 0 });
+  const { files, leftOut, clips, seconds } = await dataset.holdingEdits(() =>
+    correctManifests(dataset, request, settings.folder),
+  );
+  const destination = await inspectDestination(dataset, settings.folder, territoryOfFiles(files));
+  const contents = {
+    deliveries: [],
+    smallFiles: files,
+    splits: [{ name: 'all', clips, seconds }],
+    renamed: [],
+    leftOut,
   };
-  const layout = new ShardLayout(destination.staging, recipe, format, request.shardMegabytes * 1e6);
+  return {
+    report: await writeInto(destination, dataset, request, settings, job, () => Promise.resolve(contents)),
+    snippets: {},
+    reusedShards: 0,
+  };
+}
+
+function contentsOf(
+  dataset: Dataset,
+  plan: ExportPlan,
+  vocabulary: Vocabulary,
+  receipts: Map<PlannedShard, Receipt & { isInPlace?: boolean }>,
+  folderOf: (planned: PlannedShard) => string,
+): Contents {
+  const { settings, set } = plan;
+  const writer = writerOf(settings.format);
+  const listsShards = formatFacts[settings.format].layout !== 'files';
+  const contents: Contents = { deliveries: [], smallFiles: [], splits: [], renamed: [], leftOut: [] };
   // A recipe that repeats may put a clip in two batches. It is counted once.
   const written = new Map<string, WrittenClip>();
-  const refused = new Map<string, LeftOut>(leftOut.map((clip) => [clip.id!, clip]));
+  const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
+
+  for (const series of plan.series) {
+    const split = { name: series.name, clips: 0, seconds: 0 };
+    let samples = 0;
+    const finished = plan.shards
+      .filter(({ shard }) => shard.series === series)
+      .map((planned) => {
+        const { files, results, isInPlace } = receipts.get(planned)!;
+        results.forEach((result, at) => {
+          const member = planned.members[at]!;
+          const clip = set.clips[member]!;
+          if ('code' in result) refused.set(clip.id, leaveOut(dataset, clip, result));
+          else if (!written.has(clip.id)) {
+            written.set(clip.id, {
+              id: clip.id,
+              series: series.name,
+              sampleCount: result.sampleCount,
+              tokenCount: set.lengths.tokens[member]!,
+            });
+            split.clips++;
+            samples += result.sampleCount;
+          }
+        });
+        const clips = results.filter((result) => !('code' in result)).length;
+        files.forEach((summary, at) => {
+          contents.deliveries.push({
+            ...summary,
+            ...(listsShards && at === 0 && { clips }),
+            staged: isInPlace ? null : join(folderOf(planned), String(at)),
+          });
+        });
+        const shard = finishedShard(plan, planned, results);
+        for (const { clip } of writer.storedId ? shard.entries : []) {
+          const as = writer.storedId!(clip, planned.shard, settings);
+          if (as !== clip.id) contents.renamed.push({ id: clip.id, as });
+        }
+        return shard;
+      });
+    contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
+    contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
+  }
+  contents.smallFiles.push(
+    ...(writer.finishExport?.(plan.series, settings) ?? []),
+    ...vocabulary.files(),
+    ...summaryFiles(settings.recipe, [...written.values()], vocabulary.size),
+  );
+  contents.leftOut = [
+    ...dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row })),
+    ...refused.values(),
+  ];
+  return contents;
+}
+
+/** Stages what `produce` makes, then gives it its names. */
+async function writeInto(
+  destination: Destination,
+  dataset: Dataset,
+  request: ExportRequest,
+  settings: ExportSettings,
+  job: Job,
+  produce: () => Promise<Contents>,
+): Promise<ExportReport> {
+  const { folder, earlier } = destination;
   try {
+    await checkEarlierFiles(destination, dataset, job);
     await destination.begin();
-    await writeRecords(
-      { pool: dataset.runtime.background, job, settings, layout, orderOf },
-      records,
-      (record, clip, outcome) => {
-        if ('code' in outcome) refused.set(clip.id, leaveOut(dataset, clip, outcome));
-        else written.set(clip.id, { id: clip.id, series: record.series.name, ...outcome });
-      },
-    );
-    const shards = await layout.finish();
-    job.signal.throwIfAborted();
-    if (written.size === 0 && destination.replaces) {
-      const [first] = refused.values();
+    const { deliveries, smallFiles, splits, renamed, leftOut } = await produce();
+    const written = splits.reduce((sum, { clips }) => sum + clips, 0);
+    if (written === 0 && earlier.size > 0) {
+      const first = leftOut.find(({ id }) => id !== null);
       throw new UserError(
         'refused',
-        `No clip could be written, so the earlier export was kept. ${first!.id}: ${first!.message}`,
+        `No clip could be written, so the earlier export was kept. ${first?.id}: ${first?.message}`,
       );
     }
+    for (const [at, file] of smallFiles.entries())
+      deliveries.push(await stageFile(join(destination.staging, `file-${at}`), file));
+    job.signal.throwIfAborted();
 
-    const clips = [...written.values()];
-    const sidecars = [...vocabulary.files(), ...summaryFiles(recipe, clips, vocabulary.size)];
-    const allLeftOut = [
-      ...dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row })),
-      ...refused.values(),
-    ];
+    const { format, store, codec, recipe } = settings;
     const report: ExportReport = {
       earmarkExport: 1,
       format,
-      store: settings.store,
+      store,
+      audio: store === 'features' || formatFacts[format].codecs.length === 0 ? null : codec,
+      order: request.order,
       device: 'cpu',
       sources: dataset.projects.map(({ source }) => source.path),
       where: formatFilter(request.filter),
       epoch: request.epoch,
       evaluation: request.evaluation,
       recipe,
-      clips: { total: clips.length + allLeftOut.length, written: clips.length, leftOut: allLeftOut.length },
-      seconds: clips.reduce((sum, { sampleCount }) => sum + sampleCount, 0) / recipe.audio.sampleRateHz,
-      shards,
-      files: sidecars.map(({ name }) => name),
-      checksums: Object.fromEntries(sidecars.map(({ name, content }) => [name, sha256(content)])),
-      leftOut: allLeftOut,
+      clips: { total: written + leftOut.length, written, leftOut: leftOut.length },
+      seconds: splits.reduce((sum, { seconds }) => sum + seconds, 0),
+      splits,
+      shards: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>
+        clips === undefined ? [] : [{ file, clips, bytes, crc32 }],
+      ),
+      files: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>
+        clips === undefined ? [{ file, bytes, crc32 }] : [],
+      ),
+      renamed,
+      leftOut,
     };
-    await destination.commit(report, sidecars);
+    await destination.commit(report, deliveries);
     return report;
   } catch (error) {
-    await destination.abandon().catch(() => {});
-    if (hasCode(error, 'ENOSPC', 'EDQUOT'))
-      throw new UserError('refused', `The disk that holds ${destination.folder} is full.`);
-    if (!hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'ENOENT', 'EFBIG')) throw error;
-    throw new UserError('refused', `${destination.folder} could not be written to: ${messageOf(error)}`);
+    const isFull = hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG');
+    await (isFull ? destination.leaveToResume() : destination.abandon()).catch(() => {});
+    if (isFull)
+      throw new UserError(
+        'refused',
+        `There is no more room in ${folder}. Make some and export again, which keeps the shards that are finished.`,
+      );
+    if (!hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'ENOENT')) throw error;
+    throw new UserError('refused', `${folder} could not be written to: ${messageOf(error)}`);
   }
 }
 
-interface Writing {
-  pool: Pool;
-  job: Job;
-  settings: EncodeSettings;
-  layout: ShardLayout;
-  orderOf: (clip: ChosenClip) => ClipOrder | Reason;
-}
-
-type Outcome = Reason | { sampleCount: number; tokenCount: number };
-
-/** Tells `account` what became of every clip, in order. No worker is still writing when this settles. */
-async function writeRecords(
-  { pool, job, settings, layout, orderOf }: Writing,
-  records: PlannedRecord[],
-  account: (record: PlannedRecord, clip: ChosenClip, outcome: Outcome) => void,
-): Promise<void> {
-  const encode = async (chunk: PlannedRecord[]) => {
-    const verdicts = chunk.map(({ clips }) => clips.map(orderOf));
-    const orders = chunk.map(({ pass }, at): RecordOrder => ({
-      pass,
-      clips: verdicts[at]!.filter((order) => 'span' in order),
-    }));
-    const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders });
-    return {
-      ...output,
-      verdicts,
-      write: (placements: Placement[]) => worker.run('writeParcel', { parcel: output.parcel, placements }),
-    };
-  };
-  type Parcel = Awaited<ReturnType<typeof encode>>;
-
-  /** A worker that dies takes its parcels with it. Encoding gives the same bytes every time, so they are made again. */
-  const deliver = async (
-    chunk: PlannedRecord[],
-    parcel: Parcel,
-    placements: Placement[],
-    attempts = 20,
-  ): Promise<void> => {
-    try {
-      await parcel.write(placements);
-    } catch (error) {
-      if (!(error instanceof WorkerCrash) || attempts === 0) throw error;
-      const again = await encode(chunk);
-      const sizes = ({ records }: Parcel) => records.map(({ bytes }) => bytes).join();
-      if (sizes(again) !== sizes(parcel)) throw new UserError('refused', 'Audio changed during the export.');
-      await deliver(chunk, again, placements, attempts - 1);
-    }
-  };
-
-  const total = records.reduce((sum, { clips }) => sum + clips.length, 0);
-  let done = 0;
-  job.progress(done, total);
-  const deliveries = new Set<Promise<unknown>>();
-  const failures: unknown[] = [];
-  const chunks = runInOrder(records, {
-    chunkSize: settings.format === 'npz' ? 1 : 64,
-    workers: pool.size,
-    signal: job.signal,
-    run: encode,
-    countOf: (parcel) => parcel.records.length,
-    discard: (parcel) => void parcel.write([]).catch(() => {}),
-  });
-  try {
-    for await (const { items: chunk, output: parcel } of chunks) {
-      const placements: Placement[] = [];
-      let start = 0;
-      chunk.forEach((record, at) => {
-        const encoded = parcel?.records[at];
-        let [next, stored] = [0, 0];
-        record.clips.forEach((clip, index) => {
-          const verdict = parcel?.verdicts[at]![index] ?? { code: 'crashed', message: CRASH_MESSAGE };
-          const outcome = 'code' in verdict ? verdict : encoded!.outcomes[next++]!;
-          if (typeof outcome === 'number') stored++;
-          account(
-            record,
-            clip,
-            typeof outcome === 'number'
-              ? { sampleCount: outcome, tokenCount: (verdict as ClipOrder).tokenCount }
-              : outcome,
-          );
-        });
-        done += record.clips.length;
-        if (!encoded?.bytes) return;
-        const { path, offset } = layout.place(record.series, encoded, stored);
-        const previous = placements.at(-1);
-        if (previous?.path === path) previous.end += encoded.bytes;
-        else placements.push({ path, offset, start, end: start + encoded.bytes });
-        start += encoded.bytes;
-      });
-      job.progress(done, total);
-      if (!parcel) continue;
-      const delivery = deliver(chunk, parcel, placements).catch((error: unknown) => failures.push(error));
-      deliveries.add(delivery);
-      void delivery.then(() => deliveries.delete(delivery));
-      if (failures.length > 0) break;
-    }
-  } finally {
-    await Promise.all(deliveries);
-  }
-  if (failures.length > 0) throw failures[0];
+/** A file of an earlier export that has changed since, even at the same size, is no longer Earmark's to replace or to trust. */
+async function checkEarlierFiles(destination: Destination, dataset: Dataset, job: Job): Promise<void> {
+  const { folder, earlier } = destination;
+  if (earlier.size === 0) return;
+  const changed = await dataset.run('Checking the earlier export', 'files', ({ progress }) =>
+    changedFiles(dataset.runtime.background, { progress, signal: job.signal }, folder, [...earlier.values()]),
+  );
+  if (changed.length === 0) return;
+  // After a kill during naming, a file may be the old export's or the new one's. Either is replaced.
+  if (!destination.wasInterruptedWhileNaming)
+    throw inTheWay(
+      folder,
+      changed.map(({ file }) => file),
+    );
+  for (const { file } of changed) earlier.set(file, { file, bytes: -1, crc32: -1 });
 }

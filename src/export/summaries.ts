@@ -1,6 +1,6 @@
 import type { Recipe } from '../recipes/schema.ts';
 import { frameWidthOf, inputLength } from '../recipes/shapes.ts';
-import type { Sidecar } from '../recipes/targets.ts';
+import type { OutputFile } from './writer.ts';
 
 export interface WrittenClip {
   id: string;
@@ -16,7 +16,7 @@ export function isSummaryName({ shards }: Recipe, name: string): boolean {
 }
 
 /** The files of lengths that the recipe's trainer reads beside its data. */
-export function summaryFiles(recipe: Recipe, written: WrittenClip[], vocabularySize: number): Sidecar[] {
+export function summaryFiles(recipe: Recipe, written: WrittenClip[], vocabularySize: number): OutputFile[] {
   if (recipe.shards.summary === 'none') return [];
   const bySeries = new Map<string, WrittenClip[]>();
   for (const clip of written) if (!bySeries.get(clip.series)?.push(clip)) bySeries.set(clip.series, [clip]);

@@ -7,6 +7,8 @@ import { bytesOf } from '../export/byte-sink.ts';
 import type { FeatureSettings } from '../features/settings.ts';
 import { computeFeatures } from '../features/simd.ts';
 import { displaySpectrogram } from '../features/spectrogram.ts';
+import type { StoredFeatures } from '../formats/source.ts';
+import { loadStoredFeatures } from '../formats/stored-features.ts';
 import { cropToLength, loadTrimmed, type Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { planFor } from '../recipes/shapes.ts';
@@ -14,6 +16,7 @@ import { formatCount, secondsToSamples } from '../units.ts';
 
 /** A canvas cannot be much wider. A longer clip shows every nth frame. */
 const MOST_COLUMNS = 16_384;
+const USUAL_HOP_SECONDS = 0.01;
 
 /** Float32 values, time first: `columns` runs of `rows`, lowest row first. */
 export interface Heatmap {
@@ -105,11 +108,7 @@ export async function clipFeatures({
 
   // Frames that only pad the clip to a fixed length lie past the end of the time axis.
   const frames = Math.min(allFrames, Math.floor(sampleCount / plan.hopSamples) + 1);
-  const stride = Math.ceil(frames / MOST_COLUMNS);
-  const columns = Math.ceil(frames / stride);
-  const shown = new Float32Array(columns * width);
-  for (let column = 0; column < columns; column++)
-    shown.set(values.subarray(column * stride * width, (column * stride + 1) * width), column * width);
+  const { shown, columns, stride } = thinned(values, frames, width);
   const ceiling = settings.normalize === 'none' ? (settings.rescale?.max ?? null) : null;
   const leftEdge = startSample + plan.firstFrameCentreSample - plan.hopSamples / 2;
   return {
@@ -126,6 +125,40 @@ export async function clipFeatures({
     rowCentresHz: plan.bandCentresHz,
     saturated: ceiling === null ? undefined : shown.filter((value) => value >= ceiling).length / shown.length,
   };
+}
+
+/** The features that a dataset itself holds. Where it does not say their step, they are spread over the clip. */
+export async function storedFeatures({
+  stored,
+  seconds,
+}: {
+  stored: StoredFeatures;
+  seconds: number | null;
+}): Promise<Heatmap> {
+  const { frames, width, values } = await loadStoredFeatures(stored);
+  if (frames === 0) throw new UserError('bad-clip', 'The stored features have no frames.');
+  const { shown, columns, stride } = thinned(values, frames, width);
+  const hopSeconds = stored.hopSeconds ?? (seconds === null ? USUAL_HOP_SECONDS : seconds / frames);
+  const extent = { startSeconds: 0, endSeconds: columns * stride * hopSeconds };
+  return {
+    data: bytesOf(shown),
+    columns,
+    rows: width,
+    ...extent,
+    title: 'Stored features',
+    unit: '',
+    rowCentresHz: null,
+  };
+}
+
+function thinned(values: Float32Array, frames: number, width: number) {
+  const stride = Math.ceil(frames / MOST_COLUMNS);
+  const columns = Math.ceil(frames / stride);
+  const shown = new Float32Array(columns * width);
+  for (let column = 0; column < columns; column++) {
+    shown.set(values.subarray(column * stride * width, (column * stride + 1) * width), column * width);
+  }
+  return { shown, columns, stride };
 }
 
 /** Where trimming and cropping leave the clip, in samples at the recipe's rate. */

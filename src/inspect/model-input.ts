@@ -68,10 +68,14 @@ function arrayShapes(recipe: Recipe, sampleCount: number, tokenCount: number): M
     (settings) => settings && planFor(settings, recipe.audio.sampleRateHz),
   );
   const groups = first ? Math.ceil(frameCount(first, sampleCount) / factor) : 0;
+  const withAxes = (frames: number, bands: number) =>
+    ({ 'time-band': [frames, bands], 'time-band-channel': [frames, bands, 1], 'band-time': [bands, frames] })[
+      recipe.collate.featureAxes
+    ];
   const shapes: Record<string, number[] | null | undefined> = {
     samples: [sampleCount],
-    features: first && [groups, first.width * (mode === 'reshape' ? factor : 1)],
-    secondFeatures: second && [groups * factor, second.width],
+    features: first && withAxes(groups, first.width * (mode === 'reshape' ? factor : 1)),
+    secondFeatures: second && withAxes(groups * factor, second.width),
     tokens: [tokenCount],
     blankAndTokens: [tokenCount + 1],
   };

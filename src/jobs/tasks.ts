@@ -1,7 +1,16 @@
 import { describeDecoders } from '../audio/decoders.ts';
+import { checksumFiles } from '../export/checksum.ts';
 import { encodeParcel, writeParcel } from '../export/parcel.ts';
-import { clipAudio, clipExtent, clipFeatures, clipPeaks, clipSpectrogram } from '../inspect/clip-tasks.ts';
+import {
+  clipAudio,
+  clipExtent,
+  clipFeatures,
+  clipPeaks,
+  clipSpectrogram,
+  storedFeatures,
+} from '../inspect/clip-tasks.ts';
 import { measureFiles } from '../project/measure-task.ts';
+import { stampOf } from '../project/stamp.ts';
 import { trimmedLengths } from '../recipes/prepare.ts';
 
 /** Everything that a worker process can do. Arguments and results are plain data. */
@@ -10,10 +19,13 @@ export const tasks = {
   trimmedLengths,
   encodeParcel,
   writeParcel,
+  checksumFiles,
+  stampFiles: (paths: string[]) => paths.map(stampOf),
   clipAudio,
   clipPeaks,
   clipSpectrogram,
   clipFeatures,
   clipExtent,
+  storedFeatures,
   describeDecoders,
 };

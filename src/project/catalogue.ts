@@ -1,3 +1,4 @@
+import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import type { SourceClip } from '../formats/source.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
@@ -12,7 +13,7 @@ export interface Sort {
 }
 
 /** A clip with what only the engine needs. */
-export interface ClipRow extends Omit<Clip, 'file' | 'extra'> {
+export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeatures'> {
   /** Position in the source's order. */
   n: number;
   /** Which of the dataset's sources lists it, and its id there, which is what that source's journal uses. */
@@ -21,8 +22,11 @@ export interface ClipRow extends Omit<Clip, 'file' | 'extra'> {
   /** The segment's length as the source gives it, or null for "to the end". */
   spanSeconds: number | null;
   statedSeconds: number | null;
-  /** JSON. */
+  /** Null when it is the source's own path. */
+  file: string | null;
+  /** These two are JSON. */
   extra: string | null;
+  features: string | null;
 }
 
 export interface ClipMeasurement {
@@ -52,6 +56,9 @@ const sourceColumns = {
   label: 'VARCHAR',
   line: 'INTEGER',
   extra: 'VARCHAR',
+  file: 'VARCHAR',
+  channel: 'INTEGER',
+  features: 'VARCHAR',
 };
 const measuredColumns = {
   duration: 'DOUBLE',
@@ -84,23 +91,24 @@ export class Catalogue {
 
   async add(source: number, clips: SourceClip[]): Promise<void> {
     if (clips.length === 0) return;
-    const rows = clips.map(
-      ({ id, audio, startSeconds, durationSeconds, statedSeconds, text, speaker, split, label, line, extra }) => ({
-        n: this.count++,
-        source,
-        id,
-        audio,
-        start: startSeconds,
-        spanSeconds: durationSeconds,
-        statedSeconds,
-        text,
-        speaker,
-        split,
-        label,
-        line,
-        extra: extra && JSON.stringify(extra),
-      }),
-    );
+    const rows = clips.map((clip) => ({
+      n: this.count++,
+      source,
+      id: clip.id,
+      audio: clip.audio,
+      start: clip.startSeconds,
+      spanSeconds: clip.durationSeconds,
+      statedSeconds: clip.statedSeconds,
+      text: clip.text,
+      speaker: clip.speaker,
+      split: clip.split,
+      label: clip.label,
+      line: clip.line,
+      extra: clip.extra && JSON.stringify(clip.extra),
+      file: clip.file,
+      channel: clip.channel,
+      features: clip.features && JSON.stringify(clip.features),
+    }));
     const unedited = 'id AS key, text AS sourceText, false AS excluded, false AS conflict';
     await this.database.withRows(`INSERT INTO clips BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
     this.revision++;
@@ -146,11 +154,16 @@ export class Catalogue {
   }
 
   async applyMeasurements(measurements: ClipMeasurement[]): Promise<void> {
-    if (measurements.length === 0) return;
     const assignments = Object.keys(measuredColumns).map((name) => `"${name}" = m."${name}"`);
     const sql = `UPDATE clips SET ${assignments.join(', ')} FROM incoming m WHERE clips.n = m.n`;
-    await this.database.withRows(sql, { n: 'INTEGER', ...measuredColumns }, measurements);
-    this.revision++;
+    for (let start = 0; start < measurements.length; start += SCAN_ROWS) {
+      await this.database.withRows(
+        sql,
+        { n: 'INTEGER', ...measuredColumns },
+        measurements.slice(start, start + SCAN_ROWS),
+      );
+      this.revision++;
+    }
   }
 
   /** Some columns of every clip that passes the filter, in the source's order, a run at a time. */
@@ -213,6 +226,14 @@ export class Catalogue {
     );
   }
 
+  async countMissing(): Promise<number> {
+    return (
+      await this.database.one<{ count: number }>(
+        "SELECT count(*)::INTEGER AS count FROM clips WHERE problemCode = 'missing'",
+      )
+    ).count;
+  }
+
   /** Maps a source's keys to ids. A key that no clip has is absent. */
   async idsOf(source: number, keys: string[]): Promise<Map<string, string>> {
     if (keys.length === 0) return new Map();
@@ -224,6 +245,9 @@ export class Catalogue {
   }
 }
 
-export function spanOf(clip: Pick<ClipRow, 'audio' | 'start' | 'spanSeconds'>) {
-  return { path: clip.audio, startSeconds: clip.start, durationSeconds: clip.spanSeconds };
+export const NO_AUDIO = 'The dataset holds only features for this clip, and no audio.';
+
+export function spanOf(clip: Pick<ClipRow, 'audio' | 'start' | 'spanSeconds' | 'channel'>): AudioSpan {
+  if (clip.audio === null) throw new UserError('bad-clip', NO_AUDIO);
+  return { path: clip.audio, startSeconds: clip.start, durationSeconds: clip.spanSeconds, channel: clip.channel };
 }

@@ -6,8 +6,11 @@ export type ClipProblemCode = AudioErrorCode | 'crashed';
 /** A clip with its edits applied. Measurements are null until they are made, or when the audio has a problem. */
 export interface Clip {
   id: string;
-  /** Absolute path. */
-  audio: string;
+  /** Absolute path, which may lead into a shard. Null where the dataset holds only features. */
+  audio: string | null;
+  /** The one channel that is used, from 0. Null when all are mixed. */
+  channel: number | null;
+  hasStoredFeatures: boolean;
   /** Seconds into the audio file. */
   start: number;
   /** Seconds that the audio really holds. */

@@ -1,5 +1,7 @@
-import { join } from 'node:path';
-import { messageOf, UserError } from '../errors.ts';
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { messageOf } from '../errors.ts';
 import { readSource, sourceName } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import { isCancellation, type Job } from '../jobs/job-board.ts';
@@ -7,13 +9,20 @@ import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Catalogue, type ClipRow } from './catalogue.ts';
+import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
+import { findProjects, type OpenOptions } from './find-projects.ts';
 import type { Change, Edit } from './journal.ts';
+import { stampOf } from './stamp.ts';
 import { measureClips } from './measure.ts';
-import { Project } from './project.ts';
+import type { Project } from './project.ts';
+import { relocated } from './relocate.ts';
 
 /** The number in the name changes whenever measuring would give another result. */
 const MEASUREMENTS_FILE = 'measurements-1.parquet';
+
+/** How many of a source's files are watched for changes. */
+const MOST_WATCHED = 100;
 
 export interface EditResult {
   description: string;
@@ -35,6 +44,9 @@ export class Dataset {
   editRevision = 0;
   private readonly firstRows: Promise<void>;
   private measured: Promise<void> | null = null;
+  /** The size and time that each manifest had when it was read. */
+  private readonly watched = new Map<string, string | null>();
+  private isReadOtherwise = false;
   private holds = 0;
   private failure: string | null = null;
   private readonly inTurn = oneAtATime();
@@ -44,24 +56,20 @@ export class Dataset {
     readonly runtime: Runtime,
     readonly projects: [Project, ...Project[]],
     readonly catalogue: Catalogue,
+    /** What opens the same projects again. */
+    readonly pathsToOpen: string[],
   ) {
     let onRows = () => {};
     const someRows = new Promise<void>((resolve) => (onRows = resolve));
-    this.read = this.readSources(onRows);
+    this.read = this.run('Reading', 'rows', (job) => this.readSources(job, onRows));
     this.firstRows = Promise.race([someRows, this.read]);
   }
 
-  /** Resolves once the first rows are in. `projectFolder` is for a single source. */
-  static async open(runtime: Runtime, paths: string[], projectFolder?: string): Promise<Dataset> {
-    if (projectFolder && paths.length > 1) {
-      throw new UserError('bad-request', 'A project holds one source. Name each project in place of its dataset.');
-    }
-    const projects = new Map<string, Project>();
-    for (const path of paths) {
-      const project = await Project.open(path, { home: runtime.home, folder: projectFolder });
-      projects.set(project.source.path, project);
-    }
-    const dataset = new Dataset(runtime, [...projects.values()] as [Project], await Catalogue.create());
+  /** Resolves once the first rows are in. */
+  static async open(runtime: Runtime, paths: string[], options: OpenOptions = {}): Promise<Dataset> {
+    const [projects, catalogue] = await Promise.all([findProjects(runtime.home, paths, options), Catalogue.create()]);
+    const pathsToOpen = (options.projectFolder ? [options.projectFolder] : paths).map((path) => resolve(path));
+    const dataset = new Dataset(runtime, projects as [Project], catalogue, pathsToOpen);
     await dataset.firstRows.catch(async (error: unknown) => {
       await dataset.close();
       throw error;
@@ -70,7 +78,8 @@ export class Dataset {
   }
 
   get name(): string {
-    return this.projects.map(({ source }) => sourceName(source)).join(' + ');
+    const names = this.projects.map(({ source }) => sourceName(source));
+    return names.length > 1 && this.pathsToOpen.length === 1 ? basename(this.pathsToOpen[0]!) : names.join(' + ');
   }
 
   get recipe(): Recipe {
@@ -78,7 +87,7 @@ export class Dataset {
   }
 
   setRecipe(recipe: Recipe): Promise<void> {
-    return this.inTurn(() => this.projects[0].setRecipe(recipe));
+    return this.inTurn(() => this.projects[0].update({ recipe }));
   }
 
   /** A job that is cancelled if the dataset closes. */
@@ -86,8 +95,13 @@ export class Dataset {
     return this.runtime.jobs.run(title, unit, work, this.closing.signal);
   }
 
-  /** Measures every clip, once. After a cancellation, the next call starts again. */
-  measure(): Promise<void> {
+  /** Measures every clip, once. After a cancellation, the next call starts again. `signal` ends only the wait. */
+  async measure(signal?: AbortSignal): Promise<void> {
+    await Promise.race([this.startMeasuring(), ...(signal ? [once(signal, 'abort')] : [])]);
+    signal?.throwIfAborted();
+  }
+
+  private startMeasuring(): Promise<void> {
     return (this.measured ??= this.read.then(async () => {
       const cacheFile = join(this.projects[0].cacheFolder, MEASUREMENTS_FILE);
       this.phase = 'measuring';
@@ -103,6 +117,15 @@ export class Dataset {
         this.phase = 'ready';
       }
     }));
+  }
+
+  /** True once a manifest has changed on disk and been left alone for a moment, or its columns or paths were set anew. */
+  get isStale(): boolean {
+    const hasSettled = (path: string) =>
+      Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now())) > 500;
+    return (
+      this.isReadOtherwise || [...this.watched].some(([path, stamp]) => stampOf(path) !== stamp && hasSettled(path))
+    );
   }
 
   /** Takes up edits and recipes that other processes have saved. */
@@ -174,8 +197,18 @@ export class Dataset {
     return problems;
   }
 
-  fileOf({ source }: Pick<ClipRow, 'source'>): string {
-    return this.projects[source]!.source.path;
+  /** Clips whose audio cannot be used, each at the place that lists it. */
+  async brokenClips(filter: Condition[] = []): Promise<(SourceProblem & { id: string; excluded: boolean })[]> {
+    const columns = ['id', 'source', 'file', 'line', 'audio', 'problem', 'excluded'] as const;
+    const clips = await this.catalogue.select(columns, [...filter, { field: 'is', op: '=', values: ['broken'] }]);
+    return clips.map((clip) => {
+      const { id, line, problem, excluded } = clip;
+      return { id, file: line === null ? clip.audio! : this.fileOf(clip), line, message: problem!, excluded };
+    });
+  }
+
+  fileOf({ source, file }: Pick<ClipRow, 'source' | 'file'>): string {
+    return file ?? this.projects[source]!.source.path;
   }
 
   /** A row as users see it. */
@@ -183,7 +216,18 @@ export class Dataset {
     const { id, audio, start, duration, sampleRate, channels, text, speaker, split, label, excluded } = row;
     const { encoding, sourceText, conflict, problem, problemCode, line } = row;
     const extra = row.extra === null ? null : (JSON.parse(row.extra) as Clip['extra']);
-    const details = { encoding, sourceText, conflict, problem, problemCode, file: this.fileOf(row), line, extra };
+    const details = {
+      channel: row.channel,
+      hasStoredFeatures: row.features !== null,
+      encoding,
+      sourceText,
+      conflict,
+      problem,
+      problemCode,
+      file: this.fileOf(row),
+      line,
+      extra,
+    };
     return { id, audio, start, duration, sampleRate, channels, text, speaker, split, label, excluded, ...details };
   }
 
@@ -193,13 +237,18 @@ export class Dataset {
     await this.inTurn(() => this.catalogue.database.close());
   }
 
-  private async readSources(onRows: () => void): Promise<void> {
+  private async readSources(job: Job, onRows: () => void): Promise<void> {
     let rows = 0;
     let adding = Promise.resolve();
     try {
-      for (const [index, { source }] of this.projects.entries()) {
+      for (const [index, { source, relocations }] of this.projects.entries()) {
+        this.watch(source.path);
         for await (const { clips, problems } of readSource(source)) {
-          this.closing.signal.throwIfAborted();
+          job.signal.throwIfAborted();
+          for (const clip of clips) {
+            if (clip.file) this.watch(clip.file);
+            if (clip.audio !== null) clip.audio = relocated(clip.audio, relocations);
+          }
           for (const problem of problems) this.badRows.push(problem);
           // DuckDB takes in one batch on its own thread while the next is being read.
           await adding;
@@ -210,7 +259,7 @@ export class Dataset {
             await this.catchUp();
             onRows();
           }
-          rows += clips.length;
+          job.progress((rows += clips.length), null);
         }
       }
       await adding;
@@ -226,9 +275,14 @@ export class Dataset {
     }
   }
 
+  private watch(path: string): void {
+    if (this.watched.size < MOST_WATCHED && !this.watched.has(path)) this.watched.set(path, stampOf(path));
+  }
+
   private async catchUpNow(which: 'changed' | 'all' = 'changed'): Promise<void> {
-    await this.projects[0].catchUp();
-    for (const [source, { journal }] of this.projects.entries()) {
+    for (const [source, project] of this.projects.entries()) {
+      const { journal } = project;
+      if (await project.catchUp()) this.isReadOtherwise = true;
       await journal.catchUp();
       const changed = journal.takeChangedClips();
       const keys = which === 'all' ? [...new Set([...changed, ...journal.editedClips()])] : changed;

@@ -1,22 +1,12 @@
-import { statSync } from 'node:fs';
 import { measureAudio, type AudioInfo } from '../audio/decode.ts';
-import { parseAudioPath } from '../audio/embedded.ts';
 import { AudioError } from '../audio/errors.ts';
 import type { ClipProblemCode } from './clip.ts';
+import { stampOf } from './stamp.ts';
 
 /** `stamp` is the file's size and time when it was measured; null means that the result must not be cached. */
 export type FileMeasurement = { stamp: string | null } & (
   { info: AudioInfo } | { code: ClipProblemCode; message: string }
 );
-
-function stampOf(path: string): string | null {
-  try {
-    const { size, mtimeMs } = statSync(parseAudioPath(path).file);
-    return `${size} ${mtimeMs}`;
-  } catch {
-    return null;
-  }
-}
 
 /** Runs in a worker. A null result means that the file still has the stamp that was passed in. */
 export async function measureFiles(

@@ -13,6 +13,9 @@ import type { FileMeasurement } from './measure-task.ts';
 
 const PUBLISH_EVERY_MS = 250;
 
+const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel'] as const;
+type ClipToMeasure = Pick<ClipRow, 'n' | (typeof clipColumns)[number]>;
+
 type CachedFile = AudioInfo & { path: string; stamp: string };
 const cacheColumns = {
   path: 'VARCHAR',
@@ -26,13 +29,18 @@ const cacheColumns = {
 
 /** Finds what every clip's audio really holds, and writes it into the catalogue as it goes. */
 export async function measureClips(catalogue: Catalogue, pool: Pool, cacheFile: string, job: Job): Promise<void> {
-  const clipsByPath = new Map<string, Pick<ClipRow, 'n' | 'audio' | 'start' | 'spanSeconds'>[]>();
-  for (const clip of await catalogue.select(['n', 'audio', 'start', 'spanSeconds'])) {
-    if (!clipsByPath.get(clip.audio)?.push(clip)) clipsByPath.set(clip.audio, [clip]);
+  const clipsByPath = new Map<string, ClipToMeasure[]>();
+  let unpublished: ClipMeasurement[] = [];
+  for await (const clips of catalogue.scan(clipColumns)) {
+    for (const clip of clips) {
+      // With no audio to measure, the stated length is all there is.
+      if (clip.audio === null)
+        unpublished.push({ n: clip.n, duration: clip.statedSeconds ?? undefined, encoding: 'features' });
+      else if (!clipsByPath.get(clip.audio)?.push(clip)) clipsByPath.set(clip.audio, [clip]);
+    }
   }
   const cache = await readCache(catalogue.database, cacheFile);
   let cacheChanged = false;
-  let unpublished: ClipMeasurement[] = [];
   let publishedMs = performance.now();
   let done = 0;
 
@@ -72,10 +80,7 @@ export async function measureClips(catalogue: Catalogue, pool: Pool, cacheFile: 
   }
 }
 
-function measureClip(
-  clip: Pick<ClipRow, 'n' | 'audio' | 'start' | 'spanSeconds'>,
-  file: FileMeasurement,
-): ClipMeasurement {
+function measureClip(clip: ClipToMeasure, file: FileMeasurement): ClipMeasurement {
   if (!('info' in file)) return { n: clip.n, problemCode: file.code, problem: file.message };
   const { sampleRateHz, channels, container, encoding } = file.info;
   const format = {
@@ -84,6 +89,13 @@ function measureClip(
     channels,
     encoding: container === encoding ? container : `${container}/${encoding}`,
   };
+  if ((clip.channel ?? 0) >= channels) {
+    return {
+      ...format,
+      problemCode: 'segment-out-of-range',
+      problem: `It names channel ${clip.channel}, counted from 0, of a file that has ${channels}.`,
+    };
+  }
   try {
     return { ...format, duration: spanSamples(spanOf(clip), file.info).sampleCount / sampleRateHz };
   } catch (error) {

@@ -37,12 +37,16 @@ export function worstBatches(batches: BatchSummary[], count: number): BatchSumma
   return [...batches].sort(byWaste).slice(0, count);
 }
 
-export function stripOf(batches: BatchSummary[]) {
+export function stripOf({ batches, set, plan }: PlannedEpoch) {
   const perCell = Math.ceil(batches.length / MOST_STRIP_CELLS);
   return Array.from({ length: perCell && Math.ceil(batches.length / perCell) }, (_, cell) => {
     const run = batches.slice(cell * perCell, (cell + 1) * perCell);
-    const sum = (key: 'realFrames' | 'paddedFrames') => run.reduce((total, batch) => total + batch[key], 0);
+    const sum = (key: 'realFrames' | 'paddedFrames' | 'croppedSeconds') =>
+      run.reduce((total, batch) => total + batch[key], 0);
+    const members = plan.order.subarray(plan.starts[cell * perCell], plan.starts[cell * perCell + run.length]);
+    const seconds = members.reduce((total, at) => total + set.lengths.samples[at]!, 0) / set.lengths.sampleRateHz;
     return {
+      cropped: sum('croppedSeconds') / seconds,
       firstBatch: cell * perCell,
       batchCount: run.length,
       padding: 1 - sum('realFrames') / sum('paddedFrames'),

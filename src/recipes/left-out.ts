@@ -1,3 +1,4 @@
+import { AudioError } from '../audio/errors.ts';
 import type { ClipProblemCode } from '../project/clip.ts';
 
 const titles = {
@@ -20,6 +21,8 @@ const titles = {
   'too-few-frames': 'Too few frames for CTC',
   'no-label': 'No label',
   'labels-do-not-fit': 'Frame labels do not fit the audio',
+  'no-audio': 'Only features are stored',
+  'cannot-hold': 'The format cannot hold it',
   'last-batch': 'In the dropped last batch',
   'over-limit': 'Past the limit on clips',
 } satisfies Record<ClipProblemCode, string> & Record<string, string>;
@@ -61,4 +64,10 @@ export function groupLeftOut(leftOut: LeftOut[]): LeftOutGroup[] {
 /** True when the data is at fault, and not a choice that the user or the recipe's batching made. */
 export function isFault({ code }: Reason): boolean {
   return code !== 'excluded' && code !== 'last-batch' && code !== 'over-limit';
+}
+
+/** Turns bad audio into a reason. Anything else is a bug, and is thrown on. */
+export function audioReason(error: unknown): Reason {
+  if (error instanceof AudioError) return { code: error.code, message: error.message };
+  throw error;
 }

@@ -86,6 +86,17 @@ function describeIssue(issue: z.core.$ZodIssue): RecipeProblem[] {
   const keyOf = (...rest: string[]) => [...issue.path.map(String), ...rest].join('.');
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => ({ key: keyOf(key), message: 'There is no such setting.' }));
+  if (issue.code === 'too_small' && typeof issue.input === 'number') {
+    return [
+      {
+        key: keyOf(),
+        message: `It must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, not ${issue.input}.`,
+      },
+    ];
+  }
+  if (issue.code === 'too_big' && typeof issue.input === 'number') {
+    return [{ key: keyOf(), message: `It must be at most ${issue.maximum}, not ${issue.input}.` }];
+  }
   const found = issue.input === undefined || isObject(issue.input) ? '' : ` (found ${JSON.stringify(issue.input)})`;
   return [{ key: keyOf(), message: `${issue.message}${found}.` }];
 }

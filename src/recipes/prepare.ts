@@ -1,11 +1,10 @@
 // A clip's way from its file to the model's input. Runs in workers; arrays may be views that the next call reuses.
-import { loadClip, type AudioSpan } from '../audio/decode.ts';
-import { AudioError } from '../audio/errors.ts';
+import { loadClip, type AudioSpan, type LoadedClip } from '../audio/decode.ts';
 import { trimSilence } from '../audio/trim.ts';
 import { fixedCrop } from '../batching/crop.ts';
 import { computeFeatures } from '../features/simd.ts';
 import { seededRandom } from '../random.ts';
-import type { Reason } from './left-out.ts';
+import { audioReason, type Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
 import { planFor } from './shapes.ts';
 
@@ -31,8 +30,11 @@ export interface Pass {
 }
 
 /** Mono, at the recipe's rate, trimmed. */
-export async function loadTrimmed({ audio }: Recipe, span: AudioSpan): Promise<Waveform & { clipSamples: number }> {
-  const { samples } = await loadClip(span, audio.sampleRateHz);
+export async function loadTrimmed(
+  { audio }: Recipe,
+  span: AudioSpan,
+): Promise<Waveform & { clipSamples: number; source: LoadedClip['source'] }> {
+  const { samples, source } = await loadClip(span, audio.sampleRateHz);
   let { startSample, endSample } = audio.trimSilence
     ? trimSilence(samples, audio.trimSilence)
     : { startSample: 0, endSample: samples.length };
@@ -40,7 +42,7 @@ export async function loadTrimmed({ audio }: Recipe, span: AudioSpan): Promise<W
     while (startSample < endSample && Math.abs(samples[startSample]!) < DIGITAL_SILENCE) startSample++;
     while (startSample < endSample && Math.abs(samples[endSample - 1]!) < DIGITAL_SILENCE) endSample--;
   }
-  return { samples: samples.subarray(startSample, endSample), startSample, clipSamples: samples.length };
+  return { samples: samples.subarray(startSample, endSample), startSample, clipSamples: samples.length, source };
 }
 
 export function randomFor({ seed }: Recipe, { epoch, evaluation }: Pass, id: string): (() => number) | null {
@@ -80,12 +82,6 @@ export function featuresOf(
   for (let group = 1; group < groups; group++)
     first.data.copyWithin(group * width, group * factor * width, (group * factor + 1) * width);
   return { features: { data: first.data.subarray(0, groups * width), shape: [groups, width] }, secondFeatures };
-}
-
-/** Turns bad audio into a reason. Anything else is a bug, and is thrown on. */
-export function audioReason(error: unknown): Reason {
-  if (error instanceof AudioError) return { code: error.code, message: error.message };
-  throw error;
 }
 
 export async function trimmedLengths({

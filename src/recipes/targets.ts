@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { downsampleLabels } from '../batching/crop.ts';
+import type { OutputFile } from '../export/writer.ts';
 import type { ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
@@ -19,16 +20,11 @@ export interface Targets extends TokenDemands {
   speakerId: number;
 }
 
-export interface Sidecar {
-  name: string;
-  content: string | Uint8Array;
-}
-
 export const targetColumns = ['id', 'key', 'text', 'speaker', 'label', 'excluded'] as const;
 type FrameLabels = Awaited<ReturnType<typeof loadFrameLabels>>;
 
 const notExcluded: Condition[] = [{ field: 'is', op: '!=', values: ['excluded'] }];
-const asJson = (name: string, ids: Map<string, number>): Sidecar => ({
+const asJson = (name: string, ids: Map<string, number>): OutputFile => ({
   name,
   content: `${JSON.stringify(Object.fromEntries(ids), null, 2)}\n`,
 });
@@ -94,7 +90,7 @@ export class Vocabulary {
   }
 
   /** What an export saves beside its shards, so that their ids can be read back. */
-  files(): Sidecar[] {
+  files(): OutputFile[] {
     return [
       ...((this.tokenizer ?? this.frameLabels)?.files() ?? []),
       ...(this.classIds ? [asJson('classes.json', this.classIds)] : []),

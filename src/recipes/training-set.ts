@@ -3,7 +3,7 @@ import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
-import { spanOf, type ClipRow } from '../project/catalogue.ts';
+import { NO_AUDIO, spanOf, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { secondsToSamples } from '../units.ts';
@@ -17,6 +17,9 @@ export const chosenColumns = [
   ...targetColumns,
   ...([
     'n',
+    'file',
+    'channel',
+    'encoding',
     'source',
     'line',
     'split',
@@ -62,8 +65,13 @@ export function isEvaluationSplit(recipe: Recipe, split: string | null): boolean
   );
 }
 
+function audioProblem({ audio, problemCode, problem }: ChosenClip): Reason | null {
+  if (audio === null) return { code: 'no-audio', message: NO_AUDIO };
+  return problemCode && { code: problemCode, message: problem! };
+}
+
 /** Samples at the recipe's rate, before trimming. Null until the clip has been measured. */
-export function measuredSamples({ audio }: Recipe, { duration, sampleRate }: ChosenClip): number | null {
+function measuredSamples({ audio }: Recipe, { duration, sampleRate }: ChosenClip): number | null {
   return duration === null
     ? null
     : resampledCount(secondsToSamples(duration, sampleRate!), sampleRate!, audio.sampleRateHz);
@@ -87,9 +95,7 @@ export async function trainingSetOf(
   ];
   for (const clip of chosen) {
     const targets = vocabulary.targetsOf(clip);
-    const length = clip.problemCode
-      ? { code: clip.problemCode, message: clip.problem! }
-      : (trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!);
+    const length = audioProblem(clip) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
     if ('code' in targets) leftOut.push(leaveOut(dataset, clip, targets));
     else if (typeof length !== 'number') leftOut.push(leaveOut(dataset, clip, length));
     else {
@@ -111,7 +117,7 @@ export async function trainingSetOf(
     tokens: members.map((at) => tokens[at]!),
     source: Uint16Array.from(members, (at) => clips[at]!.source),
     ids: Array.from(members, (at) => clips[at]!.id),
-    paths: Array.from(members, (at) => clips[at]!.audio),
+    paths: Array.from(members, (at) => clips[at]!.audio!),
     sampleRateHz: recipe.audio.sampleRateHz,
     frameWidth: frameWidthOf(recipe),
     vocabularySize: vocabulary.size,
@@ -189,7 +195,7 @@ async function trimmedSamples(
   const key = JSON.stringify({ ...recipe.audio, cropSamples: null });
   if (trimCache.get(dataset)?.key !== key) trimCache.set(dataset, { key, lengths: new Map() });
   const { lengths } = trimCache.get(dataset)!;
-  const unknown = clips.filter((clip) => !clip.excluded && !clip.problemCode && !lengths.has(clip.n));
+  const unknown = clips.filter((clip) => !clip.excluded && !audioProblem(clip) && !lengths.has(clip.n));
   if (unknown.length === 0) return lengths;
 
   const pool = dataset.runtime.background;

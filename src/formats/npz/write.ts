@@ -2,6 +2,8 @@ import { crc32 } from '@node-rs/crc32';
 import { Zip, type ZipInputFile } from 'fflate';
 import type { Tensor } from '../../batching/collate.ts';
 import { bytesOf, type ByteSink } from '../../export/byte-sink.ts';
+import { pythonShardList, shardFile, shardFilePattern } from '../../export/names.ts';
+import type { Writer } from '../../export/writer.ts';
 import { npyPieces } from './npy.ts';
 
 /** Zip times are local, so a local date gives the same bytes in every time zone. */
@@ -30,3 +32,17 @@ export function writeNpz(sink: ByteSink, arrays: Record<string, Tensor | string[
   }
   zip.end();
 }
+
+/** Each shard is one batch, which `writeNpz` writes whole. */
+export const npzWriter: Omit<Writer, 'encode'> = {
+  territory: (_series, { recipe }) => ({ files: shardFilePattern(recipe, 'npz') }),
+  streams: (shard, { recipe }) => ({ batch: { file: shardFile(recipe, shard, 'npz') } }),
+  snippet: (series, { recipe, folder }) =>
+    [
+      'import numpy as np',
+      '',
+      `for path in ${pythonShardList(recipe, series, folder, 'npz')}:`,
+      '    batch = dict(np.load(path))',
+      '    ...',
+    ].join('\n'),
+};

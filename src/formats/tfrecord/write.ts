@@ -1,7 +1,11 @@
 import { totalBytes, type ByteSink, type Piece } from '../../export/byte-sink.ts';
-import { wavPiece, type Example } from '../../export/example.ts';
+import type { Example } from '../../export/example.ts';
+import { shardFile, shardFilePattern } from '../../export/names.ts';
+import type { Writer } from '../../export/writer.ts';
 import type { Recipe, RecordField } from '../../recipes/schema.ts';
 import { FOOTER_BYTES, HEADER_BYTES, listFields, maskedCrc } from './framing.ts';
+import { tfrecordSnippet } from './snippet.ts';
+import { deflatePiece, ZLIB_HEADER, zlibFooter, type Adler } from './zlib-stream.ts';
 
 /** One byte string, or a packed list of numbers. */
 export interface Feature {
@@ -19,7 +23,7 @@ function ints(values: ArrayLike<number>): Feature {
 }
 
 /** Null where the export does not hold what the field is made from. */
-const fieldValues: Record<RecordField, (example: Example) => Feature | null> = {
+const fieldValues: Record<RecordField, (example: Example, audio: Piece | null) => Feature | null> = {
   id: ({ clip }) => text(clip.id),
   path: ({ clip }) => text(clip.span.path),
   text: ({ clip }) => text(clip.text),
@@ -28,7 +32,7 @@ const fieldValues: Record<RecordField, (example: Example) => Feature | null> = {
   label: ({ clip }) => text(clip.label),
   sampleRate: ({ sampleRateHz }) => ints([sampleRateHz]),
   sampleCount: ({ sampleCount }) => ints([sampleCount]),
-  wav: ({ samples, sampleRateHz }) => samples && { kind: 'bytes', content: wavPiece(samples, sampleRateHz) },
+  wav: (_example, audio) => audio && { kind: 'bytes', content: audio },
   rawSamples: ({ samples }) => samples && { kind: 'bytes', content: samples },
   tokens: ({ clip }) => ints(clip.tokens),
   tokensAsText: ({ clip }) => text(Array.from(clip.tokens).join(' ')),
@@ -49,10 +53,40 @@ const ownFields: Record<string, RecordField> = {
   audio: 'wav',
 };
 
-export function writeTfrecordExample(sink: ByteSink, example: Example, recipe: Recipe): void {
+export const tfrecordWriter: Writer<Adler | null> = {
+  territory: (_series, { recipe }) => ({ files: shardFilePattern(recipe, 'tfrecord') }),
+  plainWav: true,
+  streams: (shard, { recipe }) => ({
+    records: {
+      file: shardFile(recipe, shard, 'tfrecord'),
+      headerBytes: recipe.shards.compression === 'zlib' ? ZLIB_HEADER.length : 0,
+    },
+  }),
+
+  async encode(output, example, _shard, { recipe }) {
+    const features = await featuresOf(example, recipe);
+    const sink = output.stream('records');
+    const start = sink.length;
+    writeRecord(sink, features);
+    if (recipe.shards.compression === 'none') return null;
+    const { deflated, adler } = deflatePiece(sink.buffer.subarray(start, sink.length));
+    sink.length = start;
+    sink.append(deflated);
+    return adler;
+  },
+
+  finishShard({ entries }, { recipe }) {
+    if (recipe.shards.compression === 'none') return {};
+    return { headers: { records: ZLIB_HEADER }, footers: { records: zlibFooter(entries.map(({ note }) => note!)) } };
+  },
+  snippet: tfrecordSnippet,
+};
+
+async function featuresOf(example: Example, recipe: Recipe): Promise<[string, Feature][]> {
+  const audio = (await example.audio?.()) ?? null;
   const features: [string, Feature][] = [];
   for (const [name, field] of Object.entries(recipe.shards.fields ?? ownFields)) {
-    const feature = fieldValues[field](example);
+    const feature = fieldValues[field](example, audio);
     if (feature) features.push([name, feature]);
   }
   for (const [name, matrix] of [
@@ -61,7 +95,7 @@ export function writeTfrecordExample(sink: ByteSink, example: Example, recipe: R
   ] as const) {
     if (matrix) features.push([name, { kind: 'floats', content: matrix.data }], [`${name}_shape`, ints(matrix.shape)]);
   }
-  writeRecord(sink, features);
+  return features;
 }
 
 /** Appends a framed `tf.train.Example`. Sizes are worked out first, so that large arrays are copied only once. */

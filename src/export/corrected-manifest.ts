@@ -1,0 +1,64 @@
+import { basename, join } from 'node:path';
+import { UserError } from '../errors.ts';
+import { readers } from '../formats/registry.ts';
+import { sourceFormats, type Correction } from '../formats/source.ts';
+import type { Dataset } from '../project/dataset.ts';
+import type { LeftOut } from '../recipes/left-out.ts';
+import { chosenColumns, leaveOut } from '../recipes/training-set.ts';
+import { seriesNamer } from './names.ts';
+import type { ExportRequest } from './settings.ts';
+import type { OutputFile } from './writer.ts';
+
+/** Each source's own manifest with the edits made. Clips that the filter does not choose are dropped from it, like excluded ones. */
+export async function correctManifests(dataset: Dataset, { filter, recipe }: ExportRequest, folder: string) {
+  const chosen = new Set((await dataset.catalogue.select([], filter)).map(({ n }) => n));
+  const corrections = dataset.projects.map((): Correction[] => []);
+  const leftOut: LeftOut[] = [];
+  const kept = { clips: 0, seconds: 0 };
+  for await (const rows of dataset.catalogue.scan([...chosenColumns, 'sourceText'])) {
+    for (const clip of rows) {
+      const excluded = clip.excluded || !chosen.has(clip.n);
+      if (!excluded) {
+        kept.clips++;
+        kept.seconds += clip.duration ?? 0;
+      } else if (chosen.has(clip.n))
+        leftOut.push(leaveOut(dataset, clip, { code: 'excluded', message: 'You excluded it.' }));
+      if (!excluded && clip.text === clip.sourceText) continue;
+      // The catalogue tells twins apart by a suffix that their source does not have.
+      const id = clip.key.replace(/#[0-9a-f]{6}(-\d+)?$/, '');
+      corrections[clip.source]!.push({
+        id,
+        audio: clip.audio,
+        file: clip.file ?? undefined,
+        line: clip.line,
+        text: clip.text === clip.sourceText ? null : clip.text,
+        excluded,
+      });
+    }
+  }
+
+  const rewriteInto = async (subfolders: string[]) => {
+    const files: OutputFile[] = [];
+    for (const [index, { source }] of dataset.projects.entries()) {
+      const reader = readers[source.format];
+      if (!reader.rewrite)
+        throw new UserError(
+          'refused',
+          `${sourceFormats[source.format]} have no manifest to correct. Export in another format.`,
+        );
+      const subfolder = subfolders[index]!;
+      for (const file of await reader.rewrite(source, corrections[index]!, join(folder, subfolder)))
+        files.push({ ...file, name: subfolder + file.name });
+    }
+    return files;
+  };
+  // train.csv and dev.csv can lie side by side, but two Kaldi directories each need their own folder.
+  let files = await rewriteInto(dataset.projects.map(() => ''));
+  if (new Set(files.map(({ name }) => name.toLowerCase())).size < files.length) {
+    const nameOf = seriesNamer(recipe);
+    files = await rewriteInto(
+      dataset.projects.map(({ source }) => `${nameOf(source.split ?? basename(source.path))}/`),
+    );
+  }
+  return { files, leftOut, ...kept };
+}

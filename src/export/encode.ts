@@ -1,0 +1,123 @@
+// From a clip's file to a record's bytes. Runs in workers.
+import { copyableFile, encodeAudio } from '../audio/encode.ts';
+import { hubertCrop } from '../batching/crop.ts';
+import { writeNpz } from '../formats/npz/write.ts';
+import { clipWriters } from '../formats/writers.ts';
+import { audioReason, type Reason } from '../recipes/left-out.ts';
+import { cropToLength, featuresOf, loadTrimmed, randomFor, type Pass } from '../recipes/prepare.ts';
+import type { Recipe } from '../recipes/schema.ts';
+import { lengthProblem } from '../recipes/shapes.ts';
+import { batchTensors } from './batch-tensors.ts';
+import type { ClipOrder, Example } from './example.ts';
+import type { ExportSettings, RecordOutput, Shard } from './writer.ts';
+
+/** What becomes one unit of a shard: a clip, or under npz a whole batch. */
+export interface RecordOrder {
+  shard: Shard;
+  pass: Pass;
+  clips: ClipOrder[];
+}
+
+/** What became of a clip. */
+export type Outcome = Reason | { sampleCount: number; note: unknown };
+
+/** `isWholeFile`: the samples are all of the file's, as they are. */
+async function loadWaveform(
+  recipe: Recipe,
+  clip: ClipOrder,
+  pass: Pass,
+): Promise<{ samples: Float32Array; isWholeFile: boolean } | Reason> {
+  try {
+    const trimmed = await loadTrimmed(recipe, clip.span);
+    const problem = lengthProblem(recipe, trimmed.samples.length, clip);
+    if (problem) return problem;
+    const { samples } = cropToLength(recipe, trimmed, pass, clip.id);
+    const isUnconverted = trimmed.source.channels === 1 && trimmed.source.sampleRateHz === recipe.audio.sampleRateHz;
+    const isUncut =
+      trimmed.source.isWhole &&
+      trimmed.samples.length === trimmed.clipSamples &&
+      samples.length === trimmed.clipSamples;
+    return { samples, isWholeFile: isUnconverted && isUncut };
+  } catch (error) {
+    return audioReason(error);
+  }
+}
+
+function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, samples: Float32Array): Example {
+  return {
+    clip,
+    sampleRateHz: recipe.audio.sampleRateHz,
+    sampleCount: samples.length,
+    samples: store === 'features' ? null : samples,
+    audio: null,
+    ...(store === 'audio' ? { features: null, secondFeatures: null } : featuresOf(recipe, samples)),
+  };
+}
+
+export async function encodeClip(
+  output: RecordOutput,
+  { shard, pass, clips }: RecordOrder,
+  settings: ExportSettings,
+): Promise<Outcome[]> {
+  const { recipe, store, codec } = settings;
+  const writer = clipWriters[settings.format as keyof typeof clipWriters];
+  const clip = clips[0]!;
+  // Even audio that is copied is decoded first, so that no damaged file reaches a trainer.
+  const waveform = await loadWaveform(recipe, clip, pass);
+  if ('code' in waveform) return [waveform];
+  let example: Example;
+  try {
+    example = exampleOf(settings, clip, waveform.samples);
+  } catch (error) {
+    return [audioReason(error)];
+  }
+  if (store !== 'features') {
+    const mayCopy = waveform.isWholeFile && !(codec === 'wav' && writer.plainWav);
+    example.audio = async () =>
+      (mayCopy ? await copyableFile(clip.span.path, codec) : null) ??
+      encodeAudio(waveform.samples, example.sampleRateHz, codec);
+  }
+  return [{ sampleCount: example.sampleCount, note: (await writer.encode(output, example, shard, settings)) ?? null }];
+}
+
+export async function encodeBatch(
+  output: RecordOutput,
+  { clips, pass }: RecordOrder,
+  settings: ExportSettings,
+): Promise<Outcome[]> {
+  const { recipe } = settings;
+  const loaded: (Float32Array | Reason)[] = [];
+  for (const clip of clips) {
+    const waveform = await loadWaveform(recipe, clip, pass);
+    loaded.push('code' in waveform ? waveform : waveform.samples.slice());
+  }
+  const shortest = loaded.reduce(
+    (least, samples) => ('code' in samples ? least : Math.min(least, samples.length)),
+    Infinity,
+  );
+
+  const examples: Example[] = [];
+  const outcomes = loaded.map((whole, index) => {
+    if ('code' in whole) return whole;
+    let [clip, samples] = [clips[index]!, whole];
+    if (recipe.batching.crop === 'shortest') {
+      const { windowSamples = 1, hopSamples = 1 } = recipe.frameLabels ?? {};
+      const random = recipe.batching.randomCrop ? randomFor(recipe, pass, clip.id) : null;
+      const crop = hubertCrop({
+        sampleCount: samples.length,
+        targetSamples: shortest,
+        windowSamples,
+        hopSamples,
+        random,
+      });
+      samples = samples.subarray(crop.startSample, crop.startSample + crop.sampleCount);
+      clip = { ...clip, tokens: Array.from(clip.tokens).slice(crop.firstLabel, crop.firstLabel + crop.labelCount) };
+    }
+    const example = exampleOf(settings, clip, samples);
+    for (const matrix of [example.features, example.secondFeatures]) if (matrix) matrix.data = matrix.data.slice();
+    examples.push(example);
+    return { sampleCount: samples.length, note: null };
+  });
+  if (examples.length > 0) writeNpz(output.stream('batch'), batchTensors(examples, recipe, settings.blankId));
+  return outcomes;
+}

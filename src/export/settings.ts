@@ -1,0 +1,90 @@
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { codecProblem } from '../audio/encode.ts';
+import { UserError } from '../errors.ts';
+import type { Condition } from '../project/filter.ts';
+import type { Pass } from '../recipes/prepare.ts';
+import type { Recipe } from '../recipes/schema.ts';
+import { arraysOf } from '../recipes/shapes.ts';
+import { formatFacts, type AudioCodec, type ClipOrderChoice, type ExportFormat, type Store } from './options.ts';
+import type { ExportSettings } from './writer.ts';
+
+export interface ExportRequest extends Pass {
+  recipe: Recipe;
+  filter: Condition[];
+  format: ExportFormat;
+  /** Null is the recipe's own. */
+  store: Store | null;
+  /** Null keeps FLAC as FLAC where it can, and is otherwise WAV. */
+  audio: AudioCodec | null;
+  order: ClipOrderChoice;
+  folder: string;
+  clipsPerShard: number | null;
+  shardMegabytes: number;
+}
+
+function refuse(message: string): never {
+  throw new UserError('refused', message);
+}
+
+/** Fills in what the request leaves open, and refuses what its format cannot do. */
+export async function settingsOf(
+  request: ExportRequest,
+  facts: { isMostlyFlac: boolean; blankId: number },
+): Promise<ExportSettings> {
+  const { recipe, format } = request;
+  const { title, layout } = formatFacts[format];
+  if (request.order !== 'source' && (layout === 'batches' || layout === 'manifest'))
+    refuse(`${title} cannot be put in another order.`);
+  if (request.clipsPerShard !== null && layout !== 'shards') refuse(`${title} has no shards to size.`);
+  const store = storeOf(request);
+  return {
+    recipe,
+    format,
+    store,
+    codec: codecOf(request, store, facts.isMostlyFlac),
+    blankId: facts.blankId,
+    folder: await realFolder(resolve(request.folder)),
+  };
+}
+
+function storeOf({ recipe, format, store }: ExportRequest): Store {
+  const { title, stores } = formatFacts[format];
+  if (format === 'npz') {
+    const sources = Object.values(arraysOf(recipe));
+    const hasFeatures = sources.includes('features') || sources.includes('secondFeatures');
+    const own = !hasFeatures ? 'audio' : sources.includes('samples') ? 'both' : 'features';
+    if (store === null || store === own) return own;
+    refuse(`An npz batch holds the tensors that its recipe names, and ${recipe.name} stores ${own}, not ${store}.`);
+  }
+  const holdsFeatures = stores.includes('features');
+  const chosen = store ?? (holdsFeatures ? (recipe.shards.store ?? (recipe.features ? 'features' : 'audio')) : 'audio');
+  if (chosen === 'audio') return chosen;
+  if (!holdsFeatures) refuse(`${title} cannot hold features.`);
+  if (!recipe.features)
+    refuse(`The recipe ${recipe.name} makes no features. Store audio, or choose a recipe such as kaldi-fbank.`);
+  return chosen;
+}
+
+function codecOf({ recipe, format, audio }: ExportRequest, store: Store, isMostlyFlac: boolean): AudioCodec {
+  const { title, codecs } = formatFacts[format];
+  if (audio === null) {
+    // TensorFlow decodes only WAV, and Kaldi needs a pipe for anything else.
+    return isMostlyFlac && codecs.includes('flac') && format !== 'tfrecord' && format !== 'kaldi' ? 'flac' : 'wav';
+  }
+  if (!codecs.includes(audio))
+    refuse(
+      codecs.length > 0 ? `${title} holds ${codecs.join(' or ')}, not ${audio}.` : `${title} holds no audio files.`,
+    );
+  if (audio !== 'wav' && format === 'tfrecord' && recipe.shards.fields)
+    refuse(`The records of the recipe ${recipe.name} cannot hold ${audio}.`);
+  const problem = store === 'features' ? null : codecProblem(audio, recipe.audio.sampleRateHz);
+  return problem ? refuse(problem) : audio;
+}
+
+/** The same path whether or not the folder exists yet, since manifests hold it. */
+async function realFolder(folder: string): Promise<string> {
+  return realpath(folder).catch(async () =>
+    dirname(folder) === folder ? folder : join(await realFolder(dirname(folder)), basename(folder)),
+  );
+}

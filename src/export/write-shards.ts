@@ -1,0 +1,119 @@
+import { UserError } from '../errors.ts';
+import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
+import type { Job } from '../jobs/job-board.ts';
+import type { Pool } from '../jobs/pool.ts';
+import { WorkerCrash } from '../jobs/worker-process.ts';
+import type { Checksum } from './checksum.ts';
+import type { EncodedRecord, Placement } from './parcel.ts';
+import type { ExportPlan, PlannedShard } from './plan.ts';
+import { StagedShard, type Receipt } from './staged-shard.ts';
+
+/** Workers that keep dying, with no clip to blame, are being killed from outside. */
+const MOST_ATTEMPTS = 20;
+
+interface PlannedRecord {
+  planned: PlannedShard;
+  members: number[];
+}
+
+function crashed({ members }: PlannedRecord): EncodedRecord {
+  return {
+    parts: [],
+    outcomes: members.map(() => ({ code: 'crashed', message: CRASH_MESSAGE })),
+    stamps: members.map(() => null),
+  };
+}
+
+/** Writes each shard into the folder that `folderOf` gives it. No worker is still writing when this settles. */
+export async function writeShards(
+  pool: Pool,
+  job: Job,
+  plan: ExportPlan,
+  shards: PlannedShard[],
+  folderOf: (planned: PlannedShard) => string,
+): Promise<Map<PlannedShard, Receipt>> {
+  const { settings } = plan;
+  const isBatched = settings.format === 'npz';
+  const records = shards.flatMap((planned): PlannedRecord[] =>
+    isBatched
+      ? [{ planned, members: planned.members }]
+      : planned.members.map((member) => ({ planned, members: [member] })),
+  );
+
+  async function encode(chunk: PlannedRecord[]) {
+    const orders = chunk.map(({ planned: { shard, pass }, members }) => ({
+      shard,
+      pass,
+      clips: members.map(plan.orderOf),
+    }));
+    const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders });
+    return {
+      records: output.records,
+      write: (placements: Placement[]) => worker.run('writeParcel', { parcel: output.parcel, placements }),
+    };
+  }
+  type Parcel = Awaited<ReturnType<typeof encode>>;
+
+  /** A worker that dies takes its parcels with it. Encoding gives the same bytes every time, so they are made again. */
+  async function deliver(chunk: PlannedRecord[], parcel: Parcel, placements: Placement[]): Promise<Checksum[]> {
+    const layoutOf = ({ records }: Parcel) => JSON.stringify(records.map(({ parts }) => parts));
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const again = attempt === 1 ? parcel : await encode(chunk);
+        if (again !== parcel && layoutOf(again) !== layoutOf(parcel))
+          throw new UserError('refused', 'A worker ended and its work could not be repeated. Export again to go on.');
+        return await again.write(placements);
+      } catch (error) {
+        if (!(error instanceof WorkerCrash) || attempt === MOST_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  const receipts = new Map<PlannedShard, Receipt>();
+  const running = new Set<Promise<unknown>>();
+  const failures: unknown[] = [];
+  const track = (work: Promise<unknown>) => {
+    const settled: Promise<unknown> = work.catch((error: unknown) => failures.push(error)).then(() => running.delete(settled));
+    running.add(settled);
+  };
+
+  const total = shards.reduce((sum, { members }) => sum + members.length, 0);
+  let done = 0;
+  job.progress(done, total);
+  let current: StagedShard | undefined;
+  const chunks = runInOrder(records, {
+    chunkSize: isBatched ? 1 : 64,
+    workers: pool.size,
+    signal: job.signal,
+    run: encode,
+    countOf: (parcel) => parcel.records.length,
+    discard: (parcel) => void parcel.write([]).catch(() => {}),
+  });
+  try {
+    for await (const { items: chunk, output: parcel } of chunks) {
+      const placements: Parameters<StagedShard['place']>[1] = [];
+      const touched = new Set<StagedShard>();
+      for (const [at, record] of chunk.entries()) {
+        if (current?.planned !== record.planned)
+          current = new StagedShard(plan, record.planned, folderOf(record.planned));
+        current.place(parcel?.records[at] ?? crashed(record), placements);
+        touched.add(current);
+        done += record.members.length;
+      }
+      const written = Promise.resolve(parcel && deliver(chunk, parcel, placements)).then((checksums) => {
+        placements.forEach(({ checksum }, at) => Object.assign(checksum, checksums![at]));
+      });
+      track(written);
+      for (const shard of touched) {
+        shard.writes.push(written);
+        if (shard.isFull) track(shard.finish().then((receipt) => receipts.set(shard.planned, receipt)));
+      }
+      job.progress(done, total);
+      if (failures.length > 0) break;
+    }
+  } finally {
+    await Promise.all(running);
+  }
+  if (failures.length > 0) throw failures[0];
+  return receipts;
+}

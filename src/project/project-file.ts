@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod';
+import { messageOf, UserError } from '../errors.ts';
+import { mappedFields, sourceFormats, timeUnits, type Source, type SourceFormat } from '../formats/source.ts';
+import { readTextFile } from '../formats/text-file.ts';
+import { parseRecipe } from '../recipes/parse.ts';
+import type { Recipe } from '../recipes/schema.ts';
+
+const FORMAT_VERSION = 1;
+export const PROJECT_FILE = 'project.json';
+export const JOURNAL_FILE = 'edits.jsonl';
+
+/** Audio paths that start with `from` start with `to` instead. Both are absolute, and end in a separator. */
+export interface Relocation {
+  from: string;
+  to: string;
+}
+
+export interface ProjectSettings {
+  source: Source;
+  /** A hash of the source's first clips, by which the project is found again after the dataset has moved. */
+  likeness: string;
+  /** Applied in order. */
+  relocations: Relocation[];
+  recipe: Recipe;
+}
+
+/** A project of several sources. Each part is a project in a subfolder. */
+export interface ProjectGroup {
+  parts: string[];
+}
+
+const column = z.string().nullable().optional();
+export const mappingSchema = z.strictObject({
+  ...(Object.fromEntries(mappedFields.map((field) => [field, column])) as Record<
+    (typeof mappedFields)[number],
+    typeof column
+  >),
+  timeUnit: z.enum(timeUnits).optional(),
+});
+
+const settingsSchema = z.object({
+  source: z.object({
+    format: z.enum(Object.keys(sourceFormats) as SourceFormat[]),
+    path: z.string(),
+    split: z.string().optional(),
+    mapping: mappingSchema.optional(),
+  }),
+  likeness: z.string(),
+  relocations: z.array(z.object({ from: z.string(), to: z.string() })),
+  recipe: z.unknown(),
+});
+const groupSchema = z.object({ parts: z.array(z.string().regex(/^[\w-]+$/)).min(1) });
+
+export async function readProjectFile(folder: string): Promise<ProjectSettings | ProjectGroup> {
+  const file = join(folder, PROJECT_FILE);
+  try {
+    const json = JSON.parse(await readTextFile(file)) as { earmarkProject?: number };
+    if (Number(json.earmarkProject) > FORMAT_VERSION) {
+      throw new Error(
+        `it is in format ${json.earmarkProject}, from a newer Earmark; this one reads format ${FORMAT_VERSION}.`,
+      );
+    }
+    if (json.earmarkProject !== FORMAT_VERSION) throw new Error("it is not an Earmark project's file.");
+    if ('parts' in json) return groupSchema.parse(json);
+    const settings = settingsSchema.parse(json);
+    return { ...settings, recipe: parseRecipe(settings.recipe, folder) };
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    throw new UserError('bad-project', `${file} cannot be opened: ${cause}`);
+  }
+}
+
+export function writeProjectFile(folder: string, contents: ProjectSettings | ProjectGroup): Promise<void> {
+  return writeFileAtomic(
+    join(folder, PROJECT_FILE),
+    `${JSON.stringify({ earmarkProject: FORMAT_VERSION, ...contents }, null, 2)}\n`,
+  );
+}
