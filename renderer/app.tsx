@@ -7,6 +7,7 @@ import { useCommands } from './shell/commands.ts';
 import { KeysDialog } from './shell/keys-dialog.tsx';
 import { Notices } from './shell/notices.tsx';
 import { Shell } from './shell/shell.tsx';
+import { useStoresReadyFor } from './state/dataset-store.ts';
 import { Loading } from './ui/states.tsx';
 import { Welcome } from './welcome/welcome.tsx';
 
@@ -14,6 +15,7 @@ export function App() {
   const { data: status, error } = useStatus();
   const dataset = status?.dataset;
   const name = dataset?.name;
+  const storesReady = useStoresReadyFor(dataset?.key);
   useCommands();
   useEffect(() => {
     document.title = name ? `${name} – Earmark` : 'Earmark';
@@ -30,7 +32,7 @@ export function App() {
       )}
       {!status && !error && <Loading title="Starting" />}
       {status && !dataset && <Welcome version={status.version} />}
-      {dataset && (
+      {dataset && storesReady && (
         <DatasetContext value={dataset}>
           <JobsContext value={status.jobs}>
             <Shell key={dataset.key} />

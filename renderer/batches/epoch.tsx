@@ -1,3 +1,4 @@
+import './epoch.css';
 import { Layers } from 'lucide-react';
 import type { EpochView } from '../../src/api/responses.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber, formatShare } from '../../src/units.ts';

@@ -1,3 +1,4 @@
+import './planner.css';
 import { Layers } from 'lucide-react';
 import { useState } from 'react';
 import { formatCount, formatShare } from '../../src/units.ts';
@@ -9,7 +10,7 @@ import { Empty, Failure, Loading } from '../ui/states.tsx';
 import { PlannerChart } from './planner-chart.tsx';
 import { trySettings, useTrial, type EpochPlan } from './trial.ts';
 
-const USUAL_MAX_BUCKETS = 30;
+const USUAL_MAX_BUCKETS = 40;
 
 export function Planner({ plan }: { plan: EpochPlan }) {
   const settings = { ...useDataset().recipe.batching, ...useTrial((trial) => trial.overrides) };

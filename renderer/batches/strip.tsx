@@ -25,12 +25,25 @@ export function StripLegend() {
   );
 }
 
+const mostPaddingOf = (cells: Cell[]) => Math.max(...cells.map(({ padding }) => padding));
+
+/** A few cells carry their figures. Many become bars, scaled to the worst, so that small differences show too. */
 const Cells = memo(function Cells({ cells }: { cells: Cell[] }) {
+  const labelled = cells.length <= MOST_LABELLED_CELLS;
+  const most = mostPaddingOf(cells) || 1;
   return (
     <div className="strip-cells" data-spaced={cells.length <= MOST_SPACED_CELLS}>
       {cells.map(({ firstBatch, batchCount, padding }) => (
-        <div key={firstBatch} style={{ flexGrow: batchCount, backgroundColor: colourOf(padding) }}>
-          {cells.length <= MOST_LABELLED_CELLS && `${Math.round(padding * 100)}%`}
+        <div
+          key={firstBatch}
+          className={padding > FULL_WASTE / 2 ? 'on-waste' : undefined}
+          style={{
+            flexGrow: batchCount,
+            height: labelled ? '100%' : `${(100 * padding) / most}%`,
+            backgroundColor: colourOf(padding),
+          }}
+        >
+          {labelled && `${Math.round(padding * 100)}%`}
         </div>
       ))}
     </div>
@@ -81,7 +94,11 @@ export function Strip({ cells, steps, open, onOpen }: StripProps) {
       </div>
       <div className="strip-axis number" aria-hidden>
         <span>Batch 1</span>
-        <span>{hovered && `${nameOf(hovered)}: ${formatShare(hovered.padding)} padding`}</span>
+        <span>
+          {hovered
+            ? `${nameOf(hovered)}: ${formatShare(hovered.padding)} padding`
+            : cells.length > MOST_LABELLED_CELLS && `The tallest bar is ${formatShare(mostPaddingOf(cells))}`}
+        </span>
         <span>{formatNumber(steps)}</span>
       </div>
     </div>

@@ -26,7 +26,7 @@ export function ClipsView() {
   const reveals = useClipList((list) => list.reveals);
   useEffect(() => {
     const focused = document.activeElement;
-    if (!isTextField(focused) && !focused?.closest(`#${TABLE_ID}, [role=dialog]`)) focusTable();
+    if (!isTextField(focused) && !focused?.closest(`#${TABLE_ID}, [role=dialog], [role=menu]`)) focusTable();
   }, [reveals]);
 
   // Between two clips the cursor has no id for a moment, and the inspector stays on the last one.

@@ -2,7 +2,14 @@ import { useEffect, useRef } from 'react';
 import { api } from '../engine/client.ts';
 import { useDataset } from '../engine/status.ts';
 import { moveCursor, useClipList, useFilter } from '../state/clip-list.ts';
+import { useSettled } from '../ui/hooks.ts';
 import { TRANSCRIPT_ID } from './focus.ts';
+
+/** Longer than a held key takes to repeat. */
+const STEPPING_MS = 70;
+
+/** The id to do costly work for: running down the list then decodes only the clip that it stops on. */
+export const useSteppedId = (id: string) => useSettled(id, STEPPING_MS);
 
 /**
  * Keeps the cursor on its clip while the list changes around it. If the clip leaves the list, a new filter starts
@@ -28,8 +35,9 @@ export function useCursorTracking(total: number | undefined): void {
       if (row === null && document.activeElement?.id === TRANSCRIPT_ID) return;
       if (row === null && newFilter && !asked) moveCursor({ id: null, row: 0 });
       else if (row === null && cursor.id !== null && cursor.row !== null) moveCursor({ id: null, row: cursor.row });
-      else if (row !== null && (newFilter || cursor.row === null)) moveCursor({ ...cursor, row });
-      else if (row !== null && row !== cursor.row) useClipList.setState({ cursor: { ...cursor, row } });
+      else if (row === null) useClipList.setState({ filteredOut: cursor });
+      else if (newFilter || cursor.row === null) moveCursor({ ...cursor, row });
+      else if (row !== cursor.row) useClipList.setState({ cursor: { ...cursor, row } });
     };
     if (cursor.id === null) place(null);
     else {

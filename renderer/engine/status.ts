@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import type { DatasetStatus, Responses } from '../../src/api/responses.ts';
 import type { JobStatus } from '../../src/jobs/job-board.ts';
-import { resetDatasetStores } from '../state/dataset-store.ts';
 import { api, queryClient } from './client.ts';
 
 const queryKey = ['status'];
@@ -17,14 +16,7 @@ export function currentDataset(): DatasetStatus | null {
 export function useStatus() {
   return useQuery({
     queryKey,
-    async queryFn({ signal }) {
-      const status = await api('status', {}, signal);
-      if (status.dataset?.key !== currentDataset()?.key) {
-        resetDatasetStores();
-        queryClient.removeQueries({ queryKey: ['dataset'] });
-      }
-      return status;
-    },
+    queryFn: ({ signal }) => api('status', {}, signal),
     refetchInterval({ state: { data, error } }) {
       const busy = data && (data.jobs.length > 0 || (data.dataset && data.dataset.phase !== 'ready'));
       return busy && !error ? BUSY_POLL_MS : IDLE_POLL_MS;

@@ -2,7 +2,7 @@ import { hashKey, keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { RequestOf } from '../../src/api/requests.ts';
 import type { Responses } from '../../src/api/responses.ts';
-import { api } from './client.ts';
+import { api, queryClient } from './client.ts';
 import { useDataset } from './status.ts';
 
 const clips = ['revision'] as const;
@@ -40,6 +40,11 @@ export interface Answer<M extends Question> {
   retry: () => void;
 }
 
+/** One cause tends to fail several questions, such as all those about a file that has gone. */
+function retryFailed(): void {
+  void queryClient.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
+}
+
 /** Asks about the open dataset, and asks again when the answer may have changed. A null request asks nothing. */
 export function useEngine<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
   const dataset = useDataset();
@@ -66,6 +71,6 @@ export function useEngine<M extends Question>(method: M, request: QuestionOf<M> 
     request: answer?.request,
     stale: answer !== undefined && query.isPlaceholderData && hashKey([answer.request]) !== hashKey([request]),
     error: query.error,
-    retry: () => void query.refetch(),
+    retry: retryFailed,
   };
 }

@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
-import { DEFAULT_SHARD_MEGABYTES } from '../../src/export/options.ts';
+import { DEFAULT_SHARD_MEGABYTES, type ExportFormat } from '../../src/export/options.ts';
+import type { Recipe } from '../../src/recipes/schema.ts';
 import { useDataset } from '../engine/status.ts';
 import type { QuestionOf } from '../engine/use-engine.ts';
 import { useFilter } from '../state/clip-list.ts';
@@ -28,35 +29,29 @@ export const useChoices = createDatasetStore<Choices>({
 
 export const choose = (change: Partial<Choices>) => useChoices.setState({ showing: 'preview', ...change });
 
+/** Whether the epoch makes any difference to what is written. */
+export const dependsOnEpoch = (format: ExportFormat, recipe: Recipe) =>
+  format === 'npz' || recipe.audio.cropSamples !== null;
+
+/** The choices as a request. One that the form hides has no effect. */
 export function useExportRequest(): ExportRequest {
   const { suggestedExportFolder, recipe } = useDataset();
   const filter = useFilter();
-  const { format, store, folder, clipsPerShard, shardMegabytes, epoch, evaluation, filtered } = useChoices();
+  const choices = useChoices();
   // Batches hold the recipe's own tensors, and a recipe without features has only audio to store.
-  const storeApplies = format !== 'npz' && recipe.features !== null;
+  const usesStore = choices.format !== 'npz' && recipe.features !== null;
+  const usesEpoch = dependsOnEpoch(choices.format, recipe);
   return useMemo(
     () => ({
-      format,
-      store: storeApplies ? store : null,
-      folder: folder ?? suggestedExportFolder,
-      clipsPerShard,
-      shardMegabytes,
-      epoch,
-      evaluation,
-      filter: filtered ? filter : [],
+      format: choices.format,
+      store: usesStore ? choices.store : null,
+      folder: choices.folder ?? suggestedExportFolder,
+      clipsPerShard: choices.format === 'npz' ? null : choices.clipsPerShard,
+      shardMegabytes: choices.shardMegabytes,
+      epoch: usesEpoch ? choices.epoch : 0,
+      evaluation: usesEpoch && choices.evaluation,
+      filter: choices.filtered ? filter : [],
     }),
-    [
-      format,
-      storeApplies,
-      store,
-      folder,
-      suggestedExportFolder,
-      clipsPerShard,
-      shardMegabytes,
-      epoch,
-      evaluation,
-      filtered,
-      filter,
-    ],
+    [choices, usesStore, usesEpoch, suggestedExportFolder, filter],
   );
 }

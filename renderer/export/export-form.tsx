@@ -5,7 +5,7 @@ import { choosePaths } from '../opening/choose-paths.ts';
 import { notifyError } from '../state/notices.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { Button, Checkbox, Field, ParsedInput, positiveNumber, Segmented, wholeNumber } from '../ui/controls.tsx';
-import { choose, useChoices, type ExportRequest } from './choices.ts';
+import { choose, dependsOnEpoch, useChoices, type ExportRequest } from './choices.ts';
 
 export const formats: Record<ExportFormat, { title: string; detail: string }> = {
   tfrecord: { title: 'TFRecord', detail: 'One example for each clip, for tf.data' },
@@ -64,7 +64,6 @@ export function ExportForm({ request }: { request: ExportRequest }) {
   const { recipe } = useDataset();
   const filtered = useChoices((choices) => choices.filtered);
   const hasFilter = useFilter().length > 0;
-  const hasRandomChoices = request.format === 'npz' || recipe.audio.cropSamples !== null;
   return (
     <div className="sidebar-body stack">
       <div className="field formats" role="radiogroup" aria-label="Format">
@@ -77,7 +76,7 @@ export function ExportForm({ request }: { request: ExportRequest }) {
         ))}
       </div>
       {request.format !== 'npz' && <ShardFields request={request} />}
-      {hasRandomChoices && (
+      {dependsOnEpoch(request.format, recipe) && (
         <div className="field-pair">
           <Field label="Epoch">
             <ParsedInput text={String(request.epoch)} parse={wholeNumber(0)} onChange={(epoch) => choose({ epoch })} />

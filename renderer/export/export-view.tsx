@@ -37,8 +37,11 @@ export function ExportView() {
     onError: notifyError,
   });
 
+  const showsLast = showing === 'last' && last !== null;
+  const replacesPreview = showsLast && (running || last.state === 'done');
   const planned = preview.data;
-  const ready = planned?.refusal === null && !preview.stale && settled === request && !start.isPending;
+  const ready =
+    planned?.refusal === null && planned.clips > 0 && !preview.stale && settled === request && !start.isPending;
   return (
     <>
       <aside className="sidebar export-form" aria-label="Export settings">
@@ -57,19 +60,16 @@ export function ExportView() {
       <div className="page">
         <header className="row page-header">
           <h2 className="export-heading">
-            {showing === 'preview'
-              ? 'What this export will write'
-              : running
-                ? 'In progress'
-                : 'What the last export did'}
+            {!replacesPreview ? 'What this export will write' : running ? 'In progress' : 'What the last export did'}
           </h2>
-          {last && !running && (
+          {last?.state === 'done' && (
             <div className="push">
               <Segmented label="Show" value={showing} options={pages} onChange={(to) => choose({ showing: to })} />
             </div>
           )}
         </header>
-        {showing === 'last' && last ? <Outcome last={last} /> : <Preview answer={preview} folder={settled.folder} />}
+        {showsLast && <Outcome last={last} />}
+        {!replacesPreview && <Preview answer={preview} folder={settled.folder} />}
       </div>
     </>
   );

@@ -30,6 +30,9 @@ export function Preview({
         <Stat label="Size" value={formatBytes(data.estimatedBytes)} detail="estimated" />
       </div>
       {data.refusal !== null && <Callout tone="danger">{data.refusal}</Callout>}
+      {data.refusal === null && data.clips === 0 && (
+        <Callout tone="warning">No clip would be written under this recipe and filter.</Callout>
+      )}
       {data.refusal === null && data.replaces && (
         <Callout tone="warning">This folder holds an earlier export, which this one will replace.</Callout>
       )}

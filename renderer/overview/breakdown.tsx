@@ -4,6 +4,8 @@ import { showClips } from '../state/clip-list.ts';
 import { useRovingFocus } from '../ui/hooks.ts';
 import { Panel } from '../ui/page.tsx';
 
+const MOST_IN_ONE_COLUMN = 6;
+
 /** What a bar's length stands for. */
 export type Measure = 'clips' | 'seconds';
 
@@ -31,7 +33,7 @@ export function BreakdownPanel({
   const most = Math.max(...bars.map((bar) => bar[measure])) || 1;
   const note = distinct > bars.length ? `the largest ${bars.length} of ${formatNumber(distinct)}` : distinct;
   return (
-    <Panel title={title} note={note}>
+    <Panel title={title} note={note} className={bars.length > MOST_IN_ONE_COLUMN ? 'many' : ''}>
       <div className="bars" {...focus.group}>
         {[...bars]
           .sort((a, b) => b[measure] - a[measure])

@@ -4,6 +4,7 @@ import { useDataset, useJobs } from '../engine/status.ts';
 import { clearFilter, flagChip, showClips } from '../state/clip-list.ts';
 import { showDialog, showView } from '../state/navigation.ts';
 import { cancelJob, describeProgress, JobBar } from '../ui/job-progress.tsx';
+import { Spinner } from '../ui/states.tsx';
 
 export function StatusBar() {
   const jobs = useJobs();
@@ -22,7 +23,8 @@ export function StatusBar() {
   return (
     <footer className="status-bar number">
       <button onClick={showAll}>
-        {formatCount(totals.clips, 'clip')} · {formatDuration(totals.seconds)}
+        {formatCount(totals.clips, 'clip')}
+        {totals.seconds > 0 && ` · ${formatDuration(totals.seconds)}`}
       </button>
       {flagged.map(({ count, words, chip }) => (
         <button key={words} onClick={() => showClips(chip, { alone: true })}>
@@ -51,6 +53,11 @@ export function StatusBar() {
           </div>
         ))}
       </div>
+      {jobs.length === 0 && phase === 'reading' && (
+        <span>
+          <Spinner /> Reading rows
+        </span>
+      )}
       {jobs.length === 0 && <span>{[...new Set(sources.map(({ format }) => format))].join(', ')}</span>}
     </footer>
   );

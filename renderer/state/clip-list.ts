@@ -29,6 +29,8 @@ interface ClipList {
   chips: Chip[];
   sort: Sort;
   cursor: Cursor;
+  /** The last cursor whose clip was looked for and is not in the list. */
+  filteredOut: Cursor | null;
   /** Rises when the table should scroll to the cursor. */
   reveals: number;
 }
@@ -39,7 +41,13 @@ const noFilter = { search: '', typed: [], chips: [] };
 /** The group of chips that name clips one by one, such as a batch's. */
 export const PICKED = 'picked';
 
-export const useClipList = createDatasetStore<ClipList>({ ...noFilter, sort: null, cursor: top, reveals: 0 });
+export const useClipList = createDatasetStore<ClipList>({
+  ...noFilter,
+  sort: null,
+  cursor: top,
+  filteredOut: null,
+  reveals: 0,
+});
 
 export const conditionsOf = (chips: Chip[], typed: Condition[]) => [
   ...chips.flatMap((chip) => chip.conditions),

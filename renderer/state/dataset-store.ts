@@ -1,6 +1,8 @@
+import { useLayoutEffect } from 'react';
 import { create } from 'zustand';
 
 const resets: (() => void)[] = [];
+const useOwner = create<{ dataset: string | undefined }>(() => ({ dataset: undefined }));
 
 /** A store that outlives a change of view, and starts afresh with each dataset. */
 export function createDatasetStore<State extends object>(initial: State) {
@@ -9,6 +11,11 @@ export function createDatasetStore<State extends object>(initial: State) {
   return store;
 }
 
-export function resetDatasetStores(): void {
-  for (const reset of resets) reset();
+/** Resets those stores when the dataset changes. False until it has, so that no view mixes two datasets. */
+export function useStoresReadyFor(dataset: string | undefined): boolean {
+  useLayoutEffect(() => {
+    for (const reset of resets) reset();
+    useOwner.setState({ dataset });
+  }, [dataset]);
+  return useOwner().dataset === dataset;
 }

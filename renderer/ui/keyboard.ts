@@ -8,7 +8,7 @@ const within = (target: EventTarget | null, selector: string) =>
   target instanceof Element && !!target.closest(selector);
 
 export const isTextField = (target: EventTarget | null) =>
-  within(target, 'textarea, input:not([type=checkbox], [type=radio], [type=range])');
+  within(target, 'textarea, input:not([type=checkbox], [type=radio])');
 
 /** Space and Enter already mean something on these. */
 export const isControl = (target: EventTarget | null) => within(target, 'button, input, a, summary');

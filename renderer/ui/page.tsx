@@ -8,15 +8,13 @@ interface PanelProps {
   note?: ReactNode;
   actions?: ReactNode;
   className?: string;
-  /** The content is out of date. */
-  busy?: boolean;
   children: ReactNode;
 }
 
-export function Panel({ title, note, actions, className = '', busy, children }: PanelProps) {
+export function Panel({ title, note, actions, className = '', children }: PanelProps) {
   const id = useId();
   return (
-    <section className={`panel ${className}`} aria-labelledby={id} aria-busy={busy}>
+    <section className={`panel ${className}`} aria-labelledby={id}>
       <header className="row">
         <h2 id={id}>{title}</h2>
         {note && <span className="muted truncate">{note}</span>}

@@ -3,22 +3,22 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test as base } from '@playwright/test';
-import { cli, hosts, root } from './hosts.js';
+import { accountFor, cli, hosts, root } from './hosts.js';
 
 /** The running window, with a home and a copy of the demo of its own. */
 class App {
   errors = [];
 
-  constructor(launch) {
-    this.launch = launch;
+  constructor(hostName) {
+    this.launch = hosts[hostName];
     this.folder = realpathSync(mkdtempSync(join(tmpdir(), 'earmark-e2e-')));
-    this.env = { ...process.env, EARMARK_HOME: join(this.folder, 'home') };
+    this.account = accountFor(hostName, this.folder);
     this.manifest = join(this.folder, 'speech', 'manifest.jsonl');
     cpSync(join(root, 'assets/demo'), join(this.folder, 'speech'), { recursive: true });
   }
 
   async start() {
-    this.host = await this.launch(this.env, (page) => {
+    this.host = await this.launch(this.account.env, (page) => {
       page.setDefaultTimeout(30_000);
       page.on('pageerror', (error) => this.errors.push(error.stack));
       page.on('console', (message) => {
@@ -45,7 +45,7 @@ class App {
   }
 
   run(...args) {
-    return spawnSync(process.execPath, [cli, ...args], { env: this.env, encoding: 'utf8' });
+    return spawnSync(process.execPath, [cli, ...args], { ...this.account, encoding: 'utf8' });
   }
 
   role = (role, name) => this.page.getByRole(role, { name, exact: true });
@@ -118,7 +118,7 @@ class App {
 export const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
   async app({}, use, info) {
-    const app = new App(hosts[info.project.name]);
+    const app = new App(info.project.name);
     try {
       await app.start();
       await use(app);

@@ -48,10 +48,10 @@ test('the menu opens the bundled demo, and a dropped manifest replaces it', asyn
   await chooseMenuItem('Open the Demo');
   await expect(app.button('Dataset: demo')).toBeVisible();
 
-  const session = await app.page.context().newCDPSession(app.page);
+  const devtools = await app.page.context().newCDPSession(app.page);
   const data = { items: [], files: [app.manifest], dragOperationsMask: 1 };
   for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await session.send('Input.dispatchDragEvent', { type, x: 400, y: 300, data });
+    await devtools.send('Input.dispatchDragEvent', { type, x: 400, y: 300, data });
   }
   await expect(app.button('Dataset: speech')).toBeVisible();
 

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
 
@@ -56,6 +57,27 @@ test('an edit from the command line appears, as text and not as markup', async (
   await expect(app.selectedRow).toContainText('<b>שלום</b>');
   await app.button('Restore').click();
   await expect(app.selectedRow).toContainText(first.text);
+});
+
+test('an edit whose source has changed is a conflict until it is kept', async ({ app }) => {
+  const [first] = app.json('ls', app.manifest);
+  app.run('edit', app.manifest, first.id, '--text', 'Mine.');
+  writeFileSync(app.manifest, readFileSync(app.manifest, 'utf8').replace(first.text, 'Theirs.'));
+  await app.open();
+  await expect(app.selectedRow.getByRole('img', { name: 'In conflict' })).toBeVisible();
+  await expect(app.role('region', 'Inspector')).toContainText('Theirs.');
+  await app.button('Keep the edit').click();
+  await expect(app.selectedRow.getByRole('img', { name: 'Edited' })).toBeVisible();
+  await expect(app.transcript).toHaveValue('Mine.');
+});
+
+test('Space straight after leaving a broken clip plays the next', async ({ app }) => {
+  await app.open();
+  await app.rows.filter({ hasText: 'conf-getpin' }).click();
+  await expect(app.role('heading', 'This audio cannot be used')).toBeVisible();
+  await app.press('ArrowDown');
+  await app.press('Space');
+  await expect(app.role('timer', 'Playhead')).toHaveText('1.86 / 1.86 s');
 });
 
 test('a clip that is excluded out of the list hands its row to the next', async ({ app }) => {

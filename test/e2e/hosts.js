@@ -1,13 +1,29 @@
 // The two ways to run the window. Each gives the same few operations, so that one set of tests covers both.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chownSync, copyFileSync, existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { _electron, chromium } from '@playwright/test';
 
 export const root = resolve(import.meta.dirname, '../..');
 export const cli = join(root, 'dist/cli.cjs');
+
+const isRoot = process.getuid?.() === 0;
+const NOBODY = 65534;
+
+/** Gives the test's folder to the user that the host runs as. Returns spawn options for acting as that user. */
+export function accountFor(host, folder) {
+  const env = { ...process.env, EARMARK_HOME: join(folder, 'home') };
+  if (host !== 'electron' || !isRoot) return { env };
+  chownSync(folder, NOBODY, NOBODY);
+  if (env.XAUTHORITY) {
+    env.XAUTHORITY = join(folder, '.Xauthority');
+    copyFileSync(process.env.XAUTHORITY, env.XAUTHORITY);
+    chownSync(env.XAUTHORITY, NOBODY, NOBODY);
+  }
+  return { env: { ...env, HOME: folder }, uid: NOBODY, gid: NOBODY };
+}
 
 function findChromium() {
   const folders = process.env.PATH.split(delimiter);
@@ -55,9 +71,10 @@ async function inChromium(env, watch) {
 }
 
 async function inElectron(env, watch) {
-  const executablePath = process.env.EARMARK_PACKAGED_APP;
-  if (!executablePath) throw new Error('Set EARMARK_PACKAGED_APP to the executable that electron-builder made.');
-  const electron = await _electron.launch({ executablePath: resolve(executablePath), env, chromiumSandbox: true });
+  if (!env.EARMARK_PACKAGED_APP)
+    throw new Error('Set EARMARK_PACKAGED_APP to the executable that electron-builder made.');
+  const executablePath = isRoot ? join(import.meta.dirname, 'as-nobody.sh') : resolve(env.EARMARK_PACKAGED_APP);
+  const electron = await _electron.launch({ executablePath, env, chromiumSandbox: true });
   const page = await electron.firstWindow();
   watch(page);
   // Playwright's own handle on the module needs process.getBuiltinModule, which Electron 25 lacks.

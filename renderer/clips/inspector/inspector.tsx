@@ -1,4 +1,5 @@
 import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
+import { useEffect } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
 import { desktop } from '../../engine/client.ts';
@@ -8,15 +9,13 @@ import { useEngine } from '../../engine/use-engine.ts';
 import { clearFilter, useClipList } from '../../state/clip-list.ts';
 import { Button, Hint, IconButton, keepFocus } from '../../ui/controls.tsx';
 import { formatChannels, formatRate } from '../../ui/format.ts';
-import { useSettled } from '../../ui/hooks.ts';
 import { Callout, Empty, Failure, Loading } from '../../ui/states.tsx';
+import { stopPlaying } from '../timeline/store.ts';
 import { Timeline } from '../timeline/timeline.tsx';
+import { useSteppedId } from '../use-cursor.ts';
 import { ModelInputPanel } from './model-input.tsx';
 import { SourceDetails } from './source-details.tsx';
 import { TranscriptEditor } from './transcript-editor.tsx';
-
-/** Longer than a held key's repeat, so that running down the list decodes only the clip that it stops on. */
-const STEPPING_MS = 70;
 
 function Header({ clip }: { clip: Clip }) {
   const { key: dataset } = useDataset();
@@ -52,10 +51,9 @@ export function Inspector({ id }: { id: string }) {
   const { data, stale, error, retry } = useEngine('clip', { id });
   const listed = useClipList(({ cursor }) => (cursor.listed?.id === id ? cursor.listed : undefined));
   const clip = data && !stale ? data : (listed ?? data);
-  const settledId = useSettled(id, STEPPING_MS);
-  const modelInput = useEngine('clipModelInput', { id: settledId });
-  const unlisted = useClipList(({ cursor }) => cursor.row === null);
-  const filtered = useClipList(({ chips, typed }) => chips.length + typed.length > 0);
+  const modelInput = useEngine('clipModelInput', { id: useSteppedId(id) });
+  useEffect(() => stopPlaying, [id]);
+  const hidden = useClipList(({ cursor, filteredOut }) => cursor === filteredOut);
   if (error) return <Failure title="This clip could not be loaded" error={error} retry={retry} />;
   if (!clip) return <Loading title="Loading the clip" />;
 
@@ -70,10 +68,10 @@ export function Inspector({ id }: { id: string }) {
           </Empty>
         </div>
       ) : (
-        <Timeline id={settledId} modelInput={modelInput} />
+        <Timeline selected={clip.id} modelInput={modelInput} />
       )}
       <div className="inspector-details">
-        {unlisted && filtered && (
+        {hidden && (
           <Callout
             tone="info"
             action={

@@ -108,7 +108,7 @@ function Facts({ input: { arrays, kept, text, classLabel, frameLabels } }: { inp
 }
 
 export function ModelInputPanel({ answer: { data, error, stale } }: { answer: Answer<'clipModelInput'> }) {
-  const { recipe } = useDataset();
+  const { recipe, phase } = useDataset();
   return (
     <section aria-label="What the model gets" aria-busy={stale}>
       <header className="row">
@@ -122,6 +122,13 @@ export function ModelInputPanel({ answer: { data, error, stale } }: { answer: An
         <Callout tone={data.leftOut.code === 'excluded' ? 'info' : 'warning'}>
           <strong>Left out of exports.</strong> {data.leftOut.message}
         </Callout>
+      )}
+      {!data && !error && (
+        <p className="faint late">
+          {phase === 'reading'
+            ? 'Waiting for every row to be read, since the alphabet may depend on them.'
+            : 'Applying the recipe…'}
+        </p>
       )}
       {data && <Facts input={data} />}
     </section>

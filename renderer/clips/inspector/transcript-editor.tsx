@@ -31,10 +31,17 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
     focusTable();
   }
 
-  function restore() {
-    setDraft(place, { text: clip.sourceText ?? '', saving: false });
+  function save(chosen: string) {
+    setDraft(place, { text: chosen, saving: false });
     void saveDraft(place);
   }
+
+  // Saving the same words again settles a conflict in the edit's favour.
+  const keep = (
+    <button className="link" onClick={() => save(text)}>
+      Keep the edit
+    </button>
+  );
 
   return (
     <section className="transcript">
@@ -68,7 +75,9 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
         />
       </div>
       {clip.conflict && (
-        <Callout tone="warning">The source’s transcript has changed since this edit. The edit still applies.</Callout>
+        <Callout tone="warning" action={keep}>
+          The source’s transcript has changed since this edit, which still applies.
+        </Callout>
       )}
       {saved !== (clip.sourceText ?? '') && (
         <p className="source-text">
@@ -76,7 +85,7 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
           <span className="muted" dir="auto">
             {clip.sourceText || 'No transcript'}
           </span>
-          <button className="link" onClick={restore}>
+          <button className="link" onClick={() => save(clip.sourceText ?? '')}>
             Restore
           </button>
         </p>

@@ -109,6 +109,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
         onPointerMove={read}
         onPointerLeave={() => useTimeline.setState({ reading: null })}
       />
+      {!error && !whole && <p className="lane-message late">Loading…</p>}
       {error && <p className="lane-message">{error.message}</p>}
     </Lane>
   );

@@ -39,15 +39,19 @@ export const useTimeline = create<Timeline>(() => ({ ...startOf(null, 1), pendin
 const { getState, setState } = useTimeline;
 
 export function startClip(id: string | null, seconds = 1): void {
-  const { player, pendingPlay } = getState();
-  player?.pause();
-  setState({ ...startOf(id, seconds), pendingPlay: pendingPlay === id ? id : null });
+  getState().player?.pause();
+  setState(startOf(id, seconds));
+}
+
+export function stopPlaying(): void {
+  getState().player?.pause();
+  setState({ pendingPlay: null });
 }
 
 export function attachPlayer(id: string, player: WaveSurfer, playAtOnce: boolean): void {
   if (getState().id !== id) return;
   const wanted = playAtOnce || getState().pendingPlay === id;
-  setState({ player, pendingPlay: null });
+  setState({ player });
   if (wanted) togglePlay(id);
 }
 
@@ -55,6 +59,7 @@ export function attachPlayer(id: string, player: WaveSurfer, playAtOnce: boolean
 export function togglePlay(clipId: string): void {
   const { id, player, selection, playhead, seconds } = getState();
   if (!player || id !== clipId) return setState({ pendingPlay: clipId });
+  setState({ pendingPlay: null });
   if (player.isPlaying()) return player.pause();
   const { start, end } = selection ?? { start: 0, end: seconds };
   const from = playhead >= start && playhead < end - 0.02 ? playhead : start;

@@ -3,16 +3,18 @@ import { useEffect, useLayoutEffect, useRef } from 'react';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { useSize } from '../../ui/hooks.ts';
 import { Failure } from '../../ui/states.tsx';
+import { useSteppedId } from '../use-cursor.ts';
 import { LabelLane } from './label-lane.tsx';
 import { Overlay, TimeAxis } from './overlay.tsx';
 import { FeatureLane, SpectrogramLane } from './spectral-lanes.tsx';
-import { startClip, useTimeline } from './store.ts';
+import { startClip } from './store.ts';
 import { PEAK_COLUMNS } from './time-range.ts';
 import { Transport } from './transport.tsx';
 import { useGestures } from './use-gestures.ts';
 import { WaveformLane } from './waveform-lane.tsx';
 
-export function Timeline({ id, modelInput }: { id: string; modelInput: Answer<'clipModelInput'> }) {
+export function Timeline({ selected, modelInput }: { selected: string; modelInput: Answer<'clipModelInput'> }) {
+  const id = useSteppedId(selected);
   const lanes = useRef<HTMLDivElement>(null);
   const plot = useRef<HTMLDivElement>(null);
   const { width } = useSize(plot);
@@ -25,13 +27,12 @@ export function Timeline({ id, modelInput }: { id: string; modelInput: Answer<'c
   const seconds = peaks.data?.seconds;
   useLayoutEffect(() => startClip(measuredId, seconds), [measuredId, seconds]);
   useEffect(() => () => startClip(null), []);
-  useEffect(() => useTimeline.getState().player?.pause(), [id]);
 
   const input = modelInput.data;
   const failed = [peaks, audio].find(({ error }) => error);
   return (
     <div className="timeline">
-      <Transport id={id} />
+      <Transport id={selected} />
       <div ref={lanes} className="lanes">
         <WaveformLane peaks={peaks} audio={audio} />
         <SpectrogramLane plotWidth={width} />
