@@ -27,7 +27,7 @@ export function SamplerTable({ plan }: { plan: EpochPlan }) {
             <th>Token padding</th>
             <th>Steps</th>
             <th>Largest batch</th>
-            <th title="Clips that the sampler itself leaves out">Unbatched</th>
+            <th>Dropped</th>
           </tr>
         </thead>
         <tbody>
