@@ -69,12 +69,40 @@ export function identityOf({ id, speaker, split, label, tokens }: ClipOrder) {
 }
 
 /** Says which character of a text a format cannot hold. None can hold half of a surrogate pair, which has no UTF-8. */
-export function whyForbidden(text: string, forbidden: RegExp, format: string, field = 'transcript'): string | null {
-  const found = (forbidden.exec(text) ?? /\p{Cs}/u.exec(text))?.[0];
-  return found ? `The ${field} holds ${describeCharacter(found)}, which ${format} cannot hold.` : null;
+export function whyForbidden(
+  text: string,
+  forbidden: RegExp | null,
+  format: string,
+  field = 'transcript',
+): string | null {
+  const found = (forbidden?.exec(text) ?? /\p{Cs}/u.exec(text))?.[0];
+  if (!found) return null;
+  const { codePoint, name } = describeCharacter(found);
+  return `The ${field} holds ${name ? `${codePoint} (${name})` : `"${found}"`}, which ${format} cannot hold.`;
 }
 
 /** For formats whose readers strip each line. */
 export function whyPadded(text: string, format: string): string | null {
   return text === text.trim() ? null : `The transcript starts or ends with white space, which ${format} cannot hold.`;
+}
+
+/** The same, for a format that also stores the clip's id, speaker, split and label. */
+export function whyAnyForbidden(clip: ClipOrder, forbidden: RegExp | null, format: string): string | null {
+  const { text: transcript, id, speaker, split, label } = clip;
+  for (const [field, value] of Object.entries({ transcript, id, speaker, split, label })) {
+    const reason = whyForbidden(value, forbidden, format, field);
+    if (reason) return reason;
+  }
+  return null;
+}
+
+/** What Python's `splitlines` breaks at. */
+export const pythonLineBreaks = '\\n\\v\\f\\r\\x1c-\\x1e\\x85\\u2028\\u2029';
+
+/** The territory of a format with one manifest for each split, named `<series>.<extension>`, beside `audio/`. */
+export function manifestTerritory(series: Series[], extension: string) {
+  return {
+    folders: [AUDIO_FOLDER],
+    files: new RegExp(`^(${series.map(({ name }) => name).join('|')})\\.${extension}$`),
+  };
 }
