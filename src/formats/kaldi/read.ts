@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { listFolder } from '../folder/walk.ts';
-import { isRow, parseJson, type Row } from '../json-rows.ts';
+import { asRow, type Row } from '../json-rows.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import type { Reader } from '../reader.ts';
@@ -179,16 +179,17 @@ function setAudio(clip: SourceClip, { path, channel, command }: LocatedAudio): v
 
 /** `utt2clip` is Earmark's own file, with what Kaldi's ids cannot say. A speaker since changed in `utt2spk` stays changed. */
 function setIdentity(clip: SourceClip, json: string): void {
-  const row = parseJson(json, 1);
-  const {
-    clip_id: id,
-    speaker,
-    split,
-    label,
-    ...others
-  } = 'value' in row && isRow(row.value) ? row.value : ({} as Row);
+  const { clip_id: id, speaker, split, label, ...others } = objectIn(json);
   if (typeof id !== 'string' || id === '') throw new BadRow(`${quote(json)} is not a JSON object with a clip_id.`);
   if (typeof speaker === 'string' && speakerId(speaker) === clip.speaker) clip.speaker = speaker;
   Object.assign(clip, { id, split: readName(split), label: readName(label) });
   if (Object.keys(others).length > 0) clip.extra = { ...clip.extra, ...others };
+}
+
+function objectIn(json: string): Row {
+  try {
+    return asRow(JSON.parse(json));
+  } catch {
+    return {};
+  }
 }
