@@ -26,9 +26,10 @@ export function fftOfSize(size: number): Address {
   return ffts.get(size)!;
 }
 
-export function packWindow(window: Float32Array): Float32Array {
+/** Every step up to the FFT is linear, so a fixed gain costs nothing when it is part of the window. */
+export function packWindow(window: Float32Array, gain = 1): Float32Array {
   const packed = new Float32Array(roundUp(window.length, 4));
-  packed.set(window.map((weight) => weight / 2));
+  packed.set(window.map((weight) => (weight * gain) / 2));
   return packed;
 }
 
@@ -79,7 +80,7 @@ export function kernelTables(plan: FeaturePlan): KernelTables {
     };
     tables = {
       fft: fftOfSize(plan.fftSize),
-      window: keep(packWindow(plan.window)),
+      window: keep(packWindow(plan.window, plan.gain)),
       bands: plan.mel ? keep(packBands(plan.mel)) : 0,
       dct: plan.dct ? keep(packDct(plan.dct)) : 0,
     };

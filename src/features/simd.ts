@@ -27,8 +27,10 @@ function writeLogSpectra(plan: FeaturePlan, samples: Float32Array, frames: numbe
   const input = addressOf(samples);
   const count = samples.length;
 
-  let { gain } = plan;
-  if (plan.normalizePeak) gain /= Math.max(0, wasm.maximum(input, count), -wasm.minimum(input, count)) + 1e-9;
+  const gain = plan.normalizePeak
+    ? 1 / (Math.max(0, wasm.maximum(input, count), -wasm.minimum(input, count)) + 1e-9)
+    : 1;
+  const changesSamples = gain !== 1 || plan.clipPreemphasis !== 0;
   const mirrorLength = plan.padding.mode === 'reflect' ? (plan.fixedSamples ?? count) : 0;
   const samplesUnder = (frames: number) => (roundUp(frames, 4) - 1) * hopSamples + roundUp(window.length, 4);
   const signal = block.reserve(samplesUnder(BLOCK_FRAMES) * 4);
@@ -36,10 +38,12 @@ function writeLogSpectra(plan: FeaturePlan, samples: Float32Array, frames: numbe
   for (let first = 0; first < frames; first += BLOCK_FRAMES) {
     const blockFrames = Math.min(BLOCK_FRAMES, frames - first);
     const start = plan.firstWindowStartSample + first * hopSamples;
-    wasm.readPadded(input, count, mirrorLength, gain, plan.clipPreemphasis, start, samplesUnder(blockFrames), signal);
+    const length = samplesUnder(blockFrames);
+    const isInPlace = !changesSamples && start >= 0 && start + length <= count;
+    if (!isInPlace) wasm.readPadded(input, count, mirrorLength, gain, plan.clipPreemphasis, start, length, signal);
     wasm.logSpectra(
       tables.fft,
-      signal,
+      isInPlace ? input + start * 4 : signal,
       blockFrames,
       hopSamples,
       tables.window,
