@@ -1,4 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { copyBytes } from '../kernels/memory.ts';
 import type { Embedded } from './embedded.ts';
 import { AudioError } from './errors.ts';
 import { cutShort } from './source.ts';
@@ -89,7 +90,7 @@ export class AudioFile {
 
   fill(target: Uint8Array, position: number): void {
     if (position + target.length <= this.#head.length) {
-      target.set(this.#head.subarray(position, position + target.length));
+      copyBytes(this.#head.subarray(position, position + target.length), target);
       return;
     }
     const start = position + (this.embedded?.offsetBytes ?? 0);

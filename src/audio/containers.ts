@@ -1,5 +1,5 @@
 import type { AudioFile } from './audio-file.ts';
-import { inspectOggEnding } from './ogg-ending.ts';
+import { readLastOggPage } from './ogg-ending.ts';
 
 export interface Container {
   name: string;
@@ -64,6 +64,6 @@ export function identifyContainer(file: AudioFile): Container | null {
   const text = head.toString('latin1');
   const container = containers.find(({ signature }) => signature.test(text)) ?? null;
   // Timestamps start again in each link of a chain, so they cannot place a sample.
-  if (container?.name === 'ogg' && inspectOggEnding(file) === 'chained') return { ...container, preRollSeconds: {} };
+  if (container?.name === 'ogg' && readLastOggPage(file)?.isChained) return { ...container, preRollSeconds: {} };
   return container;
 }

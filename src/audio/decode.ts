@@ -1,46 +1,57 @@
 // Samples returned here are views of kernel memory, valid until the next decode; `slice()` them to keep them.
 // A process therefore awaits one call at a time.
 import { Scratch } from '../kernels/memory.ts';
+import type { AudioFile } from './audio-file.ts';
 import { identifyContainer } from './containers.ts';
 import { openAudioFile } from './embedded.ts';
-import { AudioError } from './errors.ts';
 import { FfmpegSource } from './ffmpeg-source.ts';
 import { loadFfmpeg } from './ffmpeg.ts';
+import { flacSource, IrregularFlac, readFlacLayout } from './flac-source.ts';
+import { readOpusHead } from './ogg-opus.ts';
 import { pcmSource } from './pcm-source.ts';
 import { resampleInto } from './resample.ts';
 import type { AudioInfo, AudioSource, MonoAudio } from './source.ts';
-import type { TimeSpan } from './span.ts';
+import type { ChannelSpan } from './span.ts';
 import { readSphereHeader } from './sphere-header.ts';
 import { readWavHeader } from './wav-header.ts';
 
 export type { AudioInfo, MonoAudio };
 
-export interface AudioSpan extends TimeSpan {
+export interface AudioSpan extends ChannelSpan {
   path: string;
-  /** The one channel to use, from 0. Without it, all are averaged. */
-  channel?: number | null;
 }
 
 export interface LoadedClip {
   samples: Float32Array;
-  source: { sampleRateHz: number; channels: number };
+  /**
+   * The file is the clip, unchanged, if it has the wanted rate and one channel, and is whole. For Ogg Opus the rate is
+   * the one in its header, at which trainers' readers decode it.
+   */
+  source: Omit<MonoAudio, 'samples'>;
 }
 
 const resampled = new Scratch();
 
-async function withSource<T>(path: string, use: (source: AudioSource) => T): Promise<T> {
+async function withSource<T>(path: string, use: (source: AudioSource, file: AudioFile) => T): Promise<T> {
   const file = await openAudioFile(path);
   try {
     const sampleRateHz = file.embedded?.sampleRateHz;
     if (sampleRateHz) {
       const bare = { container: 'raw', encoding: 'pcm_f32le', channels: 1, dataOffsetBytes: 0 } as const;
-      return use(pcmSource(file, { ...bare, sampleRateHz, sampleCount: Math.floor(file.sizeBytes / 4) }));
+      return use(pcmSource(file, { ...bare, sampleRateHz, sampleCount: Math.floor(file.sizeBytes / 4) }), file);
     }
     const container = identifyContainer(file);
     const layout =
       container?.name === 'wav' ? readWavHeader(file) : container?.name === 'sphere' ? readSphereHeader(file) : null;
-    if (file.embedded && !layout) throw new AudioError('undecodable', 'Audio inside a shard must be PCM WAV.');
-    return use(layout ? pcmSource(file, layout) : new FfmpegSource(await loadFfmpeg(), file, container));
+    if (layout) return use(pcmSource(file, layout), file);
+
+    const flac = container?.name === 'flac' ? readFlacLayout(file) : null;
+    try {
+      if (flac) return use(flacSource(file, flac), file);
+    } catch (error) {
+      if (!(error instanceof IrregularFlac)) throw error;
+    }
+    return use(new FfmpegSource(await loadFfmpeg(), path, file, container), file);
   } finally {
     file.close();
   }
@@ -51,14 +62,19 @@ export function measureAudio(path: string): Promise<AudioInfo> {
   return withSource(path, (source) => source.measure());
 }
 
-/** A span at the file's own rate, with its channels averaged and full scale at 1. */
+/** A span at the file's own rate, as one channel with full scale at 1. */
 export function decodeMono(span: AudioSpan): Promise<MonoAudio> {
   return withSource(span.path, (source) => source.decode(span));
 }
 
 /** A span as mono at `sampleRateHz`. */
-export async function loadClip(span: AudioSpan, sampleRateHz: number): Promise<LoadedClip> {
-  const { samples, ...source } = await decodeMono(span);
-  if (source.sampleRateHz === sampleRateHz) return { samples, source };
-  return { samples: resampleInto(resampled, samples, source.sampleRateHz, sampleRateHz), source };
+export function loadClip(span: AudioSpan, sampleRateHz: number): Promise<LoadedClip> {
+  return withSource(span.path, (reader, file) => {
+    const { samples, ...source } = reader.decode(span);
+    const decodedHz = source.sampleRateHz;
+    return {
+      samples: decodedHz === sampleRateHz ? samples : resampleInto(resampled, samples, decodedHz, sampleRateHz),
+      source: { ...source, sampleRateHz: readOpusHead(file)?.inputRateHz || decodedHz },
+    };
+  });
 }

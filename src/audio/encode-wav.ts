@@ -1,5 +1,5 @@
 import { kernels } from '../kernels/kernels.ts';
-import { addressOf, bytesAt, Scratch } from '../kernels/memory.ts';
+import { addressOf, bytesAt, copyBytes, Scratch } from '../kernels/memory.ts';
 
 const HEADER_BYTES = 44;
 const CHUNK_SAMPLES = 16_384;
@@ -35,6 +35,6 @@ export function writeWav16(samples: Float32Array, sampleRateHz: number, target: 
   for (let done = 0; done < samples.length; done += CHUNK_SAMPLES) {
     const count = Math.min(CHUNK_SAMPLES, samples.length - done);
     kernels().floatToInt16(source + done * 4, count, chunk);
-    target.set(bytesAt(chunk, count * 2), offset + wav16Bytes(done));
+    copyBytes(bytesAt(chunk, count * 2), target.subarray(offset + wav16Bytes(done)));
   }
 }

@@ -1,4 +1,5 @@
-import type { CodecContext, FormatContext, Frame, Packet, Stream } from 'node-av/lib';
+import type { CodecContext, FormatContext, Frame, IOContext, Packet, Stream } from 'node-av/lib';
+import type { AudioFile } from './audio-file.ts';
 import { containerOfDemuxer, type Container } from './containers.ts';
 import { AudioError } from './errors.ts';
 import type { Ffmpeg } from './ffmpeg.ts';
@@ -9,8 +10,12 @@ const SEARCHED_DEMUXERS = 'mp3,aac';
 /** Where MP3 files were joined end to end, their tags lie between frames. */
 const TAG_SIGNATURE = /^(ID3|TAG|APETAGEX)/;
 
+const READ_BYTES = 32_768;
+
 /** FFmpeg's demuxer and decoder for the first audio stream of a file. Its owner must `close` it. */
 export class FfmpegDecoder {
+  /** Audio inside a shard is read through this, so a decoder that outlives it must be given the same audio, open again. */
+  file: AudioFile;
   readonly container: Container;
   readonly encoding: string;
   readonly stream: Stream;
@@ -26,9 +31,11 @@ export class FfmpegDecoder {
   readonly #packet: Packet;
   readonly #streamIndex: number;
   #codec: CodecContext | undefined;
+  #reader: IOContext | undefined;
 
-  constructor(ffmpeg: Ffmpeg, path: string, container: Container | null) {
+  constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null) {
     const { library, constants } = ffmpeg;
+    this.file = file;
     this.#ffmpeg = ffmpeg;
     this.#input = new library.FormatContext();
     this.#packet = new library.Packet();
@@ -36,7 +43,7 @@ export class FfmpegDecoder {
     this.#packet.alloc();
     this.frame.alloc();
     try {
-      this.container = this.#openInput(path, container);
+      this.container = this.#openInput(container);
       const stream = this.#input.streams.find(({ codecpar }) => codecpar.codecType === constants.AVMEDIA_TYPE_AUDIO);
       if (!stream) throw new AudioError('undecodable', `The ${this.container.name} file has no audio stream.`);
       this.stream = stream;
@@ -91,6 +98,7 @@ export class FfmpegDecoder {
     this.frame.free();
     this.#packet.free();
     this.#input.closeInputSync();
+    this.#reader?.freeContext();
   }
 
   #sendPacket(): void {
@@ -102,14 +110,42 @@ export class FfmpegDecoder {
     packet.unref();
   }
 
-  #openInput(path: string, container: Container | null): Container {
+  /** Shows FFmpeg the clip's bytes as if they were all of a file. */
+  #attachReader(): void {
+    const { library, constants } = this.#ffmpeg;
+    let position = 0;
+    const read = (count: number) => {
+      try {
+        const bytes = this.file.bytes(position, count);
+        position += bytes.length;
+        return bytes.length > 0 ? bytes : null;
+      } catch {
+        return constants.AVERROR_EIO;
+      }
+    };
+    const seek = (offset: bigint, whence: number) => {
+      const { sizeBytes } = this.file;
+      if (whence & constants.AVSEEK_SIZE) return BigInt(sizeBytes);
+      const target =
+        Number(offset) + (whence === constants.AVSEEK_END ? sizeBytes : whence === constants.AVSEEK_CUR ? position : 0);
+      return BigInt(target < 0 ? constants.AVERROR_EIO : (position = target));
+    };
+    this.#reader = new library.IOContext();
+    this.#reader.allocContextWithCallbacks(READ_BYTES, 0, read, null, seek);
+    this.#input.allocContext();
+    this.#input.pb = this.#reader;
+  }
+
+  #openInput(container: Container | null): Container {
     const { Dictionary, InputFormat } = this.#ffmpeg.library;
+    const { isPlain, path } = this.file;
+    if (!isPlain) this.#attachReader();
     const options = Dictionary.fromObject({
-      protocol_whitelist: 'file',
+      protocol_whitelist: isPlain ? 'file' : 'none',
       format_whitelist: container?.demuxer ?? SEARCHED_DEMUXERS,
     });
     const format = container && InputFormat.findInputFormat(container.demuxer);
-    const status = this.#input.openInputSync(`file:${path}`, format, options);
+    const status = this.#input.openInputSync(isPlain ? `file:${path}` : '', format, options);
     options.free();
     if (status >= 0) return container ?? containerOfDemuxer(this.#input.iformat!.name!);
     if (!container) throw new AudioError('undecodable', 'The content of the file is not a known audio format.');

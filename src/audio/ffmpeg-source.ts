@@ -6,7 +6,7 @@ import type { Ffmpeg } from './ffmpeg.ts';
 import { FrameCursor } from './frame-cursor.ts';
 import { decodedSamples } from './pcm.ts';
 import type { AudioInfo, AudioSource, MonoAudio } from './source.ts';
-import { checkSpanLength, spanSamples, type TimeSpan } from './span.ts';
+import { checkSpanLength, spanSamples, type ChannelSpan } from './span.ts';
 
 /** Up to here, decoding from the start costs no more than seeking. */
 const MIN_SEEK_SECONDS = 1;
@@ -35,13 +35,16 @@ function unpark(key?: string): FrameCursor | undefined {
 
 export class FfmpegSource implements AudioSource {
   readonly #openDecoder: () => FfmpegDecoder;
+  readonly #file: AudioFile;
   readonly #key: string;
   /** The decoder that the current call has to close. */
   #decoder: FfmpegDecoder | undefined;
 
-  constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null) {
-    this.#openDecoder = () => new FfmpegDecoder(ffmpeg, file.path, container);
-    this.#key = `${file.sizeBytes} ${file.modifiedMs} ${file.path}`;
+  /** `path` is the whole audio path that `file` was opened by. */
+  constructor(ffmpeg: Ffmpeg, path: string, file: AudioFile, container: Container | null) {
+    this.#file = file;
+    this.#openDecoder = () => new FfmpegDecoder(ffmpeg, file, container);
+    this.#key = `${file.sizeBytes} ${file.modifiedMs} ${path}`;
   }
 
   measure(): AudioInfo {
@@ -60,10 +63,11 @@ export class FfmpegSource implements AudioSource {
     }
   }
 
-  decode(span: TimeSpan): MonoAudio {
+  decode(span: ChannelSpan): MonoAudio {
     try {
       let cursor = unpark(this.#key) ?? this.#rewind();
       this.#decoder = cursor.decoder;
+      cursor.decoder.file = this.#file;
       const { sampleRateHz, channels, statedSamples } = cursor;
       // The true length is known only on reaching the end, so the span is checked against it there.
       const { startSample, sampleCount } = spanSamples(span, { sampleRateHz, sampleCount: Infinity });
@@ -78,7 +82,7 @@ export class FfmpegSource implements AudioSource {
         if (end <= startSample + count) continue;
         checkSpanLength(end - startSample, sampleRateHz);
         target = decodedSamples.extend((end - startSample) * 4);
-        cursor.copyMono(startSample + count, end, target + count * 4);
+        cursor.copyMono(startSample + count, end, span.channel ?? null, target + count * 4);
         count = end - startSample;
       } while (count < sampleCount && cursor.advance());
 
@@ -88,7 +92,8 @@ export class FfmpegSource implements AudioSource {
         parked = { key: this.#key, cursor, timer: setTimeout(unpark, PARKED_MS).unref() };
         this.#decoder = undefined;
       }
-      return { samples: floatsAt(target, count), sampleRateHz, channels };
+      const isWhole = startSample === 0 && (count < sampleCount || (count === cursor.end && count === statedSamples));
+      return { samples: floatsAt(target, count), sampleRateHz, channels, isWhole };
     } finally {
       this.#decoder?.close();
     }

@@ -5,7 +5,7 @@ import { AudioError } from './errors.ts';
 import type { FfmpegDecoder } from './ffmpeg-decoder.ts';
 import { convertToMono, pcmEncodings, storedSamples, type PcmEncoding } from './pcm.ts';
 import { cutShort, noSamples } from './source.ts';
-import { checkSampleRate } from './span.ts';
+import { checkSampleRate, spanChannel } from './span.ts';
 
 /** By AVSampleFormat: five interleaved formats, then the same five as planes. */
 const sampleFormats: readonly PcmEncoding[] = ['pcm_u8', 'pcm_s16le', 'pcm_s32le', 'pcm_f32le', 'pcm_f64le'];
@@ -91,7 +91,7 @@ export class FrameCursor {
   }
 
   /** Writes samples [start, end), which lie in the current frame, to `target` as mono float32. */
-  copyMono(start: number, end: number, target: Address): void {
+  copyMono(start: number, end: number, channel: number | null, target: Address): void {
     const silentCount = Math.max(0, Math.min(end, this.#soundStart) - start);
     if (silentCount > 0) floatsAt(target, silentCount).fill(0);
     const count = end - start - silentCount;
@@ -99,6 +99,7 @@ export class FrameCursor {
 
     const { frame } = this.decoder;
     const { format, channels } = frame;
+    spanChannel({ channel }, channels);
     if (format >= 2 * sampleFormats.length) throw new AudioError('undecodable', '64-bit integer audio cannot be read.');
     const encoding = sampleFormats[format % sampleFormats.length]!;
     const planar = format >= sampleFormats.length;
@@ -112,7 +113,7 @@ export class FrameCursor {
     for (let plane = 0; plane < planeCount; plane++) {
       bytesAt(stored + plane * planeBytes, planeBytes).set(planes[plane]!.subarray(offset, offset + planeBytes));
     }
-    convertToMono({ encoding, channels, planar }, stored, count, target + silentCount * 4);
+    convertToMono({ encoding, channels, planar }, channel, stored, count, target + silentCount * 4);
   }
 
   /** Live recordings in MP4 are stamped by a clock that drifts from the samples, whose frames are a power of two long. */

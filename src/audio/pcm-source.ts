@@ -2,7 +2,7 @@ import { bytesAt, floatsAt } from '../kernels/memory.ts';
 import type { AudioFile } from './audio-file.ts';
 import { convertToMono, decodedSamples, pcmEncodings, storedSamples, type PcmEncoding } from './pcm.ts';
 import { noSamples, type AudioInfo, type AudioSource } from './source.ts';
-import { checkSampleRate, checkSpanLength, spanSamples } from './span.ts';
+import { checkSampleRate, checkSpanLength, spanChannel, spanSamples } from './span.ts';
 
 /** Small enough to still be in the L2 cache when it is converted. */
 const CHUNK_BYTES = 256 * 1024;
@@ -24,6 +24,7 @@ export function pcmSource(file: AudioFile, layout: PcmLayout): AudioSource {
     decode(span) {
       const { startSample, sampleCount } = spanSamples(span, layout);
       checkSpanLength(sampleCount, sampleRateHz);
+      const channel = spanChannel(span, channels);
       const format = { encoding, channels, planar: false };
       const strideBytes = pcmEncodings[encoding] * channels;
       const chunkSamples = Math.ceil(CHUNK_BYTES / strideBytes);
@@ -32,9 +33,14 @@ export function pcmSource(file: AudioFile, layout: PcmLayout): AudioSource {
       for (let done = 0; done < sampleCount; done += chunkSamples) {
         const count = Math.min(chunkSamples, sampleCount - done);
         file.fill(bytesAt(stored, count * strideBytes), layout.dataOffsetBytes + (startSample + done) * strideBytes);
-        convertToMono(format, stored, count, target + done * 4);
+        convertToMono(format, channel, stored, count, target + done * 4);
       }
-      return { samples: floatsAt(target, sampleCount), sampleRateHz, channels };
+      return {
+        samples: floatsAt(target, sampleCount),
+        sampleRateHz,
+        channels,
+        isWhole: sampleCount === layout.sampleCount,
+      };
     },
   };
 }

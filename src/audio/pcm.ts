@@ -32,13 +32,21 @@ export const storedSamples = new Scratch();
 /** Holds the result of the latest decode. */
 export const decodedSamples = new Scratch();
 
-/** Converts `count` samples per channel to float32 and averages the channels. */
-export function convertToMono(format: PcmFormat, source: Address, count: number, target: Address): void {
+/** Converts `count` samples per channel to float32 and keeps one channel or, given null, their average. */
+export function convertToMono(
+  format: PcmFormat,
+  channel: number | null,
+  source: Address,
+  count: number,
+  target: Address,
+): void {
   const wasm = kernels();
   const { encoding, channels, planar } = format;
   const floats = channels === 1 ? target : unmixed.reserve(count * channels * 4);
   wasm.pcmToFloat(encodingNames.indexOf(encoding), source, count * channels, floats);
-  if (channels > 1) wasm.mixChannels(floats, count, channels, planar, target);
+  if (channels > 1 && channel === null) wasm.mixChannels(floats, count, channels, planar, target);
+  else if (channels > 1)
+    wasm.pickChannel(floats + channel! * (planar ? count : 1) * 4, count, planar ? 1 : channels, target);
 
   if ((encoding === 'pcm_f32le' || encoding === 'pcm_f64le') && !wasm.allFinite(target, count)) {
     const value = floatsAt(target, count).find((sample) => !Number.isFinite(sample));

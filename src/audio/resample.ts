@@ -1,14 +1,10 @@
-// A polyphase resampler with a Kaiser-windowed sinc: flat within 0.1 dB to 90% of the lower Nyquist frequency, and
+// A resampler with a Kaiser-windowed sinc: flat within 0.1 dB to 90% of the lower Nyquist frequency, and
 // under -90 dB from that frequency up. Output n sits exactly at input n * fromHz / toHz; beyond the ends is silence.
-import { kernels, type Address } from '../kernels/kernels.ts';
-import { addressOf, floatsAt, release, Scratch, upload } from '../kernels/memory.ts';
+import { kernels } from '../kernels/kernels.ts';
+import { addressOf, copyBytes, floatsAt, release, Scratch, upload } from '../kernels/memory.ts';
+import { designFilter, gcd, readBlock, type Resampler } from './resample-filter.ts';
+import { spectralResampler } from './resample-spectral.ts';
 import { checkSpanLength, resampledCount } from './span.ts';
-
-/** Half the filter's length, in samples of the lower rate. With the next two, it gives 0.09 dB and -93 dB. */
-const HALF_WIDTH = 51;
-const KAISER_BETA = 9.3;
-/** The -6 dB point, as a share of the lower Nyquist frequency. */
-const CUTOFF = 0.9415;
 
 /** Ratios that would need more weights than this use interpolated phases instead. */
 const MAX_EXACT_WEIGHTS = 2 ** 18;
@@ -18,53 +14,8 @@ const INTERPOLATED_PHASES = 512;
 const BLOCK_SAMPLES = 8192;
 const CACHED_FILTERS = 16;
 
-interface Resampler {
-  table: Address;
-  /** Outputs per call of `run`; it may write this many even when fewer are asked for. */
-  blockOutputs: number;
-  run(input: Address, inputCount: number, firstOutput: number, outputs: number, target: Address): void;
-}
-
-const block = new Scratch();
 const result = new Scratch();
 const resamplers = new Map<string, Resampler>();
-
-/** 1 / (k!)^2. The series of I0 has converged by here for arguments up to the Kaiser beta. */
-const besselTerms = new Float64Array(22).fill(1);
-for (let k = 1; k < besselTerms.length; k++) besselTerms[k] = besselTerms[k - 1]! / (k * k);
-
-function besselI0(x: number): number {
-  const quarterSquare = (x * x) / 4;
-  let sum = 0;
-  for (let k = besselTerms.length - 1; k >= 0; k--) sum = sum * quarterSquare + besselTerms[k]!;
-  return sum;
-}
-
-function gcd(a: number, b: number): number {
-  return b === 0 ? a : gcd(b, a % b);
-}
-
-/** The filter as a function of distance in input samples, and the distance beyond which it is zero. */
-function designFilter(fromHz: number, toHz: number): { reach: number; weight: (distance: number) => number } {
-  const scale = Math.min(1, toHz / fromHz);
-  const gain = (CUTOFF * scale) / besselI0(KAISER_BETA);
-  return {
-    reach: Math.ceil(HALF_WIDTH / scale),
-    weight(distance) {
-      const position = (distance * scale) / HALF_WIDTH;
-      if (Math.abs(position) >= 1) return 0;
-      const angle = Math.PI * CUTOFF * scale * distance;
-      const sinc = angle === 0 ? 1 : Math.sin(angle) / angle;
-      return gain * sinc * besselI0(KAISER_BETA * Math.sqrt(1 - position * position));
-    },
-  };
-}
-
-function readBlock(input: Address, inputCount: number, start: number, count: number): Address {
-  const address = block.reserve(count * 4);
-  kernels().readPadded(input, inputCount, 0, 1, 0, start, count, address);
-  return address;
-}
 
 /** One filter for every phase that occurs, laid out for `resamplePeriods`. Null if that table would be too large. */
 function exactResampler(fromHz: number, toHz: number): Resampler | null {
@@ -89,7 +40,7 @@ function exactResampler(fromHz: number, toHz: number): Resampler | null {
 
   const table = upload(weights);
   return {
-    table,
+    release: () => release(table),
     blockOutputs: 4 * Math.ceil(BLOCK_SAMPLES / (4 * periodIn)) * periodOut,
     run(input, inputCount, firstOutput, outputs, target) {
       const periods = 4 * Math.ceil(outputs / (4 * periodOut));
@@ -111,7 +62,7 @@ function interpolatedResampler(fromHz: number, toHz: number): Resampler {
 
   const table = upload(weights);
   return {
-    table,
+    release: () => release(table),
     blockOutputs: resampledCount(BLOCK_SAMPLES, fromHz, toHz),
     run(input, inputCount, firstOutput, outputs, target) {
       const remainder = (firstOutput * fromHz) % toHz;
@@ -124,13 +75,17 @@ function interpolatedResampler(fromHz: number, toHz: number): Resampler {
 
 function resamplerFor(fromHz: number, toHz: number): Resampler {
   const key = `${fromHz} ${toHz}`;
-  const resampler = resamplers.get(key) ?? exactResampler(fromHz, toHz) ?? interpolatedResampler(fromHz, toHz);
+  const resampler =
+    resamplers.get(key) ??
+    spectralResampler(fromHz, toHz) ??
+    exactResampler(fromHz, toHz) ??
+    interpolatedResampler(fromHz, toHz);
   // A Map iterates in order of insertion, so inserting again keeps the least recently used first.
   resamplers.delete(key);
   resamplers.set(key, resampler);
   for (const [oldKey, old] of resamplers) {
     if (resamplers.size <= CACHED_FILTERS) break;
-    release(old.table);
+    old.release();
     resamplers.delete(oldKey);
   }
   return resampler;
@@ -154,5 +109,8 @@ export function resampleInto(scratch: Scratch, samples: Float32Array, fromHz: nu
 
 /** A new array of `resampledCount(samples.length, fromHz, toHz)` samples. */
 export function resample(samples: Float32Array, fromHz: number, toHz: number): Float32Array {
-  return (fromHz === toHz ? samples : resampleInto(result, samples, fromHz, toHz)).slice();
+  const view = fromHz === toHz ? samples : resampleInto(result, samples, fromHz, toHz);
+  const copy = new Float32Array(Buffer.allocUnsafeSlow(view.byteLength).buffer);
+  copyBytes(view, copy);
+  return copy;
 }

@@ -1,6 +1,6 @@
 import { formatNumber } from '../units.ts';
 import { AudioError } from './errors.ts';
-import type { TimeSpan } from './span.ts';
+import type { ChannelSpan } from './span.ts';
 
 export interface AudioInfo {
   /** Found from the content, never from the name: 'wav', 'sphere', 'flac', 'mp3', 'ogg', 'mp4', ... */
@@ -16,14 +16,16 @@ export interface AudioInfo {
 export interface MonoAudio {
   samples: Float32Array;
   sampleRateHz: number;
-  /** How many channels were averaged. */
+  /** How many the file has. */
   channels: number;
+  /** True if the span is known to have covered every sample. */
+  isWhole: boolean;
 }
 
 /** A recognised file. Usable while its `AudioFile` is open. */
 export interface AudioSource {
   measure(): AudioInfo;
-  decode(span: TimeSpan): MonoAudio;
+  decode(span: ChannelSpan): MonoAudio;
 }
 
 export function noSamples(): AudioError {

@@ -16,6 +16,18 @@ export interface TimeSpan {
   durationSeconds: number | null;
 }
 
+export interface ChannelSpan extends TimeSpan {
+  /** The one channel to use, from 0. Without it, all are averaged. */
+  channel?: number | null;
+}
+
+/** The channel that a span asks for, or null for the average of all. */
+export function spanChannel({ channel = null }: Pick<ChannelSpan, 'channel'>, channels: number): number | null {
+  if (channel === null || (Number.isInteger(channel) && channel >= 0 && channel < channels)) return channel;
+  const present = channels === 1 ? 'only channel 0' : `channels 0 to ${channels - 1}`;
+  throw new AudioError('segment-out-of-range', `The clip is on channel ${channel}, but the audio has ${present}.`);
+}
+
 const seconds = (value: number) => `${value.toFixed(3)} s`;
 
 /** The samples that a span covers: always at least one, and never past the end. */

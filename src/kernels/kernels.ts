@@ -13,7 +13,25 @@ export interface Kernels {
 
   pcmToFloat(encoding: number, source: Address, count: number, target: Address): void;
   mixChannels(source: Address, count: number, channels: number, planar: boolean, target: Address): void;
+  pickChannel(source: Address, count: number, stride: number, target: Address): void;
   floatToInt16(source: Address, count: number, target: Address): void;
+
+  flacCapacity(count: number): number;
+  encodeFlac(samples: Address, count: number, rateHz: number, end: Address): number;
+  setFlacWindow(
+    bytes: Address,
+    count: number,
+    rateHz: number,
+    channels: number,
+    sampleBits: number,
+    maxBlockSamples: number,
+  ): void;
+  findFlacFrame(): number;
+  flacFrameStart(): number;
+  endsFlacStream(sampleCount: number): 0 | 1;
+  flacWorkspaceBytes(maxBlockSamples: number): number;
+  decodeFlac(workspace: Address, next: number, start: number, end: number, channel: number, target: Address): number;
+  flacBytesUsed(): number;
 
   readPadded(
     samples: Address,
@@ -50,8 +68,20 @@ export interface Kernels {
     count: number,
     output: Address,
   ): void;
+  prepareSpectralTable(forward: Address, backward: Address, gains: Address, table: Address): void;
+  resampleSpectral(
+    forward: Address,
+    backward: Address,
+    table: Address,
+    input: Address,
+    lead: number,
+    hopIn: number,
+    hopOut: number,
+    output: Address,
+  ): void;
 
   createFft(size: number): Address;
+  releaseFft(fft: Address): void;
   logSpectra(
     fft: Address,
     signal: Address,

@@ -43,6 +43,13 @@ export function bytesAt(address: Address, count: number): Uint8Array {
   return new Uint8Array(currentBuffer, address, count);
 }
 
+/** `fill` is a plain memcpy. `set` and `slice` copy to and from shared memory atomically, at a fraction of the speed. */
+export function copyBytes(source: ArrayBufferView, target: ArrayBufferView): void {
+  if (source.byteLength === 0) return;
+  const bytes = new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  Buffer.from(target.buffer, target.byteOffset, bytes.length).fill(bytes);
+}
+
 /** Copies a table into a new block, which the caller must `release`. */
 export function upload(table: Float32Array): Address {
   const address = allocate(table.byteLength);
@@ -82,6 +89,6 @@ const borrowed = new Scratch();
 export function addressOf(samples: Float32Array): Address {
   if (kernelBuffers.has(samples.buffer)) return samples.byteOffset;
   const address = borrowed.reserve(samples.byteLength);
-  floatsAt(address, samples.length).set(samples);
+  copyBytes(samples, floatsAt(address, samples.length));
   return address;
 }

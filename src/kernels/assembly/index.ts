@@ -1,7 +1,10 @@
 // AssemblyScript, compiled to dist/kernels.wasm. `../kernels.ts` declares these exports for TypeScript.
 // Every `usize` parameter is a byte address of float32 values unless its comment says otherwise.
 // Relaxed SIMD is left out on purpose: its results differ between processors.
-export { createFft } from './fft';
+export { createFft, releaseFft } from './fft';
+export { decodeFlac, flacBytesUsed, flacWorkspaceBytes } from './flac-decode';
+export { encodeFlac, flacCapacity } from './flac-encode';
+export { endsFlacStream, findFlacFrame, flacFrameStart, setFlacWindow } from './flac-read';
 export { logSpectra } from './spectra';
 export {
   clampScale,
@@ -12,8 +15,9 @@ export {
   standardizeColumns,
   standardizeRows,
 } from './matrix';
-export { floatToInt16, mixChannels, pcmToFloat } from './pcm';
+export { floatToInt16, mixChannels, pcmToFloat, pickChannel } from './pcm';
 export { resampleInterpolated, resamplePeriods } from './resample';
+export { prepareSpectralTable, resampleSpectral } from './resample-spectral';
 export { allFinite, maximum, minimum, readPadded, sumSquares } from './signal';
 
 /** Blocks are aligned to 16 bytes. */

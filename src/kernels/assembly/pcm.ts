@@ -99,6 +99,12 @@ export function mixChannels(source: usize, count: usize, channels: usize, planar
   }
 }
 
+/** Copies `count` samples that lie `stride` samples apart. */
+export function pickChannel(source: usize, count: usize, stride: usize, target: usize): void {
+  for (const end = target + count * 4; target < end; target += 4, source += stride * 4)
+    store<f32>(target, load<f32>(source));
+}
+
 function toIntegers(samples: v128): v128 {
   return i32x4.trunc_sat_f32x4_s(f32x4.nearest(mul(samples, f32x4.splat(32768))));
 }

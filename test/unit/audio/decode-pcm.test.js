@@ -210,6 +210,6 @@ describe('faults', () => {
 test('loadClip resamples only when the rates differ, and reports the source', async () => {
   expect((await loadClip(span(fixture('speech.wav')), 16_000)).samples.slice()).toEqual(speech);
   const { samples, source } = await loadClip(span(fixture('speech.wav')), 22_050);
-  expect(source).toEqual({ sampleRateHz: 16_000, channels: 1 });
+  expect(source).toEqual({ sampleRateHz: 16_000, channels: 1, isWhole: true });
   expect(largestDifference(samples, resample(speech, 16_000, 22_050))).toBe(0);
 });
