@@ -1,130 +1,126 @@
-import { open, readdir, stat, type FileHandle } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { embeddedPath } from '../../audio/embedded.ts';
-import { formatBytes } from '../../units.ts';
-import { isLitter, isTfrecordName, splitNamed, stemOf } from '../file-names.ts';
-import { BadRow } from '../manifest.ts';
+import { basename, dirname } from 'node:path';
+import { embeddedPath, packedPath } from '../../audio/embedded.ts';
+import { messageOf } from '../../errors.ts';
+import { isTfrecordName } from '../file-names.ts';
+import { BadRow, tryRow } from '../manifest.ts';
 import { Message } from '../protobuf.ts';
-import type { Source, SourceBatch, SourceClip } from '../source.ts';
-import { whyUnreadable } from '../text-file.ts';
-import { FOOTER_BYTES, HEADER_BYTES, listFields, maskedCrc } from './framing.ts';
+import type { Reader } from '../reader.ts';
+import { clipOfFields, nameOf, type Fields } from '../shards/fields.ts';
+import { splitOfShard } from '../shards/find.ts';
+import { problem, shardReader } from '../shards/reader.ts';
+import type { ShardFile } from '../shards/shard-file.ts';
+import type { SourceBatch, SourceClip, StoredFeatures } from '../source.ts';
+import { listFields } from './framing.ts';
+import { recordsOf, type FramedRecord } from './records.ts';
+import { loadSpeller } from './token-text.ts';
 
-const MAX_RECORD_BYTES = 1e9;
+/** `tf.train.Example` records: Earmark's own, TensorFlowASR's and ESC's. A record's number stands for its line. */
+export const tfrecord: Reader = shardReader({
+  format: 'tfrecord',
+  isShardName: (name) => isTfrecordName(name.replace(/\.(gz|zlib)$/i, '')),
+  readShard,
+});
 
-/** Opens records that hold audio, in place: ESC's `signal_raw`, or a WAV file in `audio`. Problems give a record's number as their line. */
-export async function* readTfrecordSource({ path }: Source): AsyncGenerator<SourceBatch> {
-  const names = (await stat(path)).isDirectory()
-    ? (await readdir(path)).filter((name) => isTfrecordName(name) && !isLitter(name))
-    : null;
-  for (const file of names
-    ?.sort(new Intl.Collator('en', { numeric: true }).compare)
-    .map((name) => join(path, name)) ?? [path]) {
-    let handle: FileHandle | undefined;
-    let number = 1;
-    try {
-      handle = await open(file);
-      for await (const record of recordsOf(handle)) {
-        yield readRecord(file, number++, record);
-      }
-    } catch (error) {
-      yield {
-        clips: [],
-        problems: [{ file, line: number, message: error instanceof BadRow ? error.message : whyUnreadable(error) }],
-      };
-    } finally {
-      await handle?.close();
-    }
-  }
-}
+/** Longer byte strings are data, not fields to show. */
+const MAX_FIELD_BYTES = 100_000;
+const dataNames = /^(audio|signal_raw|sr|(second_)?features(_shape)?)$/;
 
-interface FramedRecord {
-  payload: Buffer;
-  /** Where the payload starts in the file. */
-  offsetBytes: number;
-  intact: boolean;
-}
-
-/** Throws where the next record cannot be found. */
-async function* recordsOf(handle: FileHandle): AsyncGenerator<FramedRecord> {
-  const { size } = await handle.stat();
-  const read = async (position: number, length: number) => {
-    if (position + length > size) throw new BadRow('The file ends in the middle of this record.');
-    return (await handle.read(Buffer.allocUnsafe(length), 0, length, position)).buffer;
-  };
-  for (let at = 0; at < size;) {
-    const header = await read(at, HEADER_BYTES);
-    if (maskedCrc(header.subarray(0, 8)) !== header.readUInt32LE(8)) {
-      const isCompressed = at === 0 && (header[0] === 0x78 || header[0] === 0x1f);
-      throw new BadRow(
-        isCompressed
-          ? 'The file is compressed, and only uncompressed TFRecords can be opened.'
-          : "This record's length is damaged, so the rest of the file cannot be read.",
-      );
-    }
-    const length = Number(header.readBigUInt64LE());
-    if (length > MAX_RECORD_BYTES)
-      throw new BadRow(`This record is ${formatBytes(length)}, and the limit is ${formatBytes(MAX_RECORD_BYTES)}.`);
-    const body = await read(at + HEADER_BYTES, length + FOOTER_BYTES);
-    const payload = body.subarray(0, length);
-    yield { payload, offsetBytes: at + HEADER_BYTES, intact: maskedCrc(payload) === body.readUInt32LE(length) };
-    at += HEADER_BYTES + body.length;
-  }
-}
-
-function readRecord(file: string, line: number, record: FramedRecord): SourceBatch {
+async function* readShard(file: ShardFile): AsyncGenerator<SourceBatch> {
+  const { path } = file;
+  let spell: Awaited<ReturnType<typeof loadSpeller>> | undefined;
+  let line = 1;
   try {
-    if (!record.intact) throw new BadRow('This record does not match its checksum.');
-    return { clips: [clipOf(file, line, record)], problems: [] };
+    for await (const record of recordsOf(file)) {
+      const batch: SourceBatch = { clips: [], problems: [] };
+      tryRow(batch, path, line, () => batch.clips.push(clipOf(path, line, record)));
+      const clip = batch.clips[0];
+      const indices = clip?.extra?.indices;
+      if (clip?.text === null && typeof indices === 'string') {
+        if (spell === undefined) {
+          spell = await loadSpeller(dirname(path)).catch((error: unknown) => {
+            batch.problems.push({ file: path, line: null, message: `Its text cannot be spelled. ${messageOf(error)}` });
+            return null;
+          });
+        }
+        tryRow(batch, path, line, () => (clip.text = spell?.(indices) ?? null));
+      }
+      yield batch;
+      line++;
+    }
   } catch (error) {
-    if (!(error instanceof BadRow || error instanceof RangeError)) throw error;
-    return {
-      clips: [],
-      problems: [
-        { file, line, message: error instanceof BadRow ? error.message : 'This record is not a tf.train.Example.' },
-      ],
-    };
+    if (!(error instanceof BadRow)) throw error;
+    yield problem(path, line, error.message);
   }
 }
 
-function clipOf(file: string, line: number, { payload, offsetBytes }: FramedRecord): SourceClip {
-  const entries = new Message(new Message(payload).bytes(1)).repeated(1).map((entry) => new Message(entry));
-  const features = new Map(entries.map((entry) => [entry.bytes(1).toString(), new Message(entry.bytes(2))]));
-  const list = (name: string, kind: keyof typeof listFields) =>
-    new Message(features.get(name)?.bytes(listFields[kind]) ?? Buffer.alloc(0));
-  const bytes = (name: string) => list(name, 'bytes').repeated(1)[0];
-  const integer = (name: string) => list(name, 'ints').integers(1)[0];
-  const value = (name: string) => (bytes(name) ?? integer(name))?.toString() || null;
+/** A feature's values. Floats stay as their packed little-endian bytes. */
+interface Lists {
+  bytes: Buffer[];
+  floats: Buffer;
+  ints: number[];
+}
 
-  const raw = bytes('signal_raw');
-  const audio = raw ?? bytes('audio');
-  if (!audio)
-    throw new BadRow(
-      `This record holds no "signal_raw" or "audio", only ${[...features.keys()].join(', ') || 'nothing'}.`,
+function parseExample(payload: Buffer): Map<string, Lists> {
+  try {
+    const entries = new Message(new Message(payload).bytes(1)).repeated(1).map((entry) => new Message(entry));
+    return new Map(
+      entries.map((entry) => {
+        const feature = new Message(entry.bytes(2));
+        const list = (kind: keyof Lists) => new Message(feature.bytes(listFields[kind]));
+        const lists = {
+          bytes: list('bytes').repeated(1),
+          floats: list('floats').bytes(1),
+          ints: list('ints').integers(1),
+        };
+        return [entry.bytes(1).toString(), lists];
+      }),
     );
-  const sampleRateHz = raw ? (integer('sr') ?? 0) : null;
+  } catch (error) {
+    throw error instanceof RangeError ? new BadRow('This record is not a tf.train.Example.') : error;
+  }
+}
+
+/** The features that hold one text or one number. */
+function fieldsOf(example: Map<string, Lists>): Fields {
+  const fields = [...example].flatMap(([name, { bytes, floats, ints }]): [string, unknown][] => {
+    if (dataNames.test(name)) return [];
+    if (bytes.length === 1 && bytes[0]!.length <= MAX_FIELD_BYTES) return [[name, bytes[0]!.toString()]];
+    if (floats.length === 4) return [[name, floats.readFloatLE()]];
+    return ints.length === 1 ? [[name, ints[0]]] : [];
+  });
+  return Object.fromEntries(fields);
+}
+
+function clipOf(file: string, line: number, { payload, offsetBytes, isCompressed, intact }: FramedRecord): SourceClip {
+  if (!intact) throw new BadRow('This record does not match its checksum.');
+  const example = parseExample(payload);
+  const pathOf = (part: Buffer, sampleRateHz: number | null = null) => {
+    const start = offsetBytes + part.byteOffset - payload.byteOffset;
+    if (!isCompressed) return embeddedPath(file, { offsetBytes: start, sizeBytes: part.length, sampleRateHz });
+    return packedPath(file, 'deflated', [start, part.length, sampleRateHz ?? 0].join());
+  };
+
+  const raw = example.get('signal_raw')?.bytes[0];
+  const audio = raw ?? example.get('audio')?.bytes[0];
+  const sampleRateHz = raw ? (example.get('sr')?.ints[0] ?? 0) : null;
   if (raw) checkRawSamples(raw, sampleRateHz!);
+
+  const values = example.get('features')?.floats;
+  const width = example.get('features_shape')?.ints[1];
+  const features: StoredFeatures | null = values && width ? { path: pathOf(values), encoding: 'float32', width } : null;
+  if (!audio && !features) {
+    const names = [...example.keys()].join(', ') || 'nothing';
+    throw new BadRow(`This record holds no "audio", "signal_raw", or "features" with "features_shape", only ${names}.`);
+  }
+
+  // ESC's writer fills `speaker` with a copy of the label. It is shown as stored.
+  const fields = fieldsOf(example);
   return {
-    id: value('id') ?? `${basename(file)}:${line}`,
-    audio: embeddedPath(file, {
-      offsetBytes: offsetBytes + audio.byteOffset - payload.byteOffset,
-      sizeBytes: audio.length,
-      sampleRateHz,
-    }),
-    startSeconds: 0,
-    durationSeconds: null,
-    statedSeconds: null,
-    text: value('text'),
-    // Upstream's writer fills `speaker` with a copy of the label. It is shown as stored.
-    speaker: value('speaker'),
-    split:
-      value('split') ??
-      stemOf(file)
-        .split(/[-_.]/)
-        .find((word) => splitNamed(word) ?? /^fold\d+$/.test(word)) ??
-      null,
-    label: value('label'),
+    ...clipOfFields(fields, splitOfShard(file)),
+    id: nameOf(fields.id) ?? nameOf(fields.path) ?? `${basename(file)}:${line}`,
+    audio: audio ? pathOf(audio, sampleRateHz) : null,
+    ...(features && { features }),
     line,
-    extra: null,
   };
 }
 
