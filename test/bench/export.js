@@ -22,10 +22,36 @@ const logMelRecipe = {
   },
 };
 
+const toLogMel = (format) => ({
+  name: `log-mel ${format}`,
+  args: ['--format', format, '--recipe', 'log-mel.json'],
+  peer: 'log-mel',
+  peerName: 'Python script',
+});
+const toShar = (codec) => ({
+  name: `Shar, ${codec}`,
+  args: ['--format', 'shar', '--audio', codec],
+  peer: codec,
+  peerName: "Lhotse's SharWriter",
+});
+
 const corpora = [
-  { name: '10 h of 16 kHz WAV', hours: 10, rate: 16_000, extension: 'wav', formats: ['tfrecord', 'webdataset'] },
-  { name: '5 h of 22.05 kHz WAV', hours: 5, rate: 22_050, extension: 'wav', formats: ['tfrecord'] },
-  { name: '5 h of 16 kHz FLAC', hours: 5, rate: 16_000, extension: 'flac', formats: ['tfrecord'] },
+  {
+    name: '10 h of 16 kHz WAV',
+    hours: 10,
+    rate: 16_000,
+    extension: 'wav',
+    tasks: [toLogMel('tfrecord'), toLogMel('webdataset'), toShar('flac'), toShar('wav')],
+  },
+  { name: '5 h of 22.05 kHz WAV', hours: 5, rate: 22_050, extension: 'wav', tasks: [toLogMel('tfrecord')] },
+  {
+    name: '5 h of 16 kHz FLAC',
+    hours: 5,
+    rate: 16_000,
+    extension: 'flac',
+    tasks: [toLogMel('tfrecord'), toShar('flac')],
+  },
+  { name: '1 h of 16 kHz WAV', hours: 1, rate: 16_000, extension: 'wav', tasks: [toShar('opus')] },
 ];
 
 export function makeCorpus(python, folder, { hours, rate, extension }) {
@@ -50,9 +76,10 @@ function watchMemory(pid) {
   };
 }
 
-async function timeEarmark(args, home) {
+async function timeEarmark(args, cwd, home) {
   const start = performance.now();
   const child = spawn(process.execPath, [cli, ...args], {
+    cwd,
     env: { ...process.env, EARMARK_HOME: home },
     stdio: ['ignore', 'ignore', 'inherit'],
   });
@@ -72,22 +99,20 @@ export async function benchExport({ python, workDir }) {
   for (const corpus of corpora) {
     const audioSeconds = makeCorpus(python, source, corpus);
     const manifest = join(source, 'manifest.jsonl');
-    const runs = new Map(corpus.formats.map((format) => [format, []]));
-    let peerSeconds = Infinity;
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [format, results] of runs) {
-        results.push(await timeEarmark(['export', manifest, '--format', format, '--recipe', recipe, '-o', out], home));
+    for (const task of corpus.tasks) {
+      const results = [];
+      let peerSeconds = Infinity;
+      for (let round = 0; round < ROUNDS; round++) {
+        results.push(await timeEarmark(['export', manifest, ...task.args, '-o', out], workDir, home));
         clear(out, home);
+        peerSeconds = Math.min(peerSeconds, Number(execFileSync(python, [peerScript, task.peer, manifest, out])));
+        clear(out);
       }
-      peerSeconds = Math.min(peerSeconds, Number(execFileSync(python, [peerScript, 'export', manifest, out])));
-      clear(out);
-    }
-    for (const [format, results] of runs) {
       rows.push({
-        name: `${corpus.name} to log-mel ${format}`,
+        name: `${corpus.name} to ${task.name}`,
         unit: `x real time, in ${Math.round(Math.max(...results.map(({ bytes }) => bytes)) / 1e6)} MB`,
         earmark: audioSeconds / Math.min(...results.map(({ seconds }) => seconds)),
-        peerName: 'Python script',
+        peerName: task.peerName,
         peer: audioSeconds / peerSeconds,
       });
     }

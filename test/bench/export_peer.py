@@ -1,7 +1,7 @@
-"""The corpus for the export benchmark, and the tuned script that Earmark is measured against.
+"""The corpus for the export benchmark, and the tuned script and Lhotse's Shar writer that Earmark is measured against.
 
-The script is given every advantage: a process for each core, its imports and start-up left out of the time, and bare
-arrays written end to end with no container, checksum or report.
+Both are given every advantage: a process for each core, with imports and start-up left out of the time. The script
+writes bare arrays with no container, checksum or report, and Lhotse has measured its files before the clock starts.
 """
 
 import json
@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def make_corpus(folder, hours, rate, extension):
     print(seconds)
 
 
-def work(manifest, out, rank, size, barrier):
+def write_log_mel(manifest, out, rank, size, barrier):
     import torch
     import torchaudio
 
@@ -61,7 +62,27 @@ def work(manifest, out, rank, size, barrier):
     barrier.wait()
 
 
-def export(manifest, out):
+def write_shar(codec, manifest, out, rank, size, barrier):
+    import torch
+    from lhotse import Recording, SupervisionSegment
+    from lhotse.shar import SharWriter
+
+    torch.set_num_threads(1)
+    cuts = []
+    for line in manifest.read_text().splitlines()[rank::size]:
+        row = json.loads(line)
+        cut = Recording.from_file(manifest.parent / row["audio_filepath"]).to_cut()
+        cut.supervisions = [SupervisionSegment(cut.id, cut.recording_id, 0, cut.duration, text=row["text"])]
+        cuts.append(cut)
+    (out / str(rank)).mkdir()
+    barrier.wait()
+    with SharWriter(out / str(rank), fields={"recording": codec}) as writer:
+        for cut in cuts:
+            writer.write(cut)
+    barrier.wait()
+
+
+def export(work, manifest, out):
     out.mkdir()
     size = len(os.sched_getaffinity(0))
     barrier = multiprocessing.Barrier(size + 1, timeout=600)
@@ -77,4 +98,5 @@ if __name__ == "__main__":
     if sys.argv[1] == "corpus":
         make_corpus(Path(sys.argv[2]), float(sys.argv[3]), int(sys.argv[4]), sys.argv[5])
     else:
-        export(Path(sys.argv[2]), Path(sys.argv[3]))
+        work = write_log_mel if sys.argv[1] == "log-mel" else partial(write_shar, sys.argv[1])
+        export(work, Path(sys.argv[2]), Path(sys.argv[3]))

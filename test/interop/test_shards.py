@@ -79,13 +79,43 @@ def test_webdataset(cli, speech, tmp_path):
         assert len(shard.getnames()) == 2 * 4
 
 
+@pytest.mark.parametrize(
+    ("format", "codec"), [("tfrecord", "wav"), ("tfrecord", "flac"), ("webdataset", "flac"), ("webdataset", "opus")]
+)
+def test_snippet(cli, speech, tmp_path, format, codec):
+    source = write_manifest(tmp_path / "source", speech)
+    options = ["--recipe", "coqui-stt", "--store", "both", "--audio", codec, "--shard-clips", 5]
+    (report,) = cli("export", source, "--format", format, *options, "-o", tmp_path / 'a "folder" {1}')
+    loaded = []
+    exec(
+        report["snippets"]["shard"].replace("    ...", "    loaded.append((text, audio, features))"), {"loaded": loaded}
+    )
+    for (text, audio, features), (samples, expected_text) in zip(loaded, speech, strict=True):
+        assert (text, len(audio)) == (expected_text, len(samples))
+        assert tuple(features.shape) == ((len(samples) - 512) // 320 + 1, 26)
+        if codec == "opus":
+            assert np.corrcoef(audio, samples)[0, 1] > 0.9
+        else:
+            np.testing.assert_array_equal(audio, samples)
+
+
+@pytest.mark.parametrize(("format", "variable"), [("tfrecord", "tokens"), ("npz", 'batch["labels"][0, :4]')])
+def test_snippet_under_a_recipe_with_its_own_records(cli, speech, tmp_path, format, variable):
+    source = write_manifest(tmp_path / "source", [(speech[0][0], "Hi a")] * 3)
+    options = ["--recipe", "tensorflow-asr", "--set", "batching.batchSize=1"]
+    (report,) = cli("export", source, "--format", format, *options, "-o", tmp_path / "out")
+    loaded = []
+    exec(report["snippets"]["train"].replace("    ...", f"    loaded.append(list({variable}))"), {"loaded": loaded})
+    assert loaded == [[9, 10, 1, 2]] * 3
+
+
 def test_every_clip_of_the_demo_comes_back_at_the_recipes_rate(cli, tmp_path):
     (report,) = cli("export", DEMO, "--format", "webdataset", "-o", tmp_path, status=1)
     durations = {clip["id"]: clip["duration"] for clip in cli("ls", DEMO, status=1)}
     shards = [str(tmp_path / shard["file"]) for shard in report["shards"]]
     seen = set()
     for sample in webdataset.WebDataset(shards, shardshuffle=False).decode():
-        info = soundfile.info(io.BytesIO(sample["wav"]))
+        info = soundfile.info(io.BytesIO(sample["flac"]))
         assert (info.samplerate, info.channels) == (16000, 1)
         assert info.duration == pytest.approx(durations[sample["json"]["id"]], abs=1 / 16000)
         assert sample["__url__"].endswith(f"/{sample['json']['split']}-00000.tar")

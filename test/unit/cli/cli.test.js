@@ -83,7 +83,7 @@ test('what cannot run exits 2 and says why, with nothing on standard output', ()
     [['ls', path, '--where', 'length>3'], /no field "length"/],
     [['edit', path, '0.wav'], /--text/],
     [['edit', path, 'other', '--exclude'], /No clip has the id "other"/],
-    [['export', path, '--format', 'zip', '-o', folder], /tfrecord, webdataset/],
+    [['export', path, '--format', 'zip', '-o', folder], /webdataset, tfrecord/],
     [['export', path, '--format', 'tfrecord', '--store', 'features', '-o', folder], /makes no features/],
     [['export', path, '--format', 'tfrecord', '-o', audio], /not a folder/],
     [['export', path, '--format', 'npz', '--recipe', 'hubert', '-o', folder], /needs frame labels/],

@@ -3,12 +3,10 @@ import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { ByteSink } from '../../../src/export/byte-sink.ts';
-import { runExport } from '../../../src/export/run.ts';
+import { clipKeyer } from '../../../src/export/names.ts';
 import { writeRecord } from '../../../src/formats/tfrecord/write.ts';
-import { sampleKey } from '../../../src/formats/webdataset/write.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
-import { parseFilter } from '../../../src/project/filter.ts';
-import { parseRecipe } from '../../../src/recipes/parse.ts';
+import { contents, exportTo } from '../../support/export.js';
 import {
   demoPath,
   manifest,
@@ -19,25 +17,6 @@ import {
   writeFile,
 } from '../../support/fixtures.js';
 
-function exportTo(
-  dataset,
-  folder,
-  { recipe = { extends: 'espnet' }, where = '', onJob = (job) => job, ...options } = {},
-) {
-  const defaults = {
-    format: 'tfrecord',
-    store: null,
-    clipsPerShard: null,
-    shardMegabytes: 500,
-    epoch: 0,
-    evaluation: false,
-  };
-  const request = { ...defaults, ...options, folder, recipe: parseRecipe(recipe), filter: parseFilter(where) };
-  return dataset.run('Exporting', 'clips', (job) => runExport(dataset, request, onJob(job)));
-}
-
-const contents = (folder) =>
-  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name)).toString('base64')]));
 const smallSet = (count = 12, fields) => openDataset(scratch(), manifest(scratch(), numberedRows(count, fields)));
 
 test('a record has the bytes that the TFRecord format gives', () => {
@@ -48,12 +27,21 @@ test('a record has the bytes that the TFRecord format gives', () => {
   );
 });
 
-test('WebDataset keys are short, dot-free and distinct', () => {
-  const keys = ['take.1.wav', 'take_1.wav', 'a/take 1.wav', '../../x', '한국어.wav', '日本語.wav', 'x'.repeat(300)].map(
-    sampleKey,
-  );
-  for (const key of keys) expect(key).toMatch(/^[A-Za-z0-9][\w-]{0,70}$/);
-  expect(new Set(keys).size).toBe(keys.length);
+test('keys are short, dot-free and distinct', () => {
+  const keys = [
+    'a',
+    'A',
+    'x-sub1',
+    'take.1.wav',
+    'take_1.wav',
+    'a/take 1.wav',
+    '../../x',
+    '한국어.wav',
+    '日本語.wav',
+    'x'.repeat(300),
+  ].map(clipKeyer());
+  for (const key of keys) expect(key).toMatch(/^[A-Za-z0-9][\w-]{0,79}$/);
+  expect(new Set(keys.map((key) => key.toLowerCase())).size).toBe(keys.length);
 });
 
 test('the report accounts for every row of the demo', async () => {
@@ -80,7 +68,7 @@ test('the report accounts for every row of the demo', async () => {
   expect(report.shards.reduce((sum, { clips }) => sum + clips, 0)).toBe(lines - 6);
   expect(JSON.parse(readFileSync(join(folder, 'earmark-report.json'), 'utf8'))).toEqual(report);
   expect(readdirSync(folder).sort()).toEqual(
-    [...report.shards.map(({ file }) => file), ...report.files, 'earmark-report.json'].sort(),
+    [...report.shards.map(({ file }) => file), ...report.files.map(({ file }) => file), 'earmark-report.json'].sort(),
   );
 });
 
@@ -170,7 +158,7 @@ describe('the destination', () => {
   test('keeps a file of an earlier export that the user has changed', async () => {
     const [dataset, folder] = [await smallSet(), scratch()];
     await exportTo(dataset, folder);
-    writeFile(join(folder, 'alphabet.txt'), 'a\nb\n');
+    writeFile(join(folder, 'alphabet.txt'), readFileSync(join(folder, 'alphabet.txt'), 'utf8').replace('c', 'k'));
     await expect(exportTo(dataset, folder)).rejects.toThrow(/alphabet\.txt/);
   });
 
@@ -190,7 +178,8 @@ describe('the destination', () => {
     const whole = contents(folder);
     const staging = join(folder, '.earmark-partial-99999999-0');
     mkdirSync(staging);
-    for (const name of ['earmark-report.json', 'tokens.txt']) renameSync(join(folder, name), join(staging, name));
+    renameSync(join(folder, 'earmark-report.json'), join(staging, 'new-report'));
+    renameSync(join(folder, 'tokens.txt'), join(staging, 'file-1'));
     await exportTo(dataset, folder);
     expect(contents(folder)).toEqual(whole);
   });

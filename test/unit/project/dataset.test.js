@@ -133,15 +133,17 @@ test('a named project follows its dataset when that moves, and refuses another',
   const [runtime, folder] = [runtimeIn(scratch()), scratch()];
   const project = join(folder, 'project');
   manifest(join(folder, 'old'), rows);
-  const dataset = await Dataset.open(runtime, [join(folder, 'old')], project);
+  const dataset = await Dataset.open(runtime, [join(folder, 'old')], { projectFolder: project });
   await dataset.edit('a.wav', { text: 'kept' });
   await dataset.close();
 
   cpSync(join(folder, 'old'), join(folder, 'copy'), { recursive: true });
-  await expect(Dataset.open(runtime, [join(folder, 'copy')], project)).rejects.toThrow(/belongs to .*old/);
+  await expect(Dataset.open(runtime, [join(folder, 'copy')], { projectFolder: project })).rejects.toThrow(
+    /belongs to .*old/,
+  );
   renameSync(join(folder, 'old'), join(folder, 'new'));
   await expect(Dataset.open(runtime, [project])).rejects.toThrow(/is not there/);
-  await (await Dataset.open(runtime, [join(folder, 'new')], project)).close();
+  await (await Dataset.open(runtime, [join(folder, 'new')], { projectFolder: project })).close();
   expect(await column(await openDataset(scratch(), project), 'text', 'id=a.wav')).toEqual(['kept']);
 });
 
