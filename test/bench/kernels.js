@@ -1,4 +1,4 @@
-// Decoding, resampling and features against the Python libraries that do the same. The two sides take turns on the same
+// Codecs, resampling and features against the Python libraries that do the same. The two sides take turns on the same
 // files, and each keeps its best pass by CPU time, so other load on the machine affects both alike.
 import { execFileSync, spawn } from 'node:child_process';
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
@@ -23,6 +23,13 @@ const features = (preset, peerName, files = '16000.wav') => ({
   peerName,
 });
 const decode = (name, files) => ({ name: `${name} decode`, kind: 'decode', files, peerName: 'soundfile' });
+const encode = (name, codec) => ({
+  name: `16 kHz ${name} encode`,
+  kind: 'encode',
+  codec,
+  files: '16000.wav',
+  peerName: 'soundfile',
+});
 const resample = (hz) => ({
   name: `Resample ${hz / 1000} to 16 kHz`,
   kind: 'resample',
@@ -44,6 +51,8 @@ const tasks = [
   decode('16 kHz WAV', '16000.wav'),
   decode('16 kHz FLAC', '16000.flac'),
   decode('48 kHz MP3', '48000.mp3'),
+  encode('FLAC', 'flac'),
+  encode('Opus', 'opus'),
   ...[22_050, 44_100, 48_000].map(resample),
 ];
 
@@ -51,6 +60,7 @@ const tasks = [
 async function loadEngine() {
   const modules = [
     'audio/decode',
+    'audio/encode',
     'audio/resample',
     'audio/trim',
     'features/plan',
@@ -65,7 +75,7 @@ async function loadEngine() {
     platform: 'node',
     target: 'node18',
     define: { 'import.meta.dirname': '__dirname' },
-    external: ['node-av'],
+    external: ['node-av', '@node-rs/crc32', '@duckdb/node-bindings'],
   });
   try {
     return createRequire(import.meta.url)(outfile);
@@ -79,6 +89,7 @@ function stepFor(engine, task, sampleRateHz) {
   const plan = task.preset && engine.buildFeaturePlan(engine.featurePresets[task.preset], sampleRateHz);
   return {
     decode: ({ span }) => engine.decodeMono(span),
+    encode: ({ samples }) => engine.encodeAudio(samples, sampleRateHz, task.codec),
     resample: ({ samples }) => engine.resample(samples, sampleRateHz, 16_000),
     trim: ({ samples }) => engine.trimSilence(samples, { topDb: 60, frameSamples: 2048, hopSamples: 512 }),
     features: ({ samples }) => engine.computeFeatures(plan, samples),
@@ -128,8 +139,11 @@ async function benchTask(engine, task, paths, timePeer) {
   };
 }
 
-/** `speechDir` holds 16 kHz 16-bit WAV clips, of which the first two minutes are used. In every row, higher is better. */
-export async function benchKernels({ python, speechDir }) {
+/**
+ * `speechDir` holds 16 kHz 16-bit WAV clips, of which the first two minutes are used. In every row, higher is better.
+ * `only` picks rows by name.
+ */
+export async function benchKernels({ python, speechDir, only = /./ }) {
   const engine = await loadEngine();
   const workDir = await mkdtemp(join(tmpdir(), 'earmark-bench-'));
   const peer = spawn(python, [peerScript, 'serve']);
@@ -148,7 +162,7 @@ export async function benchKernels({ python, speechDir }) {
     const names = await readdir(workDir);
     if (names.length === 0) throw new Error(`${speechDir} holds no WAV files.`);
     const rows = [];
-    for (const task of tasks) {
+    for (const task of tasks.filter(({ name }) => only.test(name))) {
       const paths = names.filter((name) => name.endsWith(task.files)).map((name) => join(workDir, name));
       rows.push(await benchTask(engine, task, paths, timePeer));
     }

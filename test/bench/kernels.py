@@ -4,6 +4,7 @@
 `serve` answers each line of JSON on standard input, a task, with the CPU seconds of one pass over its files.
 """
 
+import io
 import json
 import os
 import sys
@@ -42,6 +43,9 @@ def step_for(task):
     """What a task does with one path."""
     if task["kind"] == "decode":
         return lambda path: soundfile.read(path, dtype="float32")
+    if task["kind"] == "encode":
+        container, subtype = {"flac": ("FLAC", "PCM_16"), "opus": ("OGG", "OPUS")}[task["codec"]]
+        return lambda path: soundfile.write(io.BytesIO(), *read(path), format=container, subtype=subtype)
     if task["kind"] == "resample":
         return lambda path: soxr.resample(*read(path), 16000)
     if task["kind"] == "trim":

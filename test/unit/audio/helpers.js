@@ -2,7 +2,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
+import { AudioFile } from '../../../src/audio/audio-file.ts';
 import { decodeMono } from '../../../src/audio/decode.ts';
+import { encodeAudio } from '../../../src/audio/encode.ts';
+import { flacSource, readFlacLayout } from '../../../src/audio/flac-source.ts';
+import { ByteSink } from '../../../src/export/byte-sink.ts';
 
 export const fixture = (name) => join(import.meta.dirname, '../../fixtures/audio', name);
 export const fixtureBytes = (name) => readFileSync(fixture(name));
@@ -17,6 +21,27 @@ export const span = (path, startSeconds = 0, durationSeconds = null) => ({ path,
 
 /** A copy of the samples, which outlives the next decode. */
 export const decode = async (...args) => (await decodeMono(span(...args))).samples.slice();
+
+/** By the kernels alone, where `decode` would hide their failure by turning to FFmpeg. */
+export function decodeFlacItself(path, part = {}) {
+  const file = new AudioFile(path, null);
+  try {
+    return flacSource(file, readFlacLayout(file))
+      .decode({ ...span(path), ...part })
+      .samples.slice();
+  } finally {
+    file.close();
+  }
+}
+
+/** An empty tag. FLAC that starts with one is left to FFmpeg. */
+export const ID3_TAG = 'ID3\x03\0\0\0\0\0\0';
+
+export async function encoded(...args) {
+  const sink = new ByteSink();
+  sink.append(await encodeAudio(...args));
+  return sink.buffer.subarray(0, sink.length);
+}
 
 /** A folder that lasts for the test file, and a function that writes a file into it and returns the path. */
 export function temporaryFiles() {
