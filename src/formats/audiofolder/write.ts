@@ -19,9 +19,11 @@ export const audiofolderWriter: Writer<ClipFile> = {
     ];
   },
 
-  snippet: (series, { folder }) => `from datasets import load_dataset
+  // Without the rate, Opus would be decoded at 48 kHz.
+  snippet: (series, { folder, recipe }) => `from datasets import Audio, load_dataset
 
 dataset = load_dataset(${python(folder)}, split=${python(splitName(series))})
+dataset = dataset.cast_column("audio", Audio(sampling_rate=${recipe.audio.sampleRateHz}))
 for row in dataset:
     audio, text = row["audio"]["array"], row["text"]
     ...`,

@@ -61,8 +61,12 @@ export const kaldiWriter: Writer<Note> = {
       table('utt2dur', ({ entry }) => secondsOf(entry)),
       table('utt2clip', ({ entry }) => JSON.stringify(identityOf(entry.clip))),
     ];
-    if (settings.store !== 'features')
-      files.push(table('wav.scp', ({ entry }) => audioEntry(audioName(entry.clip, series, settings), settings)));
+    if (settings.store !== 'features') {
+      files.push(
+        table('wav.scp', ({ entry }) => audioEntry(audioName(entry.clip, series, settings), settings)),
+        table('reco2dur', ({ entry }) => secondsOf(entry)),
+      );
+    }
     if (settings.store !== 'audio') {
       const matrixEntry = ({ shard, entry, utterance }: Utterance) =>
         `${absolutePath(settings, arkName(shard))}:${entry.places.ark!.offset + Buffer.byteLength(utterance) + 1}`;

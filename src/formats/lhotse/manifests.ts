@@ -15,13 +15,16 @@ export type Kind = (typeof kinds)[number];
 
 const ending = /\.jsonl?(\.gz)?$/i;
 const kindWord = /(?<![a-z])(cuts|supervisions|recordings)(?![a-z])/;
+const supervisionKey = /^(id|recording_id|start|duration|channel|text|language|speaker|gender|custom|alignment)$/;
 const maxCandidates = 500;
 
 function kindOfRow(row: Row): Kind | null {
   if (row.id === undefined || row.audio_filepath !== undefined) return null;
   if (Array.isArray(row.sources) && 'sampling_rate' in row) return 'recordings';
   if (/^(Mono|Multi|Mixed|Padding)?Cut$/.test(String(row.type))) return 'cuts';
-  return 'recording_id' in row && 'start' in row && 'duration' in row ? 'supervisions' : null;
+  // A row with any other key, such as a path, is some table's: Lhotse would refuse it.
+  const isSupervision = 'recording_id' in row && Object.keys(row).every((key) => supervisionKey.test(key));
+  return isSupervision ? 'supervisions' : null;
 }
 
 /** By its first rows. Null for a file that is not one of Lhotse's, or cannot be read. */
@@ -48,12 +51,12 @@ export function siblingOf(path: string, kind: Kind): string | null {
   return found || null;
 }
 
-/** `an4_cuts_train.jsonl.gz` and `train_cuts.jsonl.gz` are the split "train". */
+/** `an4_cuts_train.jsonl.gz` and `train_cuts.jsonl.gz` are the split "train". Exports name the lack of one "shard". */
 function sourceOf(path: string): Source {
   const [before = '', , after = ''] = basename(path)
     .replace(ending, '')
     .split(new RegExp(`${kindWord.source}(.*)`, 's'));
-  const part = /^[-_]/.test(after) ? after.slice(1).normalize() : '';
+  const part = /^[-_](?!shard$)/.test(after) ? after.slice(1).normalize() : '';
   const split = part || splitNamed(before.replace(/[-_.]$/, ''));
   return split ? { format: 'lhotse', path, split } : { format: 'lhotse', path };
 }

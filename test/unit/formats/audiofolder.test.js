@@ -71,3 +71,13 @@ test.each([
     ['three', { age: '3' }],
   ]);
 });
+
+test.each([
+  ['metadata.csv', 'file_name,id,start,end,text\na.wav,7,61.2,64.2,We left.\n'],
+  ['metadata.jsonl', jsonLines({ file_name: 'a.wav', id: 7, start: 61.2, end: 64.2, text: 'We left.' })],
+])('a row of %s is the whole of the file beside it', async (name, content) => {
+  const root = makeFolder({ [name]: content, 'a.wav': '', 'wavs/a.wav': '' });
+  expect((await openAll(root)).clips).toMatchObject([
+    { id: 'a.wav', audio: join(root, 'a.wav'), startSeconds: 0, durationSeconds: null, text: 'We left.' },
+  ]);
+});

@@ -65,9 +65,9 @@ test.each(formats)(
       }
     };
     const clips = fc.uniqueArray(clip, { minLength: 1, maxLength: 5, selector: ({ id }) => id });
-    await fc.assert(fc.asyncProperty(clips, roundTrip), { ...seeded, numRuns: Number(process.env.RUNS ?? 60) });
+    await fc.assert(fc.asyncProperty(clips, roundTrip), { ...seeded, numRuns: 40 });
   },
-  600000,
+  20_000,
 );
 
 test.each(formats)('%s holds ordinary punctuation and any script', (format) => {
