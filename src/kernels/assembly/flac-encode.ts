@@ -31,8 +31,8 @@ function put(value: u64, bits: u32): void {
   waitingBits &= 7;
 }
 
-function putSamples(count: u32): void {
-  for (let index: u32 = 0; index < count; index++) put(load<u16>(SAMPLES + index * 2), 16);
+function putSamples(count: u32, bits: u32): void {
+  for (let index: u32 = 0; index < count; index++) put(load<u16>(SAMPLES + index * 2) & (((<u32>1) << bits) - 1), bits);
 }
 
 function putRiceSlowly(from: usize, to: usize, riceBits: u32): void {
@@ -89,14 +89,14 @@ function sumResiduals(from: usize, to: usize): f32 {
 }
 
 /** The order of the cheapest division of the residuals, each part with its own Rice code; -1 if plain samples are no larger. */
-function choosePartitions(count: u32): i32 {
+function choosePartitions(count: u32, sampleBits: u32): i32 {
   let finest = min(ctz(count), MAX_PARTITION_ORDER);
   while (count >> finest <= order) finest--;
   memory.fill(RESIDUALS, 0, order * 4);
 
   let best = -1;
   // An estimate falls short by half a bit a sample at most, so a frame never takes more than 17 bits a sample.
-  let bestBits = <f32>(count * 16) - <f32>(order * (16 + WEIGHT_BITS) + 15);
+  let bestBits = <f32>(count * sampleBits) - <f32>(order * (sampleBits + WEIGHT_BITS) + 15);
   for (let level = <i32>finest; level >= 0; level--) {
     const parts: u32 = 1 << level;
     const size = count >> level;
@@ -126,24 +126,41 @@ function isConstant(count: u32): bool {
   return true;
 }
 
+/** Shifts out the low bits that are zero in every sample, as in audio from a coarser codec, and returns how many. */
+function dropUnusedBits(count: u32): u32 {
+  const end = SAMPLES + count * 2;
+  let used: u32 = 0;
+  for (let at = SAMPLES; at < end && !(used & 1); at += 2) used |= load<u16>(at);
+  const unused = ctz(used);
+  if (unused) for (let at = SAMPLES; at < end; at += 16) v128.store(at, i16x8.shr_s(v128.load(at), unused));
+  return unused;
+}
+
+function putSubframeHeader(kind: u32, unusedBits: u32): void {
+  put((kind << 1) | min(unusedBits, 1), 8);
+  if (unusedBits) put(1, unusedBits);
+}
+
 function putSubframe(count: u32): void {
   if (isConstant(count)) {
-    put(0, 8);
-    putSamples(1);
+    putSubframeHeader(0, 0);
+    putSamples(1, 16);
     return;
   }
+  const unusedBits = dropUnusedBits(count);
+  const sampleBits = 16 - unusedBits;
   fitPredictor(SAMPLES, count);
   writeResiduals(SAMPLES, count, RESIDUALS);
-  const level = choosePartitions(count);
+  const level = choosePartitions(count, sampleBits);
   if (level < 0) {
-    put(1 << 1, 8);
-    putSamples(count);
+    putSubframeHeader(1, unusedBits);
+    putSamples(count, sampleBits);
     return;
   }
 
   // With no weights, it is the fixed predictor of order 0.
-  put((order ? 31 + order : 8) << 1, 8);
-  putSamples(order);
+  putSubframeHeader(order ? 31 + order : 8, unusedBits);
+  putSamples(order, sampleBits);
   if (order) put(((WEIGHT_BITS - 1) << 5) | shift, 9);
   for (let lag: u32 = 1; lag <= order; lag++) put(weightAt(lag) & ((1 << WEIGHT_BITS) - 1), WEIGHT_BITS);
   put(level, 6);
