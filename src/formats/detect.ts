@@ -73,6 +73,3 @@ function whyUnrecognised(head: ManifestHead): string {
 function refuse(path: string, reason: string): never {
   throw new UserError('bad-source', `Cannot open ${path}. ${reason}`);
 }
-
-// PLACEHOLDER
-export const detectSource = async (path: string): Promise<Source> => (await detectSources(path))[0]!;

@@ -1,18 +1,21 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
-import type { ManifestHead } from './manifest.ts';
+import { BadRow, type ManifestHead } from './manifest.ts';
 import { type Line, lineBreak, readLines, readTextFile } from './text-file.ts';
+import { quote } from './values.ts';
 
-/** One value of a JSON manifest, or why there is none at that line. */
-export type JsonRow = { line: number; value: unknown } | { line: number; fault: string };
+/** One value of a JSON manifest, or why there is none at that line. `text` is the row as the file has it. */
+export type JsonRow = { line: number; text?: string } & ({ value: unknown } | { fault: string });
+
+export type Row = Record<string, unknown>;
 
 /** An array, or objects spread over many lines, must be held in memory whole. */
 const maxDocumentBytes = 250_000_000;
 const rowsPerBlock = 500;
 
-const string = String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?`;
-const stringOrBrace = new RegExp(`${string}|[{}]`, 'gs');
-const stringOrNonNumber = new RegExp(`${string}|NaN|-?Infinity`, 'gs');
+export const jsonString = String.raw`"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?`;
+const stringOrBrace = new RegExp(`${jsonString}|[{}]`, 'gs');
+const stringOrNonNumber = new RegExp(`${jsonString}|NaN|-?Infinity`, 'gs');
 
 /** Reads JSON Lines, a JSON array or a run of indented objects, a block of rows at a time. */
 export async function* readJsonRows(head: ManifestHead): AsyncGenerator<JsonRow[]> {
@@ -22,7 +25,7 @@ export async function* readJsonRows(head: ManifestHead): AsyncGenerator<JsonRow[
   }
   let rows: JsonRow[] = [];
   for (const { line, text } of splitObjects(await readTextFile(head.path, maxDocumentBytes), 1)) {
-    if (rows.push(parse(text, line)) < rowsPerBlock) continue;
+    if (rows.push(parseJson(text, line)) < rowsPerBlock) continue;
     yield rows;
     rows = [];
     await setImmediate();
@@ -30,7 +33,17 @@ export async function* readJsonRows(head: ManifestHead): AsyncGenerator<JsonRow[
   yield rows;
 }
 
-function isDocument(lines: Line[]): boolean {
+export function isRow(value: unknown): value is Row {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function asRow(value: unknown): Row {
+  if (isRow(value)) return value;
+  throw new BadRow(`${quote(value)} is not a JSON object.`);
+}
+
+/** True for an array or indented objects, whose rows do not keep to their lines. */
+export function isDocument(lines: Line[]): boolean {
   const wholeObjects = lines.filter(({ text }) => /^\s*\{.*\},?\s*$/s.test(text));
   const start = lines.find(({ text }) => /^\s*[[{]/.test(text))?.text ?? '';
   return /^\s*(\[\s*(\{|$)|\{\s*$)/.test(start) && wholeObjects.length * 2 < lines.length;
@@ -39,25 +52,25 @@ function isDocument(lines: Line[]): boolean {
 function parseLine({ number, text, fault }: Line): JsonRow | JsonRow[] {
   if (fault) return { line: number, fault };
   if (text.trim() === '') return [];
-  const row = parse(text, number);
+  const row = parseJson(text, number);
   if ('value' in row && !Array.isArray(row.value)) return row;
   // The line may be part of an array, or hold two objects where files were joined without a line end.
-  const rows = [...splitObjects(text, number)].map((piece) => parse(piece.text, number));
+  const rows = [...splitObjects(text, number)].map((piece) => parseJson(piece.text, number));
   return rows.every((piece) => 'value' in piece) ? rows : row;
 }
 
 /** Python writes NaN and Infinity bare, which JSON forbids. They are read as null. */
-function parse(text: string, line: number): JsonRow {
+export function parseJson(text: string, line: number): JsonRow {
   const strict =
     text.includes('NaN') || text.includes('Infinity')
       ? text.replace(stringOrNonNumber, (token) => (token.startsWith('"') ? token : 'null'))
       : text;
   try {
-    return { line, value: JSON.parse(strict) as unknown };
+    return { line, text, value: JSON.parse(strict) as unknown };
   } catch (error) {
     const lastLine = line + countLineBreaks(text);
     const subject = lastLine === line ? 'This line is' : `Lines ${line} to ${lastLine} are`;
-    return { line, fault: `${subject} not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.` };
+    return { line, text, fault: `${subject} not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.` };
   }
 }
 

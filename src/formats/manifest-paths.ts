@@ -109,6 +109,12 @@ export class ManifestPaths {
   }
 }
 
+/** False for a path that leads to the same file wherever its manifest is. */
+export function isRelativePath(written: string): boolean {
+  const path = written.trim().replaceAll('\\', '/');
+  return !path.startsWith('~/') && !absolutePath.test(path);
+}
+
 function checkPath(written: string): string {
   const path = written.trim();
   if (path === '') throw new BadRow('The path is empty.');

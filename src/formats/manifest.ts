@@ -23,6 +23,10 @@ export async function readHead(path: string): Promise<ManifestHead> {
   return { path, lines: lines.slice(0, headLines) };
 }
 
+export function headOf(path: string, lines: Line[]): ManifestHead {
+  return { path, lines: lines.filter(({ text }) => text.trim() !== '').slice(0, headLines) };
+}
+
 /** Download caches link each file to a nameless blob, from where no relative path leads anywhere. Such a link is kept. */
 export async function realManifestPath(path: string): Promise<string> {
   const real = await realpath(path);

@@ -19,6 +19,8 @@ import { TextFileError } from './text-file.ts';
 /** A folder may hold a text file for each of a million clips, and only so many are tried as its manifest. */
 const maxCandidates = 200;
 const maxDepth = 3;
+/** What an export calls its files and folders for clips that have no split. */
+const unsplitName = /^(shard|manifest|metadata)$/;
 
 export interface Found {
   sources: Source[];
@@ -66,11 +68,11 @@ async function searchSubfolders({ path, files, folders }: Listing, depth: number
   }
   const parts = [...holders].map(([name, found]) => {
     // A lone subfolder is more often what an archive unpacked to than a split.
-    const isSplit = (isExport || holders.size > 1) && !isAudioFolderName(name);
+    const isSplit = (isExport || holders.size > 1) && !isAudioFolderName(name) && !unsplitName.test(name);
     const split = isSplit ? name.normalize() : splitNamed(name);
-    return split
-      ? { ...found, sources: found.sources.map((source) => ({ ...source, split: source.split ?? split })) }
-      : found;
+    const place = (source: Source) =>
+      split && source.split === undefined && !splitOfManifest(source.path) ? { ...source, split } : source;
+    return { ...found, sources: found.sources.map(place) };
   });
   return merge(parts);
 }
@@ -92,11 +94,11 @@ function asSplits(manifests: Source[], isExport: boolean): Found {
     if (splitOfManifest(source.path)) return source;
     const stem = stemOf(source.path).replace(/[-_.]manifest$/, '');
     const ownWords = words[index]!.filter((word) => !words.every((others) => others.includes(word)));
-    const split = isExport && !/^(manifest|metadata)$/.test(stem) ? stem : splitNamed(ownWords.join('-'));
+    const split = isExport && !unsplitName.test(stem) ? stem : splitNamed(ownWords.join('-'));
     return split ? { ...source, split } : source;
   });
   const splits = new Set(sources.map(({ path, split }) => split ?? splitOfManifest(path)));
-  const belongTogether = sources.length === 1 || (splits.size === sources.length && !splits.has(null));
+  const belongTogether = isExport || sources.length === 1 || (splits.size === sources.length && !splits.has(null));
   return { sources, belongTogether };
 }
 

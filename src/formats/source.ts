@@ -52,6 +52,8 @@ export interface StoredFeatures {
   width?: number;
   /** The values are stored band by band instead. */
   transposed?: boolean;
+  /** The frames that are the clip's, where the matrix holds more. The end is not included. */
+  frameRange?: [first: number, end: number];
   /** Where the dataset says. */
   hopSeconds?: number;
 }
@@ -81,6 +83,23 @@ export interface SourceClip {
   line: number | null;
   /** The source's other fields. */
   extra: Record<string, unknown> | null;
+}
+
+/** A whole file of which nothing else is known yet. */
+export function blankClip(id: string, audio: string): SourceClip {
+  return {
+    id,
+    audio,
+    startSeconds: 0,
+    durationSeconds: null,
+    statedSeconds: null,
+    text: null,
+    speaker: null,
+    split: null,
+    label: null,
+    line: null,
+    extra: null,
+  };
 }
 
 /** A row or file that did not become a clip. */

@@ -1,11 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { formatBytes } from '../units.ts';
 
 export const maxLineBytes = 4_000_000;
 export const maxTextFileBytes = 500_000_000;
 export const lineBreak = /\r\n|\n|\r/;
+
+export const gzipName = /\.gz$/i;
 
 const chunkBytes = 65_536;
 const LF = 10;
@@ -34,13 +38,37 @@ export class TextFileError extends UserError {
 export function whyUnreadable(error: unknown): string {
   if (hasCode(error, 'ENOENT', 'ENOTDIR')) return 'There is no such file or folder.';
   if (hasCode(error, 'EACCES', 'EPERM')) return 'You do not have permission to read it.';
+  if (hasCode(error, 'Z_BUF_ERROR')) return 'Its compressed data is cut off.';
+  if (hasCode(error, 'Z_DATA_ERROR')) return 'It is damaged, or is not gzip data.';
   return `It cannot be read (${messageOf(error)}).`;
 }
 
 /** Reads a whole file: UTF-8, or UTF-16 where a byte-order mark says so. Line ends are left as they are. */
 export async function readTextFile(path: string, maxBytes = maxTextFileBytes): Promise<string> {
+  return decodeFile(path, await readBytes(path, maxBytes));
+}
+
+/** The lines of a file that only adds details, such as a list of speakers. One that cannot be read has none. */
+export async function readSideFile(path: string): Promise<string[]> {
+  const bytes = await readBytes(path, maxLineBytes).catch(() => Buffer.alloc(0));
+  return decodeEachLine(bytes, encodingOf(bytes), 1).map(({ text }) => text);
+}
+
+/** A file's bytes, decompressed if its name ends in `.gz`. */
+export async function readBytes(path: string, maxBytes = maxTextFileBytes): Promise<Buffer> {
   await checkFile(path, maxBytes);
-  const bytes = await readFile(path).catch((error: unknown) => refuse(path, whyUnreadable(error)));
+  if (!gzipName.test(path)) return readFile(path).catch((error: unknown) => refuse(path, whyUnreadable(error)));
+  const chunks: Buffer[] = [];
+  let sizeBytes = 0;
+  for await (const chunk of readChunks(path)) {
+    sizeBytes += chunk.length;
+    if (sizeBytes > maxBytes) refuse(path, `It unpacks to more than the limit of ${formatBytes(maxBytes)}.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function decodeFile(path: string, bytes: Buffer): string {
   const encoding = encodingOf(bytes);
   const text = decode(bytes, encoding);
   if (text !== null) return text;
@@ -91,7 +119,10 @@ async function checkFile(path: string, maxBytes: number): Promise<void> {
 
 async function* readChunks(path: string): AsyncGenerator<Buffer> {
   try {
-    yield* createReadStream(path, { highWaterMark: chunkBytes }) as AsyncIterable<Buffer>;
+    const file = createReadStream(path, { highWaterMark: chunkBytes });
+    // An error in either stream reaches the loop over the last.
+    const stream = gzipName.test(path) ? pipeline(file, createGunzip({ chunkSize: chunkBytes }), () => {}) : file;
+    yield* stream as AsyncIterable<Buffer>;
   } catch (error) {
     refuse(path, whyUnreadable(error));
   }
@@ -101,26 +132,46 @@ function refuse(path: string, reason: string): never {
   throw new TextFileError(path, null, reason);
 }
 
-interface Encoding {
+export interface Encoding {
   name: string;
   unitBytes: number;
   unitAt(bytes: Buffer, offset: number): number;
+  encode(text: string): Buffer;
 }
 
-const utf8: Encoding = { name: 'UTF-8', unitBytes: 1, unitAt: (bytes, at) => bytes.readUInt8(at) };
+const utf8: Encoding = {
+  name: 'UTF-8',
+  unitBytes: 1,
+  unitAt: (bytes, at) => bytes.readUInt8(at),
+  encode: (text) => Buffer.from(text),
+};
 const marked: Encoding[] = [
-  { name: 'UTF-16LE', unitBytes: 2, unitAt: (bytes, at) => bytes.readUInt16LE(at) },
-  { name: 'UTF-16BE', unitBytes: 2, unitAt: (bytes, at) => bytes.readUInt16BE(at) },
+  {
+    name: 'UTF-16LE',
+    unitBytes: 2,
+    unitAt: (bytes, at) => bytes.readUInt16LE(at),
+    encode: (text) => Buffer.from(text, 'utf16le'),
+  },
+  {
+    name: 'UTF-16BE',
+    unitBytes: 2,
+    unitAt: (bytes, at) => bytes.readUInt16BE(at),
+    encode: (text) => Buffer.from(text, 'utf16le').swap16(),
+  },
 ];
 
-function encodingOf(start: Buffer): Encoding {
+const decoders = new Map(
+  [utf8, ...marked].map((encoding) => [encoding, new TextDecoder(encoding.name, { fatal: true })]),
+);
+
+export function encodingOf(start: Buffer): Encoding {
   return marked.find((encoding) => start.length >= 2 && encoding.unitAt(start, 0) === 0xfeff) ?? utf8;
 }
 
 /** Null when the bytes are not valid in the encoding. */
 function decode(bytes: Buffer, encoding: Encoding): string | null {
   try {
-    return new TextDecoder(encoding.name, { fatal: true }).decode(bytes);
+    return decoders.get(encoding)!.decode(bytes);
   } catch {
     return null;
   }
@@ -147,7 +198,8 @@ function endOfLastLine(bytes: Buffer, searched: number, encoding: Encoding): num
 
 function decodeLines(bytes: Buffer, encoding: Encoding, firstNumber: number): Line[] {
   const texts = decode(bytes, encoding)?.split(lineBreak);
-  if (!texts) return decodeEachLine(bytes, encoding, firstNumber);
+  if (!texts)
+    return decodeEachLine(bytes, encoding, firstNumber).map(({ number, text, fault }) => ({ number, text, fault }));
   if (texts.at(-1) === '') texts.pop();
   // Files joined with `cat` keep their byte-order marks, each at the start of a line.
   return texts.map((text, index) => ({
@@ -156,20 +208,26 @@ function decodeLines(bytes: Buffer, encoding: Encoding, firstNumber: number): Li
   }));
 }
 
+/** A line with its place in the file's bytes. Its line end runs from `end` to `next`. */
+export interface PlacedLine extends Line {
+  start: number;
+  end: number;
+  next: number;
+}
+
 /** The slow way, which finds the lines that hold invalid bytes. */
-function decodeEachLine(bytes: Buffer, encoding: Encoding, firstNumber: number): Line[] {
+export function decodeEachLine(bytes: Buffer, encoding: Encoding, firstNumber: number): PlacedLine[] {
   const step = encoding.unitBytes;
   const unitAt = (at: number) => (at + step <= bytes.length ? encoding.unitAt(bytes, at) : null);
-  const lines: Line[] = [];
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
+  const lines: PlacedLine[] = [];
+  for (let start = 0, next = 0; start < bytes.length; start = next) {
+    let end = start;
     while (end < bytes.length && unitAt(end) !== LF && unitAt(end) !== CR) end += step;
+    next = end + (unitAt(end) === CR && unitAt(end + step) === LF ? 2 * step : step);
     const own = bytes.subarray(start, end);
-    const number = firstNumber + lines.length;
     const text = decode(own, encoding);
-    lines.push(
-      text === null ? { number, text: preview(own, encoding), fault: invalidBytes(encoding) } : { number, text },
-    );
-    end += unitAt(end) === CR && unitAt(end + step) === LF ? 2 * step : step;
+    const line = { number: firstNumber + lines.length, text: text ?? preview(own, encoding), start, end, next };
+    lines.push(text === null ? { ...line, fault: invalidBytes(encoding) } : line);
   }
   return lines;
 }

@@ -1,5 +1,8 @@
-import type { SourceClip, SourceProblem } from './source.ts';
+import type { OutputFile } from '../export/writer.ts';
+import { cannotHold, editText, portablePath } from './rewrite.ts';
+import type { Correction, SourceClip, SourceProblem } from './source.ts';
 import { lineBreak, readTextFile, TextFileError } from './text-file.ts';
+import { quote } from './values.ts';
 
 export const maxTranscriptBytes = 1_000_000;
 const filesAtOnce = 32;
@@ -69,4 +72,29 @@ function timedLabels(lines: string[]): string[] | null {
   const isTrack = spans.length > 1 || first.start === 0 || lines[0]!.includes('\t');
   const areTimes = spans.some(({ inSeconds }) => inSeconds) || last.end >= 2000;
   return isTrack && areTimes ? spans.map(({ label }) => label) : null;
+}
+
+/** A transcript file with a new text. It keeps its encoding and last line end, and a lone TIMIT line keeps its times. */
+export async function rewriteTranscript(file: string, id: string, text: string): Promise<OutputFile['content']> {
+  const spell = (old: string) => {
+    const hasOneSpan = parseTranscript(old).timed && !lineBreak.test(old.trim());
+    const times = hasOneSpan && text !== '' ? /^\s*\S+\s+\S+\s+/.exec(old)![0] : '';
+    const content = times + text + old.slice(old.trimEnd().length);
+    const readBack = parseTranscript(content).text;
+    if (readBack !== text.trim()) throw cannotHold(id, file, `it would be read back as ${quote(readBack)}`);
+    return content;
+  };
+  try {
+    return await editText(file, spell);
+  } catch (error) {
+    // The file is new, or could not be read.
+    if (error instanceof TextFileError) return spell('\n');
+    throw error;
+  }
+}
+
+/** A format with no manifest has no row to drop, so its excluded audio is listed for the user to remove. */
+export function listExcluded(root: string, corrections: Correction[]): OutputFile[] {
+  const lines = corrections.filter(({ excluded }) => excluded).map(({ audio }) => `${portablePath(root, audio!)}\n`);
+  return lines.length > 0 ? [{ name: 'earmark-excluded.txt', content: lines.join('') }] : [];
 }

@@ -43,3 +43,26 @@ export function quote(value: unknown): string {
   const text = JSON.stringify(value);
   return text.length > 60 ? `${text.slice(0, 58)}…` : text;
 }
+
+/** An id is kept exactly as written. */
+export function readId(value: unknown): string | null {
+  return typeof value === 'string' && value !== '' ? value : readName(value);
+}
+
+export function readText(value: unknown): string | null {
+  if (value === undefined || value === null) return null;
+  if (typeof value === 'string' || typeof value === 'number') return String(value);
+  throw new BadRow(`The text is ${quote(value)}, which is not a string.`);
+}
+
+/** `1:02:03.5` or `02:03,5` in seconds; null for anything else. */
+export function parseClock(text: string): number | null {
+  const [, hours = 0, minutes, seconds] = /^(?:(\d+):)?(\d+):(\d\d?(?:[.,]\d+)?)$/.exec(text.trim()) ?? [];
+  if (seconds === undefined) return null;
+  return tidySeconds(Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds.replace(',', '.')));
+}
+
+/** To the microsecond, without the noise that sums of decimals leave. */
+export function tidySeconds(seconds: number): number {
+  return Number(seconds.toFixed(6));
+}

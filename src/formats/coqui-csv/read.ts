@@ -10,7 +10,7 @@ const grouped = /^\d{1,3}([,.'\s]\d{3})+$/;
 /** Coqui STT's and DeepSpeech's CSV: `wav_filename,wav_filesize,transcript`. */
 export const coquiCsv = tableFormat({
   isCsv: true,
-  headings: { audio: ['wavfilename'], size: ['wavfilesize'], text: textHeadings },
+  headings: { audio: ['wavfilename'], id: ['clipid', 'id'], size: ['wavfilesize'], text: textHeadings },
   required: [],
 
   guessHeader(rows, separator) {

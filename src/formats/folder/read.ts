@@ -1,51 +1,71 @@
 import { join } from 'node:path';
-import { isAudioFolderName, splitNamed, splitOfManifest } from '../file-names.ts';
+import { isAudioFolderName, splitNamed, splitOfManifest, stemOf } from '../file-names.ts';
 import type { Reader } from '../reader.ts';
-import type { SourceBatch, SourceClip } from '../source.ts';
-import { attachTranscripts } from '../transcript-files.ts';
-import { pairSidecars } from './sidecars.ts';
+import { blankClip, type SourceBatch, type SourceClip } from '../source.ts';
+import { attachTranscripts, type PendingTranscript } from '../transcript-files.ts';
+import { readUtterances } from './recordings.ts';
+import { rewriteSidecars } from './rewrite.ts';
+import { pairSidecars, type Sidecars } from './sidecars.ts';
 import { walkFolders } from './walk.ts';
 
-const clipsPerBlock = 250;
+const filesPerBlock = 250;
 
-export const audioTree: Reader = { read: readFolder };
+/** Every audio file under a folder, with the transcript, subtitles or TextGrid that lies beside it. */
+export const audioTree: Reader = {
+  read: readFolder,
+  rewrite: ({ path }, corrections) => rewriteSidecars(path, corrections),
+};
 
-/** Reads every audio file under a folder, each with the transcript that lies beside it. */
-export async function* readFolder(root: string): AsyncGenerator<SourceBatch> {
+async function* readFolder(root: string): AsyncGenerator<SourceBatch> {
   for await (const { path, trail, files, problems } of walkFolders(root)) {
-    const { transcriptsOf, orphans } = pairSidecars(files);
+    const { sidecarsOf, orphans } = pairSidecars(files);
     const nearestFirst = [...trail].reverse();
     const speaker = nearestFirst.find((name) => !splitNamed(name) && !isAudioFolderName(name))?.normalize() ?? null;
     const split = nearestFirst.map(splitNamed).find((name) => name !== null) ?? null;
 
-    const names = [...transcriptsOf.keys()];
-    for (let start = 0; start < names.length; start += clipsPerBlock) {
-      const pending = names.slice(start, start + clipsPerBlock).map((name) => {
-        const clip: SourceClip = {
-          id: [...trail, name].join('/').normalize(),
-          audio: join(path, name),
-          startSeconds: 0,
-          durationSeconds: null,
-          statedSeconds: null,
-          text: null,
-          speaker,
-          split,
-          label: null,
-          line: null,
-          extra: null,
-        };
-        return { clip, files: transcriptsOf.get(name)!.map((sidecar) => join(path, sidecar)) };
+    const recordings = [...sidecarsOf];
+    for (let start = 0; start < recordings.length; start += filesPerBlock) {
+      const block = recordings.slice(start, start + filesPerBlock).map(([name, sidecars]) => {
+        const clip = blankClip([...trail, name].join('/').normalize(), join(path, name));
+        return { clip: Object.assign(clip, { speaker, split }), sidecars };
       });
-      yield { clips: pending.map(({ clip }) => clip), problems: await attachTranscripts(pending) };
+      yield await readBlock(path, block);
     }
 
     const report = (name: string, message: string) => problems.push({ file: join(path, name), line: null, message });
     for (const name of orphans) report(name, 'This transcript has no audio file of the same name beside it.');
-    for (const name of files.filter(looksLikeManifest)) {
+    // Whisper writes a table beside each subtitle file.
+    const subtitled = new Set(recordings.flatMap(([, { timed }]) => timed.map(stemOf)));
+    for (const name of files.filter((other) => looksLikeManifest(other) && !subtitled.has(stemOf(other)))) {
       report(name, 'This may be a manifest, but the folder was opened without it. Open the file itself to use it.');
     }
     yield { clips: [], problems };
   }
+}
+
+async function readBlock(folder: string, block: { clip: SourceClip; sidecars: Sidecars }[]): Promise<SourceBatch> {
+  const parts: SourceBatch[] = [];
+  const pending: PendingTranscript[] = [];
+  for (const { clip, sidecars } of block) {
+    const [timed, ...others] = sidecars.timed;
+    const part = timed
+      ? await readUtterances(clip, join(folder, timed), sidecars.plain.length > 0)
+      : { clips: [], problems: [] };
+    for (const name of others.filter((other) => stemOf(other) !== stemOf(timed!))) {
+      part.problems.push({
+        file: join(folder, name),
+        line: null,
+        message: `This file was not used, since ${timed} was.`,
+      });
+    }
+    if (part.clips.length === 0) {
+      part.clips.push(clip);
+      pending.push({ clip, files: sidecars.plain.map((name) => join(folder, name)) });
+    }
+    parts.push(part);
+  }
+  const problems = [...parts.flatMap((part) => part.problems), ...(await attachTranscripts(pending))];
+  return { clips: parts.flatMap((part) => part.clips), problems };
 }
 
 function looksLikeManifest(name: string): boolean {

@@ -1,15 +1,11 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { isAudioName, stemOf } from '../file-names.ts';
-import { ManifestPaths } from '../manifest-paths.ts';
-import { BadRow } from '../manifest.ts';
-import { textHeadings } from '../table/columns.ts';
+import { findExtension, locatorOfIds } from '../table/ids.ts';
+import { listsSegments, textHeadings } from '../table/columns.ts';
 import type { Layout } from '../table/layout.ts';
 import { tableFormat } from '../table/read.ts';
 import { guessColumns } from './columns.ts';
 
 const homes = ['wavs', 'wav', 'audio', 'clips', '../wavs'];
-const extensions = ['.wav', '.WAV', '.flac', '.mp3', '.ogg', '.opus', '.m4a'];
 const idsToTry = 25;
 
 const normalisedHeadings = ['normalized', 'normalised', 'norm'].flatMap((word) => [
@@ -30,8 +26,9 @@ export const ljspeech = tableFormat({
   guessHeader: (rows) => (rows.some(([id]) => id?.trim()) ? guessColumns(rows) : null),
 
   confirm(path, layout, named) {
+    if (listsSegments(layout.columns)) return false;
     const ids = idsOf(layout);
-    const leadsToAudio = (tried: string[]) => tried.some(isAudioName) || findExtension(path, tried) !== null;
+    const leadsToAudio = (tried: string[]) => tried.some(isAudioName) || findExtension(path, homes, tried) !== null;
     if (layout.separator === '|') {
       const isMeant = layout.hasHeader || named || /^metadata/i.test(stemOf(path));
       return (isMeant && ids.filter((id) => /\s/.test(id)).length * 2 <= ids.length) || leadsToAudio(ids);
@@ -42,27 +39,12 @@ export const ljspeech = tableFormat({
   },
 
   locator(path, layout) {
-    const paths = new ManifestPaths(path, homes);
-    const extension = findExtension(path, idsOf(layout)) ?? '.wav';
-    return (cell) => {
-      if (cell === '') throw new BadRow('The id is empty.');
-      return isAudioName(cell) ? paths.locate(cell) : { id: cell, path: paths.locate(cell + extension).path };
-    };
+    return locatorOfIds(path, homes, findExtension(path, homes, idsOf(layout)) ?? '.wav');
   },
 });
 
 function idsOf({ sample, columns }: Layout): string[] {
   return sample.slice(0, idsToTry).map((cells) => cells[columns.fields.audio]?.trim() ?? '');
-}
-
-/** The extension under which the first of these ids to have a file has it. */
-function findExtension(manifest: string, ids: string[]): string | null {
-  const folders = [...homes, '.'].map((home) => join(dirname(manifest), home)).filter(existsSync);
-  for (const id of ids) {
-    const found = extensions.find((extension) => folders.some((folder) => existsSync(join(folder, id + extension))));
-    if (found) return found;
-  }
-  return null;
 }
 
 /** In `a,Yes, please` the last comma may be punctuation; with no header, nothing says how many columns there are. */

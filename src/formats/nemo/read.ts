@@ -1,13 +1,14 @@
 import { splitOfManifest } from '../file-names.ts';
-import { readJsonRows } from '../json-rows.ts';
+import { type JsonFormat, readJsonClips } from '../json-clips.ts';
+import { rewriteJson } from '../json-rewrite.ts';
+import type { Row } from '../json-rows.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow, readHead, tryRow } from '../manifest.ts';
 import type { Reader } from '../reader.ts';
-import type { SourceBatch, SourceClip } from '../source.ts';
+import { placeInTime } from '../segments.ts';
+import { blankClip, type SourceBatch, type SourceClip } from '../source.ts';
 import { attachTranscripts, type PendingTranscript } from '../transcript-files.ts';
-import { quote, readName, readSeconds, readStatedSeconds } from '../values.ts';
-
-type Row = Record<string, unknown>;
+import { quote, readId, readName, readText } from '../values.ts';
 
 /** NVIDIA NeMo's manifest: a JSON object for each clip, with `audio_filepath`, `duration` and `text`. */
 export const nemo: Reader = {
@@ -15,54 +16,56 @@ export const nemo: Reader = {
     lines.some(({ text }) => /^\s*[[{]/.test(text)) &&
     lines.some(({ text }) => /["']audio_file(path|name)["']\s*:/.test(text)),
   read: readNemo,
+  rewrite: ({ path }, corrections, folder) => rewriteJson(path, nemoRows(path), corrections, folder),
 };
 
 async function* readNemo(path: string): AsyncGenerator<SourceBatch> {
-  const audioPaths = new ManifestPaths(path);
   const textPaths = new ManifestPaths(path);
-  const split = splitOfManifest(path);
-
-  for await (const rows of readJsonRows(await readHead(path))) {
-    const batch: SourceBatch = { clips: [], problems: [] };
+  for await (const batch of readJsonClips(await readHead(path), nemoRows(path))) {
     const pending: PendingTranscript[] = [];
-    for (const row of rows) {
-      tryRow(batch, path, row.line, () => {
-        if ('fault' in row) throw new BadRow(row.fault);
-        const clip = toClip(asRow(row.value), row.line, audioPaths);
-        const textFile = clip.extra?.text_filepath;
-        if (clip.text === null && typeof textFile === 'string')
-          pending.push({ clip, files: [textPaths.locate(textFile).path] });
-        else clip.text ??= readText(clip.extra?.normalized_text);
-        clip.split ??= split;
-        batch.clips.push(clip);
-      });
+    for (const clip of batch.clips) {
+      const textFile = clip.extra?.text_filepath;
+      if (clip.text !== null || typeof textFile !== 'string') continue;
+      tryRow(batch, path, clip.line!, () => pending.push({ clip, files: [textPaths.locate(textFile).path] }));
     }
     batch.problems.push(...(await attachTranscripts(pending)));
     yield batch;
   }
 }
 
-function asRow(value: unknown): Row {
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Row;
-  throw new BadRow(`${quote(value)} is not a JSON object.`);
+function nemoRows(path: string): JsonFormat {
+  const audioPaths = new ManifestPaths(path);
+  const textPaths = new ManifestPaths(path);
+  const split = splitOfManifest(path);
+  return {
+    toClip: (row) => toClip(row, audioPaths, split),
+    textField: ['text'],
+    pathsOf(row, clip) {
+      const field = row.audio_filepath == null ? 'audio_filename' : 'audio_filepath';
+      const paths = [{ field: [field], written: readAudioPath(row), path: clip.audio! }];
+      const written = row.text_filepath;
+      if (typeof written !== 'string') return paths;
+      try {
+        return [...paths, { field: ['text_filepath'], written, path: textPaths.locate(written).path }];
+      } catch (error) {
+        if (error instanceof BadRow) return paths;
+        throw error;
+      }
+    },
+  };
 }
 
-function toClip(row: Row, line: number, paths: ManifestPaths): SourceClip {
+export function toClip(row: Row, paths: Pick<ManifestPaths, 'locate'>, split: string | null): SourceClip {
   const { id, path } = paths.locate(readAudioPath(row));
-  const segment = readSegment(row);
-  return {
-    id: segment ? segmentId(id, segment) : id,
-    audio: path,
-    startSeconds: segment?.start ?? 0,
-    durationSeconds: segment?.duration ?? null,
-    statedSeconds: readStatedSeconds(row.duration),
-    text: readText(row.text),
-    speaker: readName(row.speaker ?? row.speaker_id),
-    split: readName(row.split),
-    label: readName(row.label),
-    line,
-    extra: otherFields(row),
-  };
+  const clip = blankClip(id, path);
+  placeInTime(clip, { offset: row.offset, duration: row.duration });
+  clip.id = readId(row.clip_id) ?? readId(row.id) ?? clip.id;
+  clip.text = readText(row.text) ?? (typeof row.text_filepath === 'string' ? null : readText(row.normalized_text));
+  clip.speaker = readName(row.speaker ?? row.speaker_id);
+  clip.split = readName(row.split) ?? split;
+  clip.label = readName(row.label);
+  clip.extra = otherFields(row);
+  return clip;
 }
 
 function readAudioPath(row: Row): string {
@@ -75,45 +78,10 @@ function readAudioPath(row: Row): string {
   return paths[0];
 }
 
-interface Segment {
-  start: number;
-  duration: number | null;
-}
-
-/** Only an offset makes a row a segment. Without one, its duration is a claim about the whole file. */
-function readSegment(row: Row): Segment | null {
-  const start = readBoundary(row.offset, 'offset');
-  if (start === null) return null;
-  const duration = readBoundary(row.duration, 'duration');
-  if (start < 0) throw new BadRow(`The offset is ${start}, which is before the start of the audio.`);
-  if (duration !== null && duration <= 0)
-    throw new BadRow(`The segment's duration is ${duration}; it must be above 0.`);
-  return start === 0 && duration === null ? null : { start, duration };
-}
-
-/** A segment's times choose its audio, so one that can be read in two ways is refused. */
-function readBoundary(value: unknown, field: string): number | null {
-  if (typeof value === 'string' && /^[1-9]\d{0,2},\d{3}$/.test(value.trim())) {
-    const readings = `${value.replace(',', '.')} or ${value.replace(',', '')}`;
-    throw new BadRow(`The ${field} ${quote(value)} may mean ${readings} seconds. Write it as one of these.`);
-  }
-  return readSeconds(value, field);
-}
-
-function segmentId(pathId: string, { start, duration }: Segment): string {
-  const tidy = (seconds: number) => Number(seconds.toFixed(6));
-  return `${pathId}@${tidy(start)}-${duration === null ? 'end' : tidy(start + duration)}`;
-}
-
-function readText(value: unknown): string | null {
-  if (value === undefined || value === null) return null;
-  if (typeof value === 'string' || typeof value === 'number') return String(value);
-  throw new BadRow(`The text is ${quote(value)}, which is not a string.`);
-}
-
 const clipFields = new Set([
   'audio_filepath',
   'audio_filename',
+  'clip_id',
   'offset',
   'duration',
   'text',

@@ -18,13 +18,15 @@ export interface Cells {
 
 /**
  * Splits one record. Quotes count only where they enclose a whole cell; any others stay in the text, so that a stray
- * one costs nothing. With a `limit`, the last cell takes the rest of the record, separators and all.
+ * one costs nothing. With a `limit`, the last cell takes the rest of the record, separators and all. `starts`
+ * receives the offset of each cell.
  */
-export function splitCells(text: string, dialect: Dialect, limit = Infinity): Cells {
+export function splitCells(text: string, dialect: Dialect, limit = Infinity, starts?: number[]): Cells {
   const { separator, quoting, padded } = dialect;
   const cells: string[] = [];
   let open = false;
   for (let start = 0; start <= text.length;) {
+    starts?.push(start);
     const isLast = cells.length === limit - 1;
     const first = skipSpaces(text, start);
     if (quoting !== 'none' && text[first] === '"' && (padded || first === start)) {

@@ -6,8 +6,8 @@ import { filledWidth } from './cells.ts';
 /** What a format calls its columns: for each field, the headings that stand for it, best first. */
 export interface Vocabulary {
   /**
-   * `audio`, `text`, `raw_text`, `duration`, `speaker`, `split` and `label` have their meaning in every format; any other
-   * field goes to `extra`. Headings are given in lower case, with only their letters and digits.
+   * `audio`, `id`, `text`, `raw_text`, `duration`, `speaker`, `split` and `label` have their meaning in every format, and
+   * columns of no field go to `extra`. Headings are given in lower case, with only their letters and digits.
    */
   headings: { audio: string[] } & Record<string, string[]>;
   /** The fields that a header must have, besides `audio`. */
@@ -24,6 +24,7 @@ export interface Columns {
 }
 
 const commonHeadings = {
+  id: ['clipid'],
   duration: ['duration', 'durations', 'durationsec', 'durationseconds', 'seconds'],
   speaker: ['speaker', 'speakername', 'speakerid'],
   split: ['split'],
@@ -32,10 +33,23 @@ const commonHeadings = {
 
 export const textHeadings = ['transcript', 'transcription', 'text', 'sentence'];
 
+export const startHeading =
+  /^(seg(ment)?)?(start|begin|offset|onset|from|xmin|tmin)(time)?(s|secs?|seconds|ms|msec|millis(econds)?)?$/;
+
+/** A heading without its case, spacing and punctuation. */
+export function headingKey(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+/** A format of whole files would read such a table wrongly, and leaves it to be mapped. */
+export function listsSegments({ names }: Columns): boolean {
+  return names.some((name) => startHeading.test(headingKey(name)));
+}
+
 /** Reads cells as a header, whatever their case and spacing. Null when they are not this format's header. */
 export function matchHeader(cells: string[], vocabulary: Vocabulary): Columns | null {
   const names = cells.slice(0, filledWidth(cells)).map((cell) => cell.trim());
-  const keys = names.map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''));
+  const keys = names.map(headingKey);
   if (!keys.some((key) => vocabulary.headings.audio.includes(key))) return null;
 
   const fields: Partial<Record<string, number>> = {};

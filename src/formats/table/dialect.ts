@@ -1,16 +1,24 @@
 import { parse } from 'csv-parse/sync';
 import { type Dialect, filledWidth } from './cells.ts';
 
+export interface Quoting {
+  /** True CSV is quoted whatever its separator. In other formats, tabs and pipes come without quoting. */
+  isCsv: boolean;
+  /** Its transcripts hold what looks like a spreadsheet's quoting, so that is no sign of one. */
+  hasLiteralQuotes?: boolean;
+}
+
 /** Works out from a table's first rows whether it pads its cells and whether it quotes them. */
-export function findDialect(lines: string[], separator: string, isCsv: boolean): Dialect {
+export function findDialect(lines: string[], separator: string, { isCsv, hasLiteralQuotes }: Quoting): Dialect {
   const rows = lines.map((line) => line.split(separator)).filter((cells) => filledWidth(cells) > 1);
   const paddedRows = rows.filter(([first = '', second = '']) => first.endsWith(' ') || second.startsWith(' '));
   const padded = paddedRows.length * 3 > rows.length * 2;
 
   if (isCsv || separator === ',' || separator === ';') return { separator, padded, quoting: 'csv' };
+  const quotesPaths = rows.length > 0 && rows.every(([first = '']) => /^\s*".*"\s*$/s.test(first));
+  if (quotesPaths || hasLiteralQuotes) return { separator, padded, quoting: quotesPaths ? 'csv' : 'none' };
   if (!lines.some((line) => line.includes('"'))) return { separator, padded, quoting: 'escaped-only' };
-  const quotesPaths = rows.every(([first = '']) => /^\s*".*"\s*$/s.test(first));
-  return { separator, padded, quoting: quotesPaths || wasSavedAsCsv(lines, separator) ? 'csv' : 'none' };
+  return { separator, padded, quoting: wasSavedAsCsv(lines, separator) ? 'csv' : 'none' };
 }
 
 /**

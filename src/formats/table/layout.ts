@@ -2,12 +2,10 @@ import { BadRow, type ManifestHead } from '../manifest.ts';
 import { type Line, TextFileError } from '../text-file.ts';
 import { type Dialect, filledWidth, splitCells, splitHeader } from './cells.ts';
 import { type Columns, matchHeader, type Vocabulary } from './columns.ts';
-import { findDialect } from './dialect.ts';
+import { findDialect, type Quoting } from './dialect.ts';
 
 /** What is needed to find a format's table in a file. */
-export interface TableShape extends Vocabulary {
-  /** True CSV is quoted whatever its separator. In other formats, tabs and pipes come without quoting. */
-  isCsv: boolean;
+export interface TableShape extends Vocabulary, Quoting {
   /** The header that these rows lack, or null if they are not this format's. The rows have one width, of two or more. */
   guessHeader?(rows: string[][], separator: string): string[] | null;
   /** A further test, for a shape that files of other kinds have too. `named` is as in Reader. */
@@ -26,7 +24,7 @@ export interface Layout extends Dialect {
 }
 
 const separators = ['\t', '|', ',', ';'];
-const maxTitleLines = 20;
+export const maxTitleLines = 20;
 
 /** Excel's first line for a file whose separator is not the local one. */
 export const separatorHint = /^"?sep=(.)"?[\t,;]*\s*$/i;
@@ -91,11 +89,11 @@ function hasWords({ sample, columns }: Layout): boolean {
 }
 
 /** The dialect of these lines, and those of them that are rows. A title fills one cell; so do rows yet to be transcribed. */
-function splitRows(lines: Line[], separator: string, { isCsv }: TableShape) {
+export function splitRows(lines: Line[], separator: string, quoting: Quoting) {
   const dialect = findDialect(
     lines.map(({ text }) => text),
     separator,
-    isCsv,
+    quoting,
   );
   const rows = lines.map(({ number, text }) => ({ number, cells: splitCells(text, dialect).cells }));
   const filled = rows.filter(({ cells }) => filledWidth(cells) > 1);
@@ -106,13 +104,13 @@ function splitRows(lines: Line[], separator: string, { isCsv }: TableShape) {
 }
 
 /** One row that ends in a comma has a comma in its transcript; when they all do, the sheet had an empty column. */
-function countSpare(rows: string[][], width: number): number {
+export function countSpare(rows: string[][], width: number): number {
   if (rows.length === 0) return 0;
   return Math.max(0, Math.min(...rows.map((cells) => cells.length - Math.max(width, filledWidth(cells)))));
 }
 
 /** The value that occurs most; the first to reach that count wins a tie. */
-function commonest(values: number[]): number {
+export function commonest(values: number[]): number {
   const counts = new Map<number, number>();
   let best = 0;
   for (const value of values) {

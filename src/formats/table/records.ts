@@ -12,7 +12,7 @@ const maxLinesPerRecord = 50;
  * the opening quote is then a stray one, and stays in its transcript.
  */
 export async function* readRecords(
-  blocks: AsyncIterable<Line[]>,
+  blocks: AsyncIterable<Line[]> | Line[][],
   dialect: Dialect,
   isRow: (cells: string[]) => boolean,
 ): AsyncGenerator<TableRecord[]> {

@@ -1,5 +1,5 @@
 import { ManifestPaths } from '../manifest-paths.ts';
-import { isPathNumberText, textHeadings } from '../table/columns.ts';
+import { isPathNumberText, listsSegments, textHeadings } from '../table/columns.ts';
 import { tableFormat } from '../table/read.ts';
 import { parseNumber } from '../values.ts';
 
@@ -14,6 +14,8 @@ export const tensorflowAsr = tableFormat({
     const fits = separator !== '|' && isPathNumberText(rows, (seconds) => parseNumber(seconds) !== null);
     return fits ? ['PATH', 'DURATION', 'TRANSCRIPT'] : null;
   },
+
+  confirm: (_path, { columns }) => !listsSegments(columns),
 
   locator(path) {
     const paths = new ManifestPaths(path);
