@@ -1,6 +1,7 @@
 import { useEffect } from 'react';
 import { ApiError } from '../src/api/wire.ts';
 import { DatasetContext, JobsContext, useStatus } from './engine/status.ts';
+import { ColumnsDialog } from './opening/columns-dialog.tsx';
 import { DropTarget } from './opening/drop-target.tsx';
 import { PathPicker } from './opening/path-picker.tsx';
 import { useCommands } from './shell/commands.ts';
@@ -40,6 +41,7 @@ export function App() {
         </DatasetContext>
       )}
       <DropTarget />
+      <ColumnsDialog />
       <PathPicker />
       <KeysDialog />
       <Notices />

@@ -93,12 +93,17 @@ export function Epoch({ plan }: { plan: EpochPlan }) {
     );
   }
 
+  const by = view.settings.crop === 'none' ? 'padding' : 'cropped';
   const open = chosen !== null && chosen < steps ? chosen : (view.worst[0]?.index ?? 0);
   return (
     <div className="stack" aria-busy={stale}>
       <Totals view={view} />
-      <Panel title={`Epoch ${request.epoch}`} note="each batch in order, by its padding" actions={<StripLegend />}>
-        <Strip cells={view.strip} steps={steps} open={open} onOpen={openBatch} />
+      <Panel
+        title={`Epoch ${request.epoch}`}
+        note={`each batch in order, by ${by === 'cropped' ? 'the audio that it loses' : 'its padding'}`}
+        actions={<StripLegend />}
+      >
+        <Strip cells={view.strip} by={by} steps={steps} open={open} onOpen={openBatch} />
       </Panel>
       <div className="epoch-detail">
         <BatchPanel plan={request} index={open} steps={steps} unit={view.unit} onOpen={openBatch} />

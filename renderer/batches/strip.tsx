@@ -4,13 +4,18 @@ import { formatNumber, formatShare } from '../../src/units.ts';
 
 type Cell = EpochView['strip'][number];
 
-/** The padding at which the colour is at its strongest. Fixed, so that two settings can be compared by eye. */
+/** What a cell shows: the share of it that is padding, or under a crop the share of its audio that is lost. */
+export type Waste = 'padding' | 'cropped';
+
+const wasteNames = { padding: 'padding', cropped: 'of audio lost' };
+
+/** The share at which the colour is at its strongest. Fixed, so that two settings can be compared by eye. */
 const FULL_WASTE = 0.6;
 const MOST_LABELLED_CELLS = 20;
 const MOST_SPACED_CELLS = 150;
 
-const colourOf = (padding: number) =>
-  `color-mix(in oklab, var(--waste) ${Math.round(100 * Math.min(1, padding / FULL_WASTE))}%, var(--no-waste))`;
+const colourOf = (waste: number) =>
+  `color-mix(in oklab, var(--waste) ${Math.round(100 * Math.min(1, waste / FULL_WASTE))}%, var(--no-waste))`;
 
 function nameOf({ firstBatch, batchCount }: Cell): string {
   const first = formatNumber(firstBatch + 1);
@@ -25,25 +30,25 @@ export function StripLegend() {
   );
 }
 
-const mostPaddingOf = (cells: Cell[]) => Math.max(...cells.map(({ padding }) => padding));
+const mostOf = (cells: Cell[], by: Waste) => Math.max(...cells.map((cell) => cell[by]));
 
 /** A few cells carry their figures. Many become bars, scaled to the worst, so that small differences show too. */
-const Cells = memo(function Cells({ cells }: { cells: Cell[] }) {
+const Cells = memo(function Cells({ cells, by }: { cells: Cell[]; by: Waste }) {
   const labelled = cells.length <= MOST_LABELLED_CELLS;
-  const most = mostPaddingOf(cells) || 1;
+  const most = mostOf(cells, by) || 1;
   return (
     <div className="strip-cells" data-spaced={cells.length <= MOST_SPACED_CELLS}>
-      {cells.map(({ firstBatch, batchCount, padding }) => (
+      {cells.map(({ firstBatch, batchCount, [by]: waste }) => (
         <div
           key={firstBatch}
-          className={padding > FULL_WASTE / 2 ? 'on-waste' : undefined}
+          className={waste > FULL_WASTE * 0.7 ? 'on-waste' : undefined}
           style={{
             flexGrow: batchCount,
-            height: labelled ? '100%' : `${(100 * padding) / most}%`,
-            backgroundColor: colourOf(padding),
+            height: labelled ? '100%' : `${(100 * waste) / most}%`,
+            backgroundColor: colourOf(waste),
           }}
         >
-          {labelled && `${Math.round(padding * 100)}%`}
+          {labelled && `${Math.round(waste * 100)}%`}
         </div>
       ))}
     </div>
@@ -52,12 +57,13 @@ const Cells = memo(function Cells({ cells }: { cells: Cell[] }) {
 
 interface StripProps {
   cells: Cell[];
+  by: Waste;
   steps: number;
   open: number;
   onOpen: (batch: number) => void;
 }
 
-export function Strip({ cells, steps, open, onOpen }: StripProps) {
+export function Strip({ cells, by, steps, open, onOpen }: StripProps) {
   const [hovered, setHovered] = useState<Cell>();
   function cellAt({ clientX, currentTarget }: PointerEvent): Cell {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -89,15 +95,15 @@ export function Strip({ cells, steps, open, onOpen }: StripProps) {
         }}
         onPointerLeave={() => setHovered(undefined)}
       >
-        <Cells cells={cells} />
+        <Cells cells={cells} by={by} />
         <div className="strip-marker" style={{ left: `${(100 * (open + 0.5)) / steps}%`, width: `${100 / steps}%` }} />
       </div>
       <div className="strip-axis number" aria-hidden>
         <span>Batch 1</span>
         <span>
           {hovered
-            ? `${nameOf(hovered)}: ${formatShare(hovered.padding)} padding`
-            : cells.length > MOST_LABELLED_CELLS && `The tallest bar is ${formatShare(mostPaddingOf(cells))}`}
+            ? `${nameOf(hovered)}: ${formatShare(hovered[by])} ${wasteNames[by]}`
+            : cells.length > MOST_LABELLED_CELLS && `The tallest bar is ${formatShare(mostOf(cells, by))}`}
         </span>
         <span>{formatNumber(steps)}</span>
       </div>

@@ -2,10 +2,12 @@ import { hashKey, keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { RequestOf } from '../../src/api/requests.ts';
 import type { Responses } from '../../src/api/responses.ts';
+import { ApiError } from '../../src/api/wire.ts';
 import { api, queryClient } from './client.ts';
 import { useDataset } from './status.ts';
 
 const clips = ['revision'] as const;
+const audio = ['readRevision'] as const;
 const both = ['revision', 'recipeRevision'] as const;
 
 /** The counters in the dataset's status that make each method's answer out of date. */
@@ -14,10 +16,11 @@ const dependencies = {
   clip: clips,
   problems: clips,
   overview: clips,
-  clipAudio: [],
-  clipPeaks: [],
-  clipSpectrogram: [],
-  clipFeatures: ['recipeRevision'],
+  clipAudio: audio,
+  clipPeaks: audio,
+  clipSpectrogram: audio,
+  clipFeatures: ['readRevision', 'recipeRevision'],
+  clipStoredFeatures: audio,
   clipModelInput: both,
   batches: both,
   batch: both,
@@ -45,6 +48,20 @@ function retryFailed(): void {
   void queryClient.refetchQueries({ type: 'active', predicate: ({ state }) => state.status === 'error' });
 }
 
+/**
+ * Reading the sources again cancels what was under way, which is then asked again. The revision tells this from a
+ * cancellation by the user, which must stand.
+ */
+async function acrossRereads<T>(ask: () => Promise<T>, readRevision: number): Promise<T> {
+  try {
+    return await ask();
+  } catch (error) {
+    const now = error instanceof ApiError ? (await api('status', {})).dataset?.readRevision : undefined;
+    if (now === undefined || now <= readRevision) throw error;
+    return acrossRereads(ask, now);
+  }
+}
+
 /** Asks about the open dataset, and asks again when the answer may have changed. A null request asks nothing. */
 export function useEngine<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
   const dataset = useDataset();
@@ -53,8 +70,8 @@ export function useEngine<M extends Question>(method: M, request: QuestionOf<M> 
   const query = useQuery({
     queryKey: ['dataset', dataset.key, method, request, version],
     async queryFn({ signal }) {
-      const data = await api(method, { ...request, dataset: dataset.key } as RequestOf<M>, signal);
-      return { request: request!, data };
+      const ask = () => api(method, { ...request, dataset: dataset.key } as RequestOf<M>, signal);
+      return { request: request!, data: await acrossRereads(ask, dataset.readRevision) };
     },
     enabled: request !== null,
     placeholderData: keepPreviousData,

@@ -1,14 +1,11 @@
 import { useMemo } from 'react';
-import { DEFAULT_SHARD_MEGABYTES, type ExportFormat } from '../../src/export/options.ts';
-import type { Recipe } from '../../src/recipes/schema.ts';
+import { DEFAULT_SHARD_MEGABYTES } from '../../src/export/options.ts';
 import { useDataset } from '../engine/status.ts';
-import type { QuestionOf } from '../engine/use-engine.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
+import { applicable, type ExportRequest, type Settings } from './applicable.ts';
 
-export type ExportRequest = Required<QuestionOf<'previewExport'>>;
-
-interface Choices extends Omit<ExportRequest, 'filter' | 'folder'> {
+interface Choices extends Settings {
   /** Null is the folder that the engine suggests. */
   folder: string | null;
   filtered: boolean;
@@ -16,8 +13,10 @@ interface Choices extends Omit<ExportRequest, 'filter' | 'folder'> {
 }
 
 export const useChoices = createDatasetStore<Choices>({
-  format: 'tfrecord',
+  format: 'webdataset',
   store: null,
+  audio: null,
+  order: 'source',
   folder: null,
   clipsPerShard: null,
   shardMegabytes: DEFAULT_SHARD_MEGABYTES,
@@ -29,29 +28,16 @@ export const useChoices = createDatasetStore<Choices>({
 
 export const choose = (change: Partial<Choices>) => useChoices.setState({ showing: 'preview', ...change });
 
-/** Whether the epoch makes any difference to what is written. */
-export const dependsOnEpoch = (format: ExportFormat, recipe: Recipe) =>
-  format === 'npz' || recipe.audio.cropSamples !== null;
-
-/** The choices as a request. One that the form hides has no effect. */
 export function useExportRequest(): ExportRequest {
   const { suggestedExportFolder, recipe } = useDataset();
   const filter = useFilter();
   const choices = useChoices();
-  // Batches hold the recipe's own tensors, and a recipe without features has only audio to store.
-  const usesStore = choices.format !== 'npz' && recipe.features !== null;
-  const usesEpoch = dependsOnEpoch(choices.format, recipe);
   return useMemo(
     () => ({
-      format: choices.format,
-      store: usesStore ? choices.store : null,
+      ...applicable(choices, recipe).settings,
       folder: choices.folder ?? suggestedExportFolder,
-      clipsPerShard: choices.format === 'npz' ? null : choices.clipsPerShard,
-      shardMegabytes: choices.shardMegabytes,
-      epoch: usesEpoch ? choices.epoch : 0,
-      evaluation: usesEpoch && choices.evaluation,
       filter: choices.filtered ? filter : [],
     }),
-    [choices, usesStore, usesEpoch, suggestedExportFolder, filter],
+    [choices, recipe, suggestedExportFolder, filter],
   );
 }

@@ -1,117 +1,149 @@
-import { FolderOpen } from 'lucide-react';
-import { exportFormats, storeChoices, type ExportFormat } from '../../src/export/options.ts';
+import {
+  clipOrders,
+  exportFormats,
+  formatFacts,
+  type AudioCodec,
+  type ExportFormat,
+  type FormatFacts,
+} from '../../src/export/options.ts';
 import { useDataset } from '../engine/status.ts';
-import { choosePaths } from '../opening/choose-paths.ts';
-import { notifyError } from '../state/notices.ts';
 import { useFilter } from '../state/clip-list.ts';
-import { Button, Checkbox, Field, ParsedInput, positiveNumber, Segmented, wholeNumber } from '../ui/controls.tsx';
-import { choose, dependsOnEpoch, useChoices, type ExportRequest } from './choices.ts';
+import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
+import { applicable, type ExportRequest } from './applicable.ts';
+import { choose, useChoices } from './choices.ts';
 
-export const formats: Record<ExportFormat, { title: string; detail: string }> = {
-  tfrecord: { title: 'TFRecord', detail: 'One example for each clip, for tf.data' },
-  webdataset: { title: 'WebDataset', detail: 'Tar shards, for PyTorch loaders' },
-  npz: { title: 'NumPy batches', detail: 'Collated and padded, under the recipe’s names' },
+const layoutTitles: Record<FormatFacts['layout'], string> = {
+  shards: 'Shards',
+  files: 'A file for each clip',
+  batches: 'Batches',
+  manifest: 'Only the manifest',
+};
+const storeTitles = { audio: 'Audio', features: 'Features', both: 'Both' };
+export const codecTitles = { wav: 'WAV', flac: 'FLAC', opus: 'Opus' };
+const orders = {
+  source: { label: 'As listed', note: undefined },
+  shuffled: { label: 'Shuffled', note: 'Repeatable: it follows the seed and the epoch.' },
+  bucketed: { label: 'By duration', note: 'Like durations together, shuffled within a shard.' },
 };
 
-const storeTitles = { audio: 'Audio', features: 'Features', both: 'Both' };
-
-async function browse(): Promise<void> {
-  const [folder] = await choosePaths('output-folder');
-  if (folder) choose({ folder });
-}
-
-function ShardFields({ request }: { request: ExportRequest }) {
-  const { recipe } = useDataset();
-  const hasFeatures = recipe.features !== null;
+function FormatField({ format }: { format: ExportFormat }) {
   return (
-    <>
-      <div className="field">
-        <span>Store</span>
-        <Segmented
-          label="Store"
-          value={request.store ?? recipe.shards.store ?? (hasFeatures ? 'features' : 'audio')}
-          options={storeChoices.map((value) => ({
-            value,
-            label: storeTitles[value],
-            disabled: value !== 'audio' && !hasFeatures,
-          }))}
-          onChange={(store) => choose({ store })}
-        />
-        {!hasFeatures && <p className="note">The recipe {recipe.name} makes no features.</p>}
-      </div>
-      <div className="field-pair">
-        <Field label="Shard size (MB)">
-          <ParsedInput
-            text={String(request.shardMegabytes)}
-            parse={positiveNumber}
-            onChange={(shardMegabytes) => choose({ shardMegabytes })}
-          />
-        </Field>
-        <Field label="Clips per shard">
-          <ParsedInput
-            placeholder="No limit"
-            text={String(request.clipsPerShard ?? '')}
-            parse={(text) => (text.trim() === '' ? null : wholeNumber(1)(text))}
-            onChange={(clipsPerShard) => choose({ clipsPerShard })}
-          />
-        </Field>
-      </div>
-    </>
+    <div className="field">
+      <span>Format</span>
+      <Select
+        aria-label="Format"
+        value={format}
+        onChange={({ target }) => choose({ format: target.value as ExportFormat })}
+      >
+        {Object.entries(layoutTitles).map(([layout, title]) => (
+          <optgroup key={layout} label={title}>
+            {exportFormats
+              .filter((each) => formatFacts[each].layout === layout)
+              .map((each) => (
+                <option key={each} value={each}>
+                  {formatFacts[each].title}
+                </option>
+              ))}
+          </optgroup>
+        ))}
+      </Select>
+      <p className="note">{formatFacts[format].description}.</p>
+    </div>
   );
 }
 
-export function ExportForm({ request }: { request: ExportRequest }) {
+function Choice<T extends string>({ note, ...segmented }: Parameters<typeof Segmented<T>>[0] & { note?: string }) {
+  return (
+    <div className="field">
+      <span>{segmented.label}</span>
+      <Segmented {...segmented} />
+      {note && <p className="note">{note}</p>}
+    </div>
+  );
+}
+
+function ShardSize({ request }: { request: ExportRequest }) {
+  return (
+    <div className="field-pair">
+      <Field label="Most MB in a shard">
+        <ParsedInput
+          text={String(request.shardMegabytes)}
+          parse={positiveNumber}
+          onChange={(shardMegabytes) => choose({ shardMegabytes })}
+        />
+      </Field>
+      <Field label="Most clips in a shard">
+        <ParsedInput
+          placeholder="No limit"
+          text={String(request.clipsPerShard ?? '')}
+          parse={(text) => (text.trim() === '' ? null : wholeNumber(1)(text))}
+          onChange={(clipsPerShard) => choose({ clipsPerShard })}
+        />
+      </Field>
+    </div>
+  );
+}
+
+interface ExportFormProps {
+  request: ExportRequest;
+  /** What the engine takes when no codec is chosen. */
+  defaultCodec: AudioCodec | undefined;
+}
+
+export function ExportForm({ request, defaultCodec }: ExportFormProps) {
   const { recipe } = useDataset();
   const filtered = useChoices((choices) => choices.filtered);
   const hasFilter = useFilter().length > 0;
+  const { stores, codecs } = formatFacts[request.format];
+  const { shows, store } = applicable(request, recipe);
+  const codec = request.audio ?? codecs.find((each) => each === defaultCodec) ?? 'wav';
   return (
     <div className="sidebar-body stack">
-      <div className="field formats" role="radiogroup" aria-label="Format">
-        <span>Format</span>
-        {exportFormats.map((format) => (
-          <label key={format}>
-            <input type="radio" name="format" checked={format === request.format} onChange={() => choose({ format })} />
-            <strong>{formats[format].title}</strong> <span className="muted">{formats[format].detail}</span>
-          </label>
-        ))}
-      </div>
-      {request.format !== 'npz' && <ShardFields request={request} />}
-      {dependsOnEpoch(request.format, recipe) && (
+      <FormatField format={request.format} />
+      {shows.store && (
+        <Choice
+          label="Store"
+          value={store}
+          options={stores.map((value) => ({ value, label: storeTitles[value] }))}
+          onChange={(store) => choose({ store })}
+        />
+      )}
+      {shows.audio && (
+        <Choice
+          label="Audio as"
+          value={codec}
+          options={codecs.map((value) => ({ value, label: codecTitles[value] }))}
+          note={codec === 'opus' ? 'Much the smallest, but lossy.' : undefined}
+          onChange={(audio) => choose({ audio })}
+        />
+      )}
+      {shows.order && (
+        <Choice
+          label="Order"
+          value={request.order}
+          options={clipOrders.map((value) => ({ value, label: orders[value].label }))}
+          note={orders[request.order].note}
+          onChange={(order) => choose({ order })}
+        />
+      )}
+      {shows.shardSize && <ShardSize request={request} />}
+      {shows.epoch && (
         <div className="field-pair">
           <Field label="Epoch">
             <ParsedInput text={String(request.epoch)} parse={wholeNumber(0)} onChange={(epoch) => choose({ epoch })} />
           </Field>
-          <Checkbox checked={request.evaluation} onChange={({ target }) => choose({ evaluation: target.checked })}>
-            As in evaluation
-          </Checkbox>
+          {shows.evaluation && (
+            <Checkbox checked={request.evaluation} onChange={({ target }) => choose({ evaluation: target.checked })}>
+              As in evaluation
+            </Checkbox>
+          )}
         </div>
       )}
-      <div className="field">
-        <span>Folder</span>
-        <div className="row">
-          <input
-            className="input"
-            aria-label="Folder"
-            title={request.folder}
-            spellCheck={false}
-            value={request.folder}
-            onChange={({ target }) => choose({ folder: target.value })}
-          />
-          <Button
-            className="square"
-            icon={FolderOpen}
-            aria-label="Browse"
-            onClick={() => void browse().catch(notifyError)}
-          />
-        </div>
-      </div>
-      <Checkbox
-        disabled={!hasFilter}
-        checked={filtered && hasFilter}
-        onChange={({ target }) => choose({ filtered: target.checked })}
-      >
-        Only clips that pass the filter
-      </Checkbox>
+      {hasFilter && (
+        <Checkbox checked={filtered} onChange={({ target }) => choose({ filtered: target.checked })}>
+          Only clips that pass the filter
+        </Checkbox>
+      )}
     </div>
   );
 }

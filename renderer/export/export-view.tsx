@@ -6,6 +6,7 @@ import { api, queryClient } from '../engine/client.ts';
 import { inTurn } from '../engine/edits.ts';
 import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { FolderField } from '../opening/folder-field.tsx';
 import { notifyError } from '../state/notices.ts';
 import { Button, Segmented } from '../ui/controls.tsx';
 import { useSettled } from '../ui/hooks.ts';
@@ -48,12 +49,21 @@ export function ExportView() {
         <header className="row">
           <h1 className="page-title">Export</h1>
         </header>
-        <ExportForm request={request} />
+        <ExportForm
+          request={request}
+          defaultCodec={preview.request?.audio === null ? planned?.resolved?.audio : undefined}
+        />
         <footer className="stack">
+          <FolderField
+            label="Folder"
+            kind="output-folder"
+            value={request.folder}
+            onChange={(folder) => choose({ folder })}
+          />
           <Button kind="primary" icon={PackageOpen} disabled={!ready} onClick={() => start.mutate()}>
             {running
               ? 'Exporting…'
-              : `${planned?.replaces ? 'Replace with' : 'Export'} ${planned ? formatCount(planned.clips, 'clip') : ''}`}
+              : `${planned?.replaces ? 'Update with' : 'Export'} ${planned ? formatCount(planned.clips, 'clip') : ''}`}
           </Button>
         </footer>
       </aside>

@@ -1,14 +1,10 @@
 import type { ExportState } from '../../src/api/responses.ts';
-import { formatBytes, formatCount, formatDuration, formatNumber } from '../../src/units.ts';
-import { desktop } from '../engine/client.ts';
 import { useJobs } from '../engine/status.ts';
 import { Button } from '../ui/controls.tsx';
 import { cancelJob, describeProgress, JobBar } from '../ui/job-progress.tsx';
-import { LeftOutList } from '../ui/left-out-list.tsx';
-import { Panel, Stat } from '../ui/page.tsx';
+import { Panel } from '../ui/page.tsx';
 import { Callout } from '../ui/states.tsx';
-import { VirtualList } from '../ui/virtual-list.tsx';
-import { formats } from './export-form.tsx';
+import { Report } from './report.tsx';
 
 type In<State> = Extract<ExportState, { state: State }>;
 
@@ -22,48 +18,6 @@ function Progress({ folder, jobId }: In<'running'>) {
   );
 }
 
-function Report({ folder, elapsedSeconds, report, leftOut }: In<'done'>) {
-  const { clips, shards, files, seconds, recipe, format, where } = report;
-  const bytes = shards.reduce((sum, shard) => sum + shard.bytes, 0);
-  const reveal = desktop && (
-    <button className="link" onClick={() => desktop!.reveal(folder)}>
-      Show in file manager
-    </button>
-  );
-  return (
-    <section className="stack" aria-label="Export report">
-      <div className="stats">
-        <Stat label="Written" value={formatNumber(clips.written)} detail={`of ${formatNumber(clips.total)}`} />
-        <Stat label="Left out" value={formatNumber(clips.leftOut)} detail="each with its reason" />
-        <Stat label="Audio" value={formatDuration(seconds)} detail={`exported in ${formatDuration(elapsedSeconds)}`} />
-        <Stat label="Size" value={formatBytes(bytes)} detail={`in ${formatCount(shards.length, 'file')}`} />
-      </div>
-      <Callout tone="success" action={reveal}>
-        <strong>Exported</strong> as {formats[format].title} under {recipe.name}
-        {where && ', filtered,'} to {folder}
-      </Callout>
-      <Panel title="Left out">
-        {leftOut.length > 0 ? (
-          <LeftOutList groups={leftOut} />
-        ) : (
-          <p className="muted">Nothing: every clip was written.</p>
-        )}
-      </Panel>
-      <Panel title="Shards" note={files.length > 0 && `also ${files.join(', ')}`}>
-        <VirtualList label="Shards" items={shards} rowHeight={26} maxHeight={260}>
-          {({ file, clips, bytes }) => (
-            <div className="list-row shard number">
-              <code className="truncate">{file}</code>
-              <span className="muted push">{formatCount(clips, 'clip')}</span>
-              <span className="muted">{formatBytes(bytes)}</span>
-            </div>
-          )}
-        </VirtualList>
-      </Panel>
-    </section>
-  );
-}
-
 export function Outcome({ last }: { last: ExportState }) {
   switch (last.state) {
     case 'running':
@@ -71,7 +25,11 @@ export function Outcome({ last }: { last: ExportState }) {
     case 'done':
       return <Report {...last} />;
     case 'cancelled':
-      return <Callout tone="info">The export to {last.folder} was cancelled.</Callout>;
+      return (
+        <Callout tone="info">
+          The export to {last.folder} was cancelled. Exporting there again takes up any shards that it finished.
+        </Callout>
+      );
     case 'failed':
       return (
         <Callout tone="danger">

@@ -4,7 +4,7 @@ import { desktop } from '../engine/client.ts';
 import { openPaths, reportOpenFailure } from './open.ts';
 
 const BROWSER_HIDES_PATHS =
-  'A browser hides where dropped files are, and Earmark reads them in place. Use Open folder or Open manifest instead.';
+  'A browser hides where dropped files are, and Earmark reads them in place. Use Open folder or Open file instead.';
 
 function openDropped(files: File[]): void {
   if (!desktop) return reportOpenFailure(BROWSER_HIDES_PATHS);
@@ -42,7 +42,7 @@ export function DropTarget() {
     <div className="drop-target state">
       <FolderInput />
       <h2>{desktop ? 'Drop to open' : 'Dropping works in the desktop app'}</h2>
-      <p>{desktop ? 'A folder of audio, or one or more manifests.' : BROWSER_HIDES_PATHS}</p>
+      <p>{desktop ? 'A dataset’s folder, or its manifests, tables or shards.' : BROWSER_HIDES_PATHS}</p>
     </div>
   );
 }

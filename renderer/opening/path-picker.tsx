@@ -14,8 +14,9 @@ import { usePathQuestion, type PathKind, type PathQuestion } from './choose-path
 
 const wording: Record<PathKind, { title: string; confirm: string; files: boolean }> = {
   folder: { title: 'Open a folder', confirm: 'Open', files: false },
-  files: { title: 'Open manifests', confirm: 'Open', files: true },
-  'output-folder': { title: 'Choose a folder for the shards', confirm: 'Choose', files: false },
+  files: { title: 'Open manifests, tables or shards', confirm: 'Open', files: true },
+  'output-folder': { title: 'Choose a folder for the export', confirm: 'Choose', files: false },
+  'audio-folder': { title: 'Where the audio is now', confirm: 'Choose', files: false },
   recipe: { title: 'Open a recipe', confirm: 'Open', files: true },
   'new-recipe': { title: 'Write the recipe to a new file', confirm: 'Save', files: true },
 };
@@ -105,8 +106,10 @@ function Picker({ kind, answer }: PathQuestion) {
         </div>
         <div className="row">
           <span className="muted">
-            {ticked.length > 0 && `${formatCount(ticked.length, 'manifest')} chosen`}
-            {kind === 'folder' && !!listing?.audioFiles && `${formatCount(listing.audioFiles, 'audio file')} here`}
+            {ticked.length > 0 && `${formatCount(ticked.length, 'file')} chosen`}
+            {(kind === 'folder' || kind === 'audio-folder') &&
+              !!listing?.audioFiles &&
+              `${formatCount(listing.audioFiles, 'audio file')} here`}
             {kind === 'new-recipe' && 'End the path with a file name, such as my-recipe.json'}
           </span>
           <Button className="push" onClick={() => answer([])}>

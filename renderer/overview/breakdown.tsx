@@ -17,6 +17,8 @@ interface BreakdownProps {
   prefix: string;
   /** Names the bar of clips that have no value. */
   unset?: string;
+  /** Puts a value into words. */
+  nameOf?: (value: string) => string;
   breakdown: Breakdown;
   measure: Measure;
 }
@@ -25,6 +27,7 @@ export function BreakdownPanel({
   title,
   prefix,
   unset = 'Not set',
+  nameOf = String,
   breakdown: { distinct, bars },
   measure,
 }: BreakdownProps) {
@@ -35,7 +38,8 @@ export function BreakdownPanel({
   return (
     <Panel title={title} note={note} className={bars.length > MOST_IN_ONE_COLUMN ? 'many' : ''}>
       <div className="bars" {...focus.group}>
-        {[...bars]
+        {bars
+          .map((bar) => ({ ...bar, label: bar.label && nameOf(bar.label) }))
           .sort((a, b) => b[measure] - a[measure])
           .map((bar, index) => (
             <button

@@ -8,6 +8,7 @@ import { useEngine } from '../engine/use-engine.ts';
 import { clearFilter, setSort, showClips, useFilter } from '../state/clip-list.ts';
 import { showView } from '../state/navigation.ts';
 import { Button, Segmented } from '../ui/controls.tsx';
+import { formatEncoding } from '../ui/format.ts';
 import { Panel, Stat } from '../ui/page.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
 import { BreakdownPanel, type Measure } from './breakdown.tsx';
@@ -20,7 +21,7 @@ const breakdowns = [
   { key: 'labels', title: 'Labels', prefix: 'Label' },
   { key: 'sampleRates', title: 'Sample rates', prefix: 'Rate', unset: 'Unknown' },
   { key: 'channels', title: 'Channels', prefix: 'Channels', unset: 'Unknown' },
-  { key: 'encodings', title: 'Encodings', prefix: 'Encoding', unset: 'Unknown' },
+  { key: 'encodings', title: 'Encodings', prefix: 'Encoding', unset: 'Unknown', nameOf: formatEncoding },
 ] as const;
 
 const measures = [

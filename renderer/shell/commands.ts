@@ -2,14 +2,14 @@ import { useEffect } from 'react';
 import type { MenuCommand } from '../../src/api/desktop-bridge.ts';
 import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
-import { closeDataset, openDemo, openFolder, openManifests } from '../opening/open.ts';
+import { closeDataset, openDemo, openFolder, openFiles } from '../opening/open.ts';
 import { showDialog, showView, viewNames } from '../state/navigation.ts';
 import { isTaken } from '../ui/keyboard.ts';
 import { focusSearch } from './search-box.tsx';
 
 const commands: Record<MenuCommand, () => void> = {
   'open-folder': openFolder,
-  'open-file': openManifests,
+  'open-file': openFiles,
   'open-demo': openDemo,
   close: closeDataset,
   undo: () => stepHistory('undo'),

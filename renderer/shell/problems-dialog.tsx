@@ -2,6 +2,7 @@ import { CircleCheck } from 'lucide-react';
 import { formatCount, formatNumber } from '../../src/units.ts';
 import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { MissingAudio } from '../sources/relocate-dialog.tsx';
 import { flagChip, showClip, showClips } from '../state/clip-list.ts';
 import { showDialog } from '../state/navigation.ts';
 import { Button } from '../ui/controls.tsx';
@@ -17,7 +18,7 @@ function Problems() {
   if (data.total === 0) return <Empty icon={CircleCheck} title="Every row and file could be read" />;
   return (
     <>
-      <VirtualList label="Problems" items={data.problems} rowHeight={54} maxHeight="56vh">
+      <VirtualList label="Problems" items={data.problems} rowHeight={54} maxHeight="48vh">
         {({ id, message, ...place }) => (
           <div className="problem">
             <code title={place.file}>{placeOf(place)}</code>
@@ -53,6 +54,7 @@ export function ProblemsDialog() {
       width={800}
       onClose={() => showDialog(null)}
     >
+      <MissingAudio />
       <Problems />
       {totals.broken > 0 && (
         <Button className="push" onClick={() => showClips(flagChip('Broken audio', 'broken'), { alone: true })}>

@@ -5,8 +5,12 @@ import { ClipsView } from '../clips/clips-view.tsx';
 import { focusTable } from '../clips/focus.ts';
 import { ExportView } from '../export/export-view.tsx';
 import { useLastExport } from '../export/last-export.ts';
+import { useGuessedColumnsCheck } from '../opening/column-question.ts';
 import { OverviewView } from '../overview/overview-view.tsx';
 import { RecipeView } from '../recipe/recipe-view.tsx';
+import { useRereadNotice } from '../sources/actions.ts';
+import { RelocateDialog } from '../sources/relocate-dialog.tsx';
+import { SourcesDialog } from '../sources/sources-dialog.tsx';
 import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
 import { IconButton } from '../ui/controls.tsx';
 import { ViewBoundary } from '../ui/states.tsx';
@@ -56,6 +60,8 @@ function Rail({ current }: { current: ViewName }) {
 
 export function Shell() {
   useLastExport();
+  useRereadNotice();
+  useGuessedColumnsCheck();
   const { view, dialog } = useNavigation();
   const { title, View } = views[view];
   return (
@@ -69,6 +75,8 @@ export function Shell() {
       </main>
       <StatusBar />
       {dialog === 'problems' && <ProblemsDialog />}
+      {dialog === 'sources' && <SourcesDialog />}
+      {dialog === 'relocate' && <RelocateDialog />}
     </div>
   );
 }

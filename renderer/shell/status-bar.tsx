@@ -1,10 +1,16 @@
-import { Check, TriangleAlert, X } from 'lucide-react';
+import { Check, Database, GitCompareArrows, TriangleAlert, X } from 'lucide-react';
+import type { DatasetStatus } from '../../src/api/responses.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { useDataset, useJobs } from '../engine/status.ts';
 import { clearFilter, flagChip, showClips } from '../state/clip-list.ts';
 import { showDialog, showView } from '../state/navigation.ts';
 import { cancelJob, describeProgress, JobBar } from '../ui/job-progress.tsx';
-import { Spinner } from '../ui/states.tsx';
+
+function describeSources(sources: DatasetStatus['sources']): string {
+  const formats = [...new Set(sources.map(({ format }) => format))];
+  if (sources.length === 1) return formats[0]!;
+  return `${sources.length} sources${formats.length <= 2 ? `: ${formats.join(', ')}` : ''}`;
+}
 
 export function StatusBar() {
   const jobs = useJobs();
@@ -13,7 +19,6 @@ export function StatusBar() {
   const flagged = [
     { count: totals.edited, words: 'edited', chip: flagChip('Edited', 'edited') },
     { count: totals.excluded, words: 'excluded', chip: flagChip('Excluded', 'excluded') },
-    { count: totals.conflicts, words: 'in conflict', chip: flagChip('In conflict', 'conflict') },
   ].filter(({ count }) => count > 0);
   const showAll = () => {
     clearFilter();
@@ -31,6 +36,11 @@ export function StatusBar() {
           {formatNumber(count)} {words}
         </button>
       ))}
+      {totals.conflicts > 0 && (
+        <button className="warning" onClick={() => showClips(flagChip('In conflict', 'conflict'), { alone: true })}>
+          <GitCompareArrows /> {formatNumber(totals.conflicts)} in conflict
+        </button>
+      )}
       {problems > 0 && (
         <button className="warning" onClick={() => showDialog('problems')}>
           <TriangleAlert /> {formatCount(problems, 'problem')}
@@ -53,12 +63,11 @@ export function StatusBar() {
           </div>
         ))}
       </div>
-      {jobs.length === 0 && phase === 'reading' && (
-        <span>
-          <Spinner /> Reading rows
-        </span>
+      {jobs.length === 0 && (
+        <button title="Sources" onClick={() => showDialog('sources')}>
+          <Database /> {describeSources(sources)}
+        </button>
       )}
-      {jobs.length === 0 && <span>{[...new Set(sources.map(({ format }) => format))].join(', ')}</span>}
     </footer>
   );
 }

@@ -1,17 +1,23 @@
-import { AudioLines, ChevronDown, Clock, FileText, FolderOpen, FolderSearch, Redo2, Undo2, X } from 'lucide-react';
+import {
+  AudioLines,
+  ChevronDown,
+  Clock,
+  Database,
+  FileText,
+  FolderOpen,
+  FolderSearch,
+  Redo2,
+  RefreshCw,
+  Undo2,
+  X,
+} from 'lucide-react';
 import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
 import { useRecipeOptions } from '../engine/recipes.ts';
 import { useDataset } from '../engine/status.ts';
-import {
-  closeDataset,
-  openDemo,
-  openFolder,
-  openManifests,
-  openPaths,
-  useOpening,
-  useRecents,
-} from '../opening/open.ts';
+import { closeDataset, openDemo, openFolder, openFiles, openPaths, useOpening, useRecents } from '../opening/open.ts';
+import { reloadSources } from '../sources/actions.ts';
+import { showDialog } from '../state/navigation.ts';
 import { Button, IconButton } from '../ui/controls.tsx';
 import { REDO_KEYS, withModifier } from '../ui/keyboard.ts';
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../ui/layers.tsx';
@@ -19,17 +25,24 @@ import { Spinner } from '../ui/states.tsx';
 import { SearchBox } from './search-box.tsx';
 
 function DatasetItems() {
-  const { name, sources } = useDataset();
+  const { key, name, sources } = useDataset();
   const { data: recents = [] } = useRecents();
   // The newest is the one that is open.
   const others = recents.filter((recent, index) => recent.exists && !(index === 0 && recent.name === name)).slice(0, 6);
   return (
     <>
+      <MenuItem icon={Database} detail="Add one, map columns, find moved audio" onSelect={() => showDialog('sources')}>
+        Sources…
+      </MenuItem>
+      <MenuItem icon={RefreshCw} onSelect={() => reloadSources(key)}>
+        Reload
+      </MenuItem>
+      <MenuSeparator />
       <MenuItem icon={FolderOpen} onSelect={openFolder}>
         Open folder…
       </MenuItem>
-      <MenuItem icon={FileText} onSelect={openManifests}>
-        Open manifest…
+      <MenuItem icon={FileText} onSelect={openFiles}>
+        Open file…
       </MenuItem>
       <MenuItem icon={AudioLines} onSelect={openDemo}>
         Open the demo

@@ -3,7 +3,7 @@ import { createDatasetStore } from './dataset-store.ts';
 /** In the rail's order, which is also that of the number keys. */
 export const viewNames = ['clips', 'overview', 'batches', 'recipe', 'export'] as const;
 export type ViewName = (typeof viewNames)[number];
-type DialogName = 'keys' | 'problems';
+type DialogName = 'keys' | 'problems' | 'sources' | 'relocate';
 
 export const useNavigation = createDatasetStore<{ view: ViewName; dialog: DialogName | null }>({
   view: 'clips',

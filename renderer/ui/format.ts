@@ -15,3 +15,25 @@ export function formatSigned(value: number, decimals: number): string {
 export function formatCompact(value: number): string {
   return value.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 }).replace('K', 'k');
 }
+
+const audioNames: Record<string, string> = {
+  features: 'Features only',
+  ogg: 'Ogg',
+  webm: 'WebM',
+  matroska: 'Matroska',
+  raw: 'Raw',
+  opus: 'Opus',
+  vorbis: 'Vorbis',
+  pcm_alaw: 'A-law',
+  pcm_mulaw: 'µ-law',
+};
+
+/** "WAV 16-bit" for `wav/pcm_s16le`, "Ogg Opus" for `ogg/opus`. Different encodings keep different names. */
+export function formatEncoding(encoding: string): string {
+  const nameOf = (part: string) => {
+    const [, type, bits, order] = /^pcm_([suf])(\d+)([lb]e)?$/.exec(part) ?? [];
+    if (!bits) return audioNames[part] ?? part.toUpperCase().replaceAll('_', ' ');
+    return `${bits}-bit${type === 'f' ? ' float' : ''}${order === 'be' ? ' big-endian' : ''}`;
+  };
+  return encoding.split('/').map(nameOf).join(' ');
+}

@@ -37,7 +37,11 @@ export function Stat({ label, value, detail, onClick }: StatProps) {
   return (
     <Tag className="stat" onClick={onClick} {...(!onClick && { role: 'group', 'aria-label': label })}>
       <span className="stat-label">{label}</span> <strong className="number">{value}</strong>{' '}
-      {detail && <span className="faint truncate">{detail}</span>}
+      {detail && (
+        <span className="faint truncate" title={detail}>
+          {detail}
+        </span>
+      )}
     </Tag>
   );
 }

@@ -14,7 +14,13 @@ export function asPrefix(folder: string): string {
   return folder + (folder.startsWith('/') ? '/' : '\\');
 }
 
+/** The file on disk. Audio inside a shard has a path such as `a.tar#1024+3200` or `a.parquet#!parquet:0,12`. */
+export function fileOfAudio(path: string): string {
+  return path.replace(/#(\d+\+\d+(@\d+)?|![a-z0-9-]+:[^#/\\]*)$/, '');
+}
+
 /** "manifest.json:12". */
 export function placeOf({ file, line }: { file: string; line: number | null }): string {
-  return line === null ? baseName(file) : `${baseName(file)}:${line}`;
+  const name = baseName(fileOfAudio(file));
+  return line === null ? name : `${name}:${line}`;
 }

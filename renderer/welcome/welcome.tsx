@@ -1,7 +1,7 @@
 import './welcome.css';
 import { AudioLines, FileText, FolderOpen, type LucideIcon } from 'lucide-react';
 import { desktop } from '../engine/client.ts';
-import { openDemo, openFolder, openManifests, openPaths, useOpening, useRecents } from '../opening/open.ts';
+import { openDemo, openFolder, openFiles, openPaths, useOpening, useRecents } from '../opening/open.ts';
 import { ThemeToggle } from '../shell/theme-toggle.tsx';
 import { Callout, Spinner } from '../ui/states.tsx';
 
@@ -9,14 +9,14 @@ const ways: { icon: LucideIcon; title: string; detail: string; open: () => void 
   {
     icon: FolderOpen,
     title: 'Open folder',
-    detail: 'Audio with text files, or a corpus such as LJSpeech',
+    detail: 'A corpus, a folder of shards, or audio with transcripts',
     open: openFolder,
   },
   {
     icon: FileText,
-    title: 'Open manifest',
-    detail: 'NeMo JSON lines, Coqui STT CSV or TensorFlowASR TSV',
-    open: openManifests,
+    title: 'Open file',
+    detail: 'A manifest, a shard, or any CSV, TSV or JSONL table',
+    open: openFiles,
   },
   {
     icon: AudioLines,
@@ -25,6 +25,29 @@ const ways: { icon: LucideIcon; title: string; detail: string; open: () => void 
     open: openDemo,
   },
 ];
+
+const formats = {
+  Corpora: 'LibriSpeech, LibriTTS, Common Voice, VCTK, LJSpeech, KSS, ESC-50',
+  Manifests: 'NeMo, Lhotse, Kaldi, Hugging Face audiofolder, Coqui STT, TensorFlowASR',
+  Shards: 'WebDataset, Parquet, TFRecord, Lhotse Shar, NeMo tarred, Coqui SDB, npz',
+  Audio: 'WAV, FLAC, MP3, Ogg, Opus, M4A, SPHERE, with text, SRT, VTT or TextGrid files',
+};
+
+function Formats() {
+  return (
+    <section className="known-formats" aria-label="Formats">
+      <h2 className="eyebrow">Formats that Earmark recognises</h2>
+      <dl>
+        {Object.entries(formats).map(([kind, names]) => (
+          <div key={kind}>
+            <dt className="faint">{kind}</dt>
+            <dd className="muted">{names}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
 
 const day = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium' });
 
@@ -79,6 +102,7 @@ export function Welcome({ version }: { version: string }) {
           </p>
         )}
         <Recents disabled={opening !== null} />
+        <Formats />
       </div>
       <footer className="row faint">
         <ThemeToggle />

@@ -78,7 +78,7 @@ class App {
   expectListed = (count) => expect(this.table).toHaveAttribute('aria-rowcount', String(count + 1));
 
   async open(manifest = this.manifest) {
-    await this.host.choosePath(this.button(/^Open manifest/), manifest);
+    await this.host.choosePath(this.button(/^Open file/), manifest);
     await expect(this.selectedRow).toBeVisible();
   }
 
@@ -97,6 +97,13 @@ class App {
     await this.button(/^Recipe:/).click();
     await this.page.getByRole('menu').getByText(name, { exact: true }).click();
     await expect(this.button(`Recipe: ${name}`)).toBeVisible();
+  }
+
+  /** Runs the export that the form describes. */
+  async exportTo(folder) {
+    await this.role('textbox', 'Folder').fill(folder);
+    await this.button(/^Export [\d,]+ clips?$/).click();
+    await expect(this.role('region', 'Export report')).toContainText(folder);
   }
 
   /** What a lane's first canvas holds: how many colours, the share that is painted, and a checksum. */

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
 
@@ -57,4 +59,61 @@ test('the menu opens the bundled demo, and a dropped manifest replaces it', asyn
 
   await chooseMenuItem('Close Dataset');
   await expect(app.role('region', 'Recent datasets').getByRole('button')).toHaveText([/^speech/, /^demo/]);
+});
+
+function parseWav16(bytes) {
+  const samples = new Int16Array(Uint8Array.from(bytes.subarray(bytes.indexOf('data') + 8)).buffer);
+  return { sampleRateHz: bytes.readUInt32LE(24), samples };
+}
+
+/** A clip of the open dataset, as the app's own decoder gives it to the player. */
+async function decodeInApp(app, id) {
+  const bytes = await app.page.evaluate(async (id) => {
+    const headers = { 'Content-Type': 'application/json' };
+    const call = (method, request) =>
+      fetch(`/api/${method}`, { method: 'POST', headers, body: JSON.stringify(request) });
+    const { dataset } = await (await call('status', {})).json();
+    return new Uint8Array(await (await call('clipAudio', { dataset: dataset.key, id })).arrayBuffer());
+  }, id);
+  return parseWav16(Buffer.from(bytes));
+}
+
+function correlation(a, b) {
+  const dot = (x, y) => x.reduce((sum, value, at) => sum + value * y[at], 0);
+  return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
+}
+
+test('FLAC and Opus that the app encodes decode in it to the source’s samples', async ({ app }) => {
+  // The demo is FLAC, which an export would copy without encoding it.
+  const wavs = join(app.folder, 'wavs');
+  app.json('export', app.manifest, '--format', 'nemo', '--audio', 'wav', '--where', 'id~allison/a', '-o', wavs);
+  const clips = app.json('ls', wavs);
+  expect(new Set(clips.map(({ encoding }) => encoding))).toEqual(new Set(['wav/pcm_s16le']));
+
+  async function roundTrip(codec) {
+    await app.host.choosePath(app.button(/^Open folder/), wavs);
+    await app.goTo('Export');
+    await app.role('radio', codec).click();
+    await app.exportTo(join(app.folder, codec));
+    await app.button('Open the export').click();
+    await expect(app.role('region', 'Inspector')).toContainText(codec);
+    await app.expectListed(clips.length);
+    const pairs = [];
+    for (const { id, audio } of clips) pairs.push([parseWav16(readFileSync(audio)), await decodeInApp(app, id)]);
+    await app.button(/^Dataset:/).click();
+    await app.role('menuitem', 'Close dataset').click();
+    return pairs;
+  }
+
+  for (const [source, decoded] of await roundTrip('FLAC')) {
+    expect(decoded.sampleRateHz).toBe(source.sampleRateHz);
+    expect(Buffer.from(decoded.samples.buffer).equals(Buffer.from(source.samples.buffer))).toBe(true);
+  }
+  for (const [source, decoded] of await roundTrip('Opus')) {
+    // Opus decodes at 48 kHz, with nothing above the source's band, so every nth sample needs no filter.
+    const step = decoded.sampleRateHz / source.sampleRateHz;
+    expect(decoded.samples).toHaveLength(source.samples.length * step);
+    const thinned = decoded.samples.filter((_, at) => at % step === 0);
+    expect(correlation(source.samples, thinned)).toBeGreaterThan(0.97);
+  }
 });

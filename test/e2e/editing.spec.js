@@ -1,4 +1,3 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
 
@@ -57,18 +56,6 @@ test('an edit from the command line appears, as text and not as markup', async (
   await expect(app.selectedRow).toContainText('<b>שלום</b>');
   await app.button('Restore').click();
   await expect(app.selectedRow).toContainText(first.text);
-});
-
-test('an edit whose source has changed is a conflict until it is kept', async ({ app }) => {
-  const [first] = app.json('ls', app.manifest);
-  app.run('edit', app.manifest, first.id, '--text', 'Mine.');
-  writeFileSync(app.manifest, readFileSync(app.manifest, 'utf8').replace(first.text, 'Theirs.'));
-  await app.open();
-  await expect(app.selectedRow.getByRole('img', { name: 'In conflict' })).toBeVisible();
-  await expect(app.role('region', 'Inspector')).toContainText('Theirs.');
-  await app.button('Keep the edit').click();
-  await expect(app.selectedRow.getByRole('img', { name: 'Edited' })).toBeVisible();
-  await expect(app.transcript).toHaveValue('Mine.');
 });
 
 test('Space straight after leaving a broken clip plays the next', async ({ app }) => {

@@ -18,7 +18,7 @@ function countRecords(bytes) {
 }
 
 async function open(app) {
-  await app.host.choosePath(app.button(/^Open manifest/), join(app.folder, 'absent.jsonl'));
+  await app.host.choosePath(app.button(/^Open file/), join(app.folder, 'absent.jsonl'));
   await expect(app.page.getByRole('alert')).toContainText('absent.jsonl');
   await app.host.choosePath(app.button(/^Open folder/), join(app.folder, 'speech'));
   await app.expectListed(CLIPS);
@@ -149,6 +149,7 @@ async function seePadding(app) {
 
 async function exportShards(app) {
   await app.goTo('Export');
+  await app.role('combobox', 'Format').selectOption('tfrecord');
   const taken = join(app.folder, 'taken');
   mkdirSync(taken);
   writeFileSync(join(taken, 'train-00000.tfrecord'), 'not from Earmark');
@@ -159,7 +160,7 @@ async function exportShards(app) {
   const folder = join(app.folder, 'shards');
   await app.host.choosePath(app.button('Browse'), folder);
   await app.role('radio', 'Both').click();
-  await app.role('textbox', 'Clips per shard').fill('40');
+  await app.role('textbox', 'Most clips in a shard').fill('40');
   await app.button(/^Export \d+ clips/).click();
   await expect(app.role('region', 'Export report')).toBeVisible();
 
@@ -179,7 +180,7 @@ async function exportShards(app) {
 
   await app.goTo('Export');
   const tars = join(app.folder, 'tars');
-  await app.role('radio', /^WebDataset/).check();
+  await app.role('combobox', 'Format').selectOption('webdataset');
   await app.role('textbox', 'Folder').fill(tars);
   await app.role('checkbox', 'Only clips that pass the filter').check();
   await app.search('speaker=carlo');

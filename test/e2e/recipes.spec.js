@@ -53,7 +53,7 @@ test('the inspector shows lost characters, a second feature, a crop and frame la
   await app.pickRecipe('tacotron');
   await expect(modelInput(app).getByRole('deletion')).toHaveText([',']);
   await expect(modelInput(app)).toContainText('at the sound of the tone the time');
-  await app.button('Show the second feature').click();
+  await app.button('Second').click();
   await expect(app.role('region', 'Inspector')).toContainText('1,025 bands');
 
   await app.pickRecipe('esc');

@@ -5,13 +5,15 @@ import { formatDuration } from '../../../src/units.ts';
 import { desktop } from '../../engine/client.ts';
 import { toggleExcluded } from '../../engine/edits.ts';
 import { useDataset } from '../../engine/status.ts';
-import { useEngine } from '../../engine/use-engine.ts';
+import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { clearFilter, useClipList } from '../../state/clip-list.ts';
+import { showDialog } from '../../state/navigation.ts';
 import { Button, Hint, IconButton, keepFocus } from '../../ui/controls.tsx';
-import { formatChannels, formatRate } from '../../ui/format.ts';
+import { formatChannels, formatEncoding, formatRate } from '../../ui/format.ts';
+import { fileOfAudio } from '../../ui/paths.ts';
 import { Callout, Empty, Failure, Loading } from '../../ui/states.tsx';
 import { stopPlaying } from '../timeline/store.ts';
-import { Timeline } from '../timeline/timeline.tsx';
+import { StoredTimeline, Timeline } from '../timeline/timeline.tsx';
 import { useSteppedId } from '../use-cursor.ts';
 import { ModelInputPanel } from './model-input.tsx';
 import { SourceDetails } from './source-details.tsx';
@@ -22,8 +24,11 @@ function Header({ clip }: { clip: Clip }) {
   const facts = [
     clip.duration !== null && formatDuration(clip.duration),
     clip.sampleRate !== null && formatRate(clip.sampleRate),
-    clip.channels !== null && formatChannels(clip.channels),
-    clip.encoding,
+    clip.channels !== null &&
+      (clip.channel === null || clip.channels === 1
+        ? formatChannels(clip.channels)
+        : `channel ${clip.channel + 1} of ${clip.channels}`),
+    clip.encoding !== null && formatEncoding(clip.encoding),
   ].filter(Boolean);
   return (
     <header className="row">
@@ -32,7 +37,11 @@ function Header({ clip }: { clip: Clip }) {
       </h2>
       <span className="muted truncate facts">{facts.join(' · ')}</span>
       {desktop && (
-        <IconButton icon={FolderSearch} label="Show in file manager" onClick={() => desktop!.reveal(clip.audio)} />
+        <IconButton
+          icon={FolderSearch}
+          label="Show in file manager"
+          onClick={() => desktop!.reveal(fileOfAudio(clip.audio ?? clip.file))}
+        />
       )}
       <Hint text={clip.excluded ? 'Put this clip back' : 'Leave this clip out of exports'} keys="X">
         <Button
@@ -47,6 +56,36 @@ function Header({ clip }: { clip: Clip }) {
   );
 }
 
+function Stage({ clip, modelInput }: { clip: Clip; modelInput: Answer<'clipModelInput'> }) {
+  const { id, audio, problem, problemCode, hasStoredFeatures } = clip;
+  if (audio !== null && problem === null)
+    return <Timeline selected={id} hasStored={hasStoredFeatures} modelInput={modelInput} />;
+  const relocate = problemCode === 'missing' && (
+    <Button onClick={() => showDialog('relocate')}>Find moved audio…</Button>
+  );
+  if (hasStoredFeatures) {
+    return (
+      <StoredTimeline selected={id}>
+        <Callout tone={problem === null ? 'info' : 'warning'} action={relocate}>
+          {problem ?? 'Only features are stored, so there is nothing to play.'}
+        </Callout>
+      </StoredTimeline>
+    );
+  }
+  return (
+    <div className="no-audio">
+      <Empty
+        icon={VolumeX}
+        title={audio === null ? 'This clip has no audio' : 'This audio cannot be used'}
+        action={relocate}
+      >
+        {problem}
+        {problemCode === 'missing' && <code className="path">{fileOfAudio(audio!)}</code>}
+      </Empty>
+    </div>
+  );
+}
+
 export function Inspector({ id }: { id: string }) {
   const { data, stale, error, retry } = useEngine('clip', { id });
   const listed = useClipList(({ cursor }) => (cursor.listed?.id === id ? cursor.listed : undefined));
@@ -57,19 +96,10 @@ export function Inspector({ id }: { id: string }) {
   if (error) return <Failure title="This clip could not be loaded" error={error} retry={retry} />;
   if (!clip) return <Loading title="Loading the clip" />;
 
-  const broken = clip.problem !== null;
   return (
     <>
       <Header clip={clip} />
-      {broken ? (
-        <div className="no-audio">
-          <Empty icon={VolumeX} title="This audio cannot be used">
-            {clip.problem}
-          </Empty>
-        </div>
-      ) : (
-        <Timeline selected={clip.id} modelInput={modelInput} />
-      )}
+      <Stage clip={clip} modelInput={modelInput} />
       <div className="inspector-details">
         {hidden && (
           <Callout
@@ -84,7 +114,7 @@ export function Inspector({ id }: { id: string }) {
           </Callout>
         )}
         <TranscriptEditor clip={clip} leaving={clip.id !== id} />
-        {!broken && <ModelInputPanel answer={modelInput} />}
+        {clip.problem === null && <ModelInputPanel answer={modelInput} />}
         <SourceDetails clip={clip} />
       </div>
     </>

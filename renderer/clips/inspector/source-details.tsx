@@ -1,7 +1,7 @@
 import { Fragment } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { showClips } from '../../state/clip-list.ts';
-import { baseName, placeOf } from '../../ui/paths.ts';
+import { baseName, fileOfAudio, placeOf } from '../../ui/paths.ts';
 
 const groupings = [
   ['speaker', 'Speaker'],
@@ -16,11 +16,16 @@ export function SourceDetails({ clip }: { clip: Clip }) {
         <h3 className="eyebrow">Source</h3>
       </header>
       <dl className="facts-list">
-        <dt>Audio</dt>
-        <dd title={clip.audio}>
-          {baseName(clip.audio)}
-          {clip.start > 0 && <span className="muted"> · from {clip.start.toFixed(2)} s</span>}
-        </dd>
+        {clip.audio !== null && (
+          <>
+            <dt>Audio</dt>
+            <dd title={clip.audio}>
+              {fileOfAudio(clip.audio) !== clip.audio && <span className="muted">inside </span>}
+              {baseName(fileOfAudio(clip.audio))}
+              {clip.start > 0 && <span className="muted"> · from {clip.start.toFixed(2)} s</span>}
+            </dd>
+          </>
+        )}
         {clip.line !== null && (
           <>
             <dt>Listed in</dt>

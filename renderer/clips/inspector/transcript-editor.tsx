@@ -1,6 +1,7 @@
 import { useEffect, type KeyboardEvent } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { useDataset } from '../../engine/status.ts';
+import { Button, keepFocus } from '../../ui/controls.tsx';
 import { isComposing } from '../../ui/keyboard.ts';
 import { Callout } from '../../ui/states.tsx';
 import { focusTable, TRANSCRIPT_ID } from '../focus.ts';
@@ -36,12 +37,7 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
     void saveDraft(place);
   }
 
-  // Saving the same words again settles a conflict in the edit's favour.
-  const keep = (
-    <button className="link" onClick={() => save(text)}>
-      Keep the edit
-    </button>
-  );
+  const sourceText = clip.sourceText ?? '';
 
   return (
     <section className="transcript">
@@ -75,17 +71,23 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
         />
       </div>
       {clip.conflict && (
-        <Callout tone="warning" action={keep}>
-          The source’s transcript has changed since this edit, which still applies.
+        <Callout tone="warning">
+          <strong>The source changed after this edit,</strong> which still applies. It now says:
+          <p dir="auto">{sourceText || 'No transcript'}</p>
+          <div className="row conflict-actions" onMouseDown={keepFocus}>
+            {/* Saving the same words again settles a conflict in the edit's favour. */}
+            <Button onClick={() => save(text)}>Keep the edit</Button>
+            <Button onClick={() => save(sourceText)}>Take the source’s</Button>
+          </div>
         </Callout>
       )}
-      {saved !== (clip.sourceText ?? '') && (
+      {saved !== sourceText && !clip.conflict && (
         <p className="source-text">
           <span className="faint">Source</span>
           <span className="muted" dir="auto">
-            {clip.sourceText || 'No transcript'}
+            {sourceText || 'No transcript'}
           </span>
-          <button className="link" onClick={() => save(clip.sourceText ?? '')}>
+          <button className="link" onClick={() => save(sourceText)}>
             Restore
           </button>
         </p>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import type { Sort } from '../../state/clip-list.ts';
 import { createDatasetStore } from '../../state/dataset-store.ts';
-import { formatRate } from '../../ui/format.ts';
+import { formatEncoding, formatRate } from '../../ui/format.ts';
 
 export interface Column {
   field: NonNullable<Sort>['field'] & keyof Clip;
@@ -54,7 +54,13 @@ export const columns: Column[] = [
   { field: 'label', title: 'Label', width: 'minmax(50px, 100px)', fromWidth: 0 },
   { field: 'speaker', title: 'Speaker', width: 'minmax(50px, 82px)', fromWidth: 520 },
   { field: 'split', title: 'Split', width: '58px', fromWidth: 720 },
-  { field: 'encoding', title: 'Encoding', width: 'minmax(60px, 130px)', fromWidth: 1100 },
+  {
+    field: 'encoding',
+    title: 'Encoding',
+    width: 'minmax(60px, 130px)',
+    fromWidth: 1100,
+    cell: ({ encoding }) => encoding && formatEncoding(encoding),
+  },
   { field: 'channels', title: 'Channels', width: '84px', numeric: true, fromWidth: 1200 },
   {
     field: 'sampleRate',

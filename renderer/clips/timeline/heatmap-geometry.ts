@@ -85,6 +85,21 @@ export function cepstralRange(grid: Grid): ValueRange {
   return { low: -high, high };
 }
 
+/** Neighbouring bands of a spectrum rise and fall together over time. Cepstral coefficients do not. */
+export function looksCepstral({ values, columns, rows }: Grid): boolean {
+  const means = new Float64Array(rows);
+  values.forEach((value, at) => (means[at % rows]! += value / columns));
+  let [together, variance] = [0, 0];
+  for (let at = 0; at < values.length; at++) {
+    const row = at % rows;
+    if (row < 2) continue;
+    const deviation = values[at]! - means[row]!;
+    together += deviation * (values[at - 1]! - means[row - 1]!);
+    variance += deviation * deviation;
+  }
+  return together < 0.5 * variance;
+}
+
 export interface Tick {
   label: string;
   /** 0 at the bottom to 1 at the top. */
@@ -108,8 +123,11 @@ export function frequencyTicks(centresHz: number[], leastGap: number): Tick[] {
   return ticks;
 }
 
-export function coefficientTicks(rows: number, leastGap: number): Tick[] {
-  const step = [1, 2, 5, 10, 20, 50].find((size) => size / rows >= leastGap) ?? 100;
+export function coefficientTicks(rows: number, leastGap: number, prefix = 'c'): Tick[] {
+  const step = [1, 2, 5, 10, 20, 50, 100, 200].find((size) => size / rows >= leastGap) ?? 500;
   const count = Math.ceil(rows / step);
-  return Array.from({ length: count }, (_, index) => ({ label: `c${index * step}`, at: (index * step + 0.5) / rows }));
+  return Array.from({ length: count }, (_, index) => ({
+    label: `${prefix}${index * step}`,
+    at: (index * step + 0.5) / rows,
+  }));
 }

@@ -9,6 +9,7 @@ import {
   coefficientTicks,
   energyRange,
   frequencyTicks,
+  looksCepstral,
   rasterise,
   type Grid,
   type ValueRange,
@@ -60,9 +61,11 @@ interface HeatmapLaneProps {
   error: Error | null;
   busy: boolean;
   caption: ReactNode;
+  /** Nothing says what the rows are, so they are numbered, and the values decide the colours. */
+  unknownRows?: boolean;
 }
 
-export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: HeatmapLaneProps) {
+export function HeatmapLane({ label, whole, detail, id, error, busy, caption, unknownRows }: HeatmapLaneProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, height } = useSize(canvas);
   // A picture of another clip than the axis's is about to be replaced, and holds still until then.
@@ -70,7 +73,11 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
   const grid = useGrid(whole);
   const detailGrid = useGrid(detail);
   const centresHz = whole?.rowCentresHz;
-  const cepstral = centresHz === null;
+  const cepstral = useMemo(
+    () => (unknownRows ? !!grid && looksCepstral(grid) : centresHz === null),
+    [unknownRows, grid, centresHz],
+  );
+  const rowPrefix = unknownRows ? '' : 'c';
   const palette = cepstral ? signedPalette : energyPalette;
   const scale = useMemo(() => grid && (cepstral ? cepstralRange(grid) : energyRange(grid)), [grid, cepstral]);
 
@@ -89,7 +96,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
     const cell = fine ?? cellAt(grid, ...at);
     if (!cell) return useTimeline.setState({ reading: null });
     const hz = (fine ? detail : whole)!.rowCentresHz?.[cell.row];
-    const row = hz === undefined ? `c${cell.row}` : `${formatNumber(Math.round(hz))} Hz`;
+    const row = hz === undefined ? `${rowPrefix || 'row '}${cell.row}` : `${formatNumber(Math.round(hz))} Hz`;
     useTimeline.setState({ reading: `${row} · ${formatSigned(cell.value, whole!.unit ? 1 : 3)} ${whole!.unit}` });
   }
 
@@ -99,7 +106,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption }: 
       kind="heatmap"
       caption={caption}
       busy={busy}
-      ticks={whole && (centresHz ? frequencyTicks(centresHz, gap) : coefficientTicks(whole.rows, gap))}
+      ticks={whole && (centresHz ? frequencyTicks(centresHz, gap) : coefficientTicks(whole.rows, gap, rowPrefix))}
       legend={scale && <ColourBar scale={scale} palette={palette} unit={whole!.unit} />}
     >
       <canvas

@@ -1,7 +1,8 @@
-import { useState } from 'react';
-import { formatCount } from '../../../src/units.ts';
+import type { ReactNode } from 'react';
+import { formatCount, formatShare } from '../../../src/units.ts';
 import { useDataset } from '../../engine/status.ts';
-import { useEngine } from '../../engine/use-engine.ts';
+import { useEngine, type Answer } from '../../engine/use-engine.ts';
+import { createDatasetStore } from '../../state/dataset-store.ts';
 import { keepFocus } from '../../ui/controls.tsx';
 import { useSettled } from '../../ui/hooks.ts';
 import { HeatmapLane } from './heatmap-lane.tsx';
@@ -40,28 +41,80 @@ export function SpectrogramLane({ plotWidth }: { plotWidth: number }) {
   );
 }
 
-export function FeatureLane({ id }: { id: string }) {
-  const hasSecond = useDataset().recipe.secondFeatures !== null;
-  const [wantsSecond, setWantsSecond] = useState(false);
-  const which = hasSecond && wantsSecond ? 'second' : 'first';
-  const { data, request, error, stale } = useEngine('clipFeatures', { id, which });
+export function StoredLane({ answer, action }: { answer: Answer<'clipStoredFeatures'>; action?: ReactNode }) {
+  const { data, request, error, stale } = answer;
+  const caption = (
+    <>
+      Stored features
+      {data && <span className="truncate">{formatCount(data.rows, 'value')} in a frame</span>}
+      {action}
+    </>
+  );
+  return (
+    <HeatmapLane
+      label="Stored features"
+      caption={caption}
+      id={request?.id}
+      whole={data}
+      error={error}
+      busy={stale}
+      unknownRows
+    />
+  );
+}
+
+function RecipeLane({ answer, action }: { answer: Answer<'clipFeatures'>; action: ReactNode }) {
+  const { data, request, error, stale } = answer;
   const caption = (
     <>
       {data?.title ?? 'Features'}
+      {!!data?.saturated && (
+        <span className="warning" title="The share of values that the recipe’s upper limit flattens">
+          {data.saturated < 0.001 ? 'under 0.1%' : formatShare(data.saturated)} saturated
+        </span>
+      )}
       {data && (
-        <span>
+        <span className="truncate">
           {data.exported
             ? formatCount(data.rows, data.rowCentresHz ? 'band' : 'coefficient')
             : 'a preview: this recipe gives the model the waveform'}
+          {data.rowCentresHz === null && ', colours scaled without c0'}
         </span>
       )}
-      {data?.rowCentresHz === null && <span>colours scaled without c0</span>}
-      {hasSecond && (
-        <button className="link push" onMouseDown={keepFocus} onClick={() => setWantsSecond(!wantsSecond)}>
-          Show the {wantsSecond ? 'first' : 'second'} feature
-        </button>
-      )}
+      {action}
     </>
   );
   return <HeatmapLane label="Features" caption={caption} id={request?.id} whole={data} error={error} busy={stale} />;
+}
+
+type Shown = 'stored' | 'first' | 'second';
+
+const useWanted = createDatasetStore<{ wanted: Shown }>({ wanted: 'stored' });
+
+/** The features that the dataset holds, or those that the recipe makes, with a switch where there is a choice. */
+export function FeatureLane({ id, hasStored }: { id: string; hasStored: boolean }) {
+  const hasSecond = useDataset().recipe.secondFeatures !== null;
+  const offered: { value: Shown; label: string }[] = [
+    { value: 'stored', label: 'Stored' },
+    { value: 'first', label: hasSecond ? 'First' : 'Recipe’s' },
+    { value: 'second', label: 'Second' },
+  ];
+  const options = offered.filter(({ value }) => ({ stored: hasStored, first: true, second: hasSecond })[value]);
+  const shown = useWanted(({ wanted }) => (options.some(({ value }) => value === wanted) ? wanted : 'first'));
+  const stored = useEngine('clipStoredFeatures', shown === 'stored' ? { id } : null);
+  const made = useEngine('clipFeatures', shown === 'stored' ? null : { id, which: shown });
+  const action = options.length > 1 && (
+    <div className="lane-switch" role="group" aria-label="Features to show" onMouseDown={keepFocus}>
+      {options.map(({ value, label }) => (
+        <button key={value} aria-pressed={value === shown} onClick={() => useWanted.setState({ wanted: value })}>
+          {label}
+        </button>
+      ))}
+    </div>
+  );
+  return shown === 'stored' ? (
+    <StoredLane answer={stored} action={action} />
+  ) : (
+    <RecipeLane answer={made} action={action} />
+  );
 }

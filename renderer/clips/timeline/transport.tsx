@@ -23,28 +23,33 @@ function Readout() {
   return <span className="readout number truncate muted">{text}</span>;
 }
 
-export function Transport({ id }: { id: string }) {
+/** Without an `id` there is nothing to play, and only the zoom is offered. */
+export function Transport({ id }: { id: string | null }) {
   const playing = useTimeline((timeline) => timeline.playing);
   const selected = useTimeline((timeline) => timeline.selection !== null);
   const zoomedIn = useTimeline(({ range, seconds }) => spanOf(range) < seconds);
   const playOnSelect = usePreferences((preferences) => preferences.playOnSelect);
   return (
     <div className="transport row">
-      <IconButton
-        kind="primary"
-        icon={playing ? Pause : Play}
-        label={playing ? 'Pause' : selected ? 'Play the selection' : 'Play'}
-        keys="Space"
-        onClick={() => togglePlay(id)}
-      />
+      {id !== null && (
+        <IconButton
+          kind="primary"
+          icon={playing ? Pause : Play}
+          label={playing ? 'Pause' : selected ? 'Play the selection' : 'Play'}
+          keys="Space"
+          onClick={() => togglePlay(id)}
+        />
+      )}
       <Clock />
       <Readout />
-      <IconButton
-        icon={ListMusic}
-        label="Play each clip when it is selected"
-        aria-pressed={playOnSelect}
-        onClick={() => usePreferences.setState({ playOnSelect: !playOnSelect })}
-      />
+      {id !== null && (
+        <IconButton
+          icon={ListMusic}
+          label="Play each clip when it is selected"
+          aria-pressed={playOnSelect}
+          onClick={() => usePreferences.setState({ playOnSelect: !playOnSelect })}
+        />
+      )}
       <IconButton icon={ZoomOut} label="Zoom out" keys="−" disabled={!zoomedIn} onClick={zoomOut} />
       <IconButton icon={ZoomIn} label="Zoom in" keys="+" onClick={zoomIn} />
       <IconButton

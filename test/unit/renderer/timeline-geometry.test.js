@@ -6,6 +6,7 @@ import {
   coefficientTicks,
   energyRange,
   frequencyTicks,
+  looksCepstral,
   rasterise,
 } from '../../../renderer/clips/timeline/heatmap-geometry.ts';
 import { extentOf, following, framing, panned, zoomed } from '../../../renderer/clips/timeline/time-range.ts';
@@ -120,4 +121,11 @@ describe('a waveform', () => {
   test('has an axis that holds its peak, even past full scale', () => {
     expect([0, 0.07, 0.5, 1, 1.42].map(ceilingFor)).toEqual([0.001, 0.1, 0.5, 1, 1.5]);
   });
+});
+
+test('stored features are told to be cepstra or spectra by whether their rows move together', () => {
+  const frames = (valueAt) =>
+    Array.from({ length: 200 }, (_, time) => Array.from({ length: 20 }, (_, row) => valueAt(time, row)));
+  expect(looksCepstral(gridOf(frames((time, row) => 5 * Math.sin(time / 9 + row / 6) - row)))).toBe(false);
+  expect(looksCepstral(gridOf(frames((time, row) => Math.sin((time * (row + 1)) / 9) - row)))).toBe(true);
 });
