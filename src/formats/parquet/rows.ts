@@ -5,12 +5,12 @@ import { embeddedPath, packedPath } from '../../audio/embedded.ts';
 import { messageOf } from '../../errors.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow, tryRow } from '../manifest.ts';
-import { clipOfFields, nameOf } from '../shards/fields.ts';
+import { clipOfFields } from '../shards/fields.ts';
 import { splitOfShard } from '../shards/find.ts';
 import { problem } from '../shards/reader.ts';
 import type { ShardFile } from '../shards/shard-file.ts';
 import type { SourceBatch } from '../source.ts';
-import { quote } from '../values.ts';
+import { quote, readId } from '../values.ts';
 import { chunkAt, plainExtents, readMetadata, readValues } from './chunks.ts';
 
 /** Which leaf columns hold what, by their place in a row group. */
@@ -146,14 +146,14 @@ function readGroup(shard: Shard, group: number, firstRow: number): SourceBatch {
       const fields = Object.fromEntries(
         columns.map(({ name, values }) => [name, plainValue(values[row], described[name]?.names)]),
       );
-      const hint = nameOf(hints[row]);
+      const hint = readId(hints[row]);
       const audio = audioAt(row) ?? (hint === null ? null : paths.locate(hint).path);
       const features =
         layout.features !== undefined && packedPath(file.path, 'parquet', [group, layout.features, row].join());
       if (!audio && !features) throw new BadRow("This row's audio has neither bytes nor a path.");
       batch.clips.push({
         ...clipOfFields(fields, split),
-        id: nameOf(fields.id) ?? hint ?? `${basename(file.path)}:${line}`,
+        id: readId(fields.id) ?? hint ?? `${basename(file.path)}:${line}`,
         audio,
         ...(features && { features: { path: features, encoding: 'npy' } }),
         line,

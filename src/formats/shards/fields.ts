@@ -1,6 +1,6 @@
 // WebDataset's JSON, Parquet's columns and TFRecord's features have no fixed names. These are the usual ones.
 import type { SourceClip } from '../source.ts';
-import { readName } from '../values.ts';
+import { readId } from '../values.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -22,7 +22,7 @@ const derivedNames = ['tokens', 'sample_rate', 'num_samples'];
 /** What a record's fields say about its clip. An empty `split` field means none, whatever the shard is called. */
 export function clipOfFields(fields: Fields, shardSplit: string | null): Omit<SourceClip, 'id' | 'audio' | 'line'> {
   const textName = textNames.find((name) => typeof fields[name] === 'string');
-  const speakerName = speakerNames.find((name) => readName(fields[name]) !== null) ?? 'speaker';
+  const speakerName = speakerNames.find((name) => readId(fields[name]) !== null) ?? 'speaker';
   const { num_samples: sampleCount, sample_rate: sampleRateHz, duration } = fields;
   const seconds =
     typeof sampleCount === 'number' && typeof sampleRateHz === 'number' ? sampleCount / sampleRateHz : duration;
@@ -38,14 +38,9 @@ export function clipOfFields(fields: Fields, shardSplit: string | null): Omit<So
     durationSeconds: null,
     statedSeconds: typeof seconds === 'number' && seconds >= 0 && seconds < Infinity ? seconds : null,
     text: textName ? (fields[textName] as string) : null,
-    speaker: nameOf(fields[speakerName]),
-    split: typeof fields.split === 'string' ? nameOf(fields.split) : shardSplit,
-    label: nameOf(fields.label),
+    speaker: readId(fields[speakerName]),
+    split: typeof fields.split === 'string' ? readId(fields.split) : shardSplit,
+    label: readId(fields.label),
     extra: others.length > 0 ? Object.fromEntries(others) : null,
   };
-}
-
-/** An id, speaker, split or label. No person typed it into a shard, so any space around it is part of it. */
-export function nameOf(value: unknown): string | null {
-  return typeof value === 'string' ? value || null : readName(value);
 }

@@ -8,8 +8,8 @@ import { checkPartSize, withShard, type Extent } from '../shards/shard-file.ts';
 
 const BLOCK_BYTES = 1 << 18;
 /** Kept behind the last read, since a clip is opened more than once and neighbours are not asked for in strict order. */
-const HISTORY_BYTES = 16_000_000;
-const MAX_OPEN_STREAMS = 4;
+const HISTORY_BYTES = 4_000_000;
+const MAX_OPEN_STREAMS = 8;
 
 /** A ZLIB or GZIP file's content, read forwards. It holds no file open between reads. */
 export class Inflated {
@@ -69,26 +69,25 @@ async function* blocksOf(path: string): AsyncGenerator<Buffer> {
   }
 }
 
-/** By version of file, least recently used first. */
-const streams = new Map<string, Inflated>();
+/** Most recently used first. */
+let cursors: { version: string; stream: Inflated }[] = [];
 const inTurn = oneAtATime();
 
-/** Carries on from the last read of this file where it can, so that reading its records in order inflates it once. */
+/**
+ * Carries on from the nearest earlier read of this file. A stream that is ahead is kept for later, so records in order
+ * inflate the file once, and a few runs of them that take turns inflate it once each.
+ */
 export function inflateExtent(path: string, { offsetBytes, sizeBytes }: Extent): Promise<Buffer> {
   return inTurn(async () => {
     const version = await withShard(path, (file) => file.version);
-    let stream = streams.get(version);
-    streams.delete(version);
-    if (!stream || offsetBytes < stream.startBytes) {
-      await stream?.close();
-      stream = new Inflated(path);
-    }
-    const bytes = await stream.peek(offsetBytes, sizeBytes);
-    streams.set(version, stream);
-    for (const [stale, oldest] of [...streams].slice(0, -MAX_OPEN_STREAMS)) {
-      streams.delete(stale);
-      await oldest.close();
-    }
+    const usable = cursors.filter((one) => one.version === version && one.stream.startBytes <= offsetBytes);
+    const [cursor = { version, stream: new Inflated(path) }] = usable.sort(
+      (a, b) => b.stream.startBytes - a.stream.startBytes,
+    );
+    // One that fails is not put back.
+    cursors = cursors.filter((one) => one !== cursor);
+    const bytes = await cursor.stream.peek(offsetBytes, sizeBytes);
+    if (cursors.unshift(cursor) > MAX_OPEN_STREAMS) await cursors.pop()!.stream.close();
     if (bytes.length < sizeBytes) throw new BadRow('The file ends in the middle of this record.');
     return bytes;
   });

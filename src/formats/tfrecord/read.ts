@@ -5,11 +5,12 @@ import { isTfrecordName } from '../file-names.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import { Message } from '../protobuf.ts';
 import type { Reader } from '../reader.ts';
-import { clipOfFields, nameOf, type Fields } from '../shards/fields.ts';
+import { clipOfFields, type Fields } from '../shards/fields.ts';
 import { splitOfShard } from '../shards/find.ts';
 import { problem, shardReader } from '../shards/reader.ts';
 import type { ShardFile } from '../shards/shard-file.ts';
 import type { SourceBatch, SourceClip, StoredFeatures } from '../source.ts';
+import { readId } from '../values.ts';
 import { listFields } from './framing.ts';
 import { recordsOf, type FramedRecord } from './records.ts';
 import { loadSpeller } from './token-text.ts';
@@ -117,7 +118,7 @@ function clipOf(file: string, line: number, { payload, offsetBytes, isCompressed
   const fields = fieldsOf(example);
   return {
     ...clipOfFields(fields, splitOfShard(file)),
-    id: nameOf(fields.id) ?? nameOf(fields.path) ?? `${basename(file)}:${line}`,
+    id: readId(fields.id) ?? readId(fields.path) ?? `${basename(file)}:${line}`,
     audio: audio ? pathOf(audio, sampleRateHz) : null,
     ...(features && { features }),
     line,

@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
-import { UserError } from '../../errors.ts';
+import { messageOf, UserError } from '../../errors.ts';
 import { isAudioName, isLitter, stemOf } from '../file-names.ts';
-import * as jsonRows from '../json-rows.ts';
+import { isRow } from '../json-rows.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import type { Reader } from '../reader.ts';
-import { clipOfFields, nameOf, type Fields } from '../shards/fields.ts';
+import { clipOfFields, type Fields } from '../shards/fields.ts';
 import { splitOfShard } from '../shards/find.ts';
 import { shardReader } from '../shards/reader.ts';
 import type { ShardFile } from '../shards/shard-file.ts';
 import type { SourceBatch, SourceClip } from '../source.ts';
 import { listTar, memberPath } from '../tar/list.ts';
 import { memberText, tarMembers, type Member } from '../tar/read.ts';
-import { quote } from '../values.ts';
+import { quote, readId } from '../values.ts';
 
 /** The members that belong to one clip, by field. */
 interface Sample {
@@ -151,7 +151,7 @@ function clipOf(file: ShardFile, { key, members }: Sample, split: string | null,
   if (!isOwn) {
     const transcript = textOf(textFields.find((field) => members.has(field)));
     clip.text = transcript?.replace(/^\ufeff|\r?\n$/g, '') ?? clip.text;
-    clip.label ??= nameOf(textOf('cls')?.trim());
+    clip.label ??= readId(textOf('cls')?.trim());
     if (json.id !== undefined) clip.extra = { ...clip.extra, id: json.id };
   }
   return {
@@ -165,7 +165,10 @@ function clipOf(file: ShardFile, { key, members }: Sample, split: string | null,
 
 function jsonFields(text: string | null, key: string): Fields {
   if (text === null) return {};
-  const row = jsonRows.parseJson(text, 1);
-  if ('fault' in row) throw new BadRow(`The JSON of ${quote(key)} cannot be read. ${row.fault}`);
-  return typeof row.value === 'object' && !Array.isArray(row.value) ? ((row.value as Fields | null) ?? {}) : {};
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRow(value) ? value : {};
+  } catch (error) {
+    throw new BadRow(`The .json of ${quote(key)} is not valid JSON: ${messageOf(error)}.`);
+  }
 }

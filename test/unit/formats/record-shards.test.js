@@ -217,6 +217,12 @@ describe('TFRecord', () => {
     const bytesRead = watchReads();
     for (const index of audio.keys()) expect([await matches(index), await matches(index)]).toEqual([true, true]);
     expect(bytesRead()).toBe(file.length);
+
+    // Two runs that take turns, as when a worker is handed the rest of an earlier job, each go forwards.
+    const bytesReadInTurns = watchReads();
+    for (let index = 0; index < 20; index++)
+      expect([await matches(index + 20), await matches(index)]).toEqual([true, true]);
+    expect(bytesReadInTurns()).toBeLessThan(2 * file.length);
     expect(await Promise.all([0, 39, 1, 20].map(matches))).toEqual(Array(4).fill(true));
   });
 
