@@ -24,12 +24,12 @@ function encodeFlac(samples: Float32Array, sampleRateHz: number): Uint8Array {
 
 /** Why the codec cannot hold audio at this rate, as a sentence; null if it can. */
 export function codecProblem(codec: AudioCodec, sampleRateHz: number): string | null {
-  const rate = `${formatNumber(sampleRateHz)} Hz`;
+  const rate = () => `${formatNumber(sampleRateHz)} Hz`;
   if (codec === 'opus' && !opusRatesHz.includes(sampleRateHz)) {
-    return `Opus holds audio at 8, 12, 16, 24 or 48 kHz, not at ${rate}. Use FLAC, or one of those rates.`;
+    return `Opus holds audio at 8, 12, 16, 24 or 48 kHz, not at ${rate()}. Use FLAC, or one of those rates.`;
   }
   if (codec === 'flac' && sampleRateHz > MAX_FLAC_RATE_HZ) {
-    return `FLAC holds audio at up to ${formatNumber(MAX_FLAC_RATE_HZ)} Hz, not at ${rate}. Use WAV, or a lower rate.`;
+    return `FLAC holds audio at up to ${formatNumber(MAX_FLAC_RATE_HZ)} Hz, not at ${rate()}. Use WAV, or a lower rate.`;
   }
   return null;
 }

@@ -35,7 +35,9 @@ describe('FLAC', () => {
     fc.tuple(length, fc.constantFrom(3e-5, 1e-3, 0.3, 1, 4), fc.integer()).map((args) => noise(...args)),
     fc.tuple(length, fc.constantFrom(0, -1, 1, 0.25)).map(([count, value]) => new Float32Array(count).fill(value)),
     fc.tuple(fc.integer({ min: 1, max: 8000 }), length).map(([hz, count]) => sine(hz, 16_000, count, 1)),
-    fc.tuple(length, fc.constantFrom(1, 2, 128)).map(([count, steps]) => noise(count, 0.7, 1).map((value) => Math.floor(value * steps) / steps)),
+    fc
+      .tuple(length, fc.constantFrom(1, 2, 128))
+      .map(([count, steps]) => noise(count, 0.7, 1).map((value) => Math.floor(value * steps) / steps)),
     fc.tuple(fc.nat(8000), length).map(([start, count]) => speech.slice(start, start + count)),
   );
 
