@@ -29,7 +29,7 @@ export async function rewriteJson(
       const moved = move(written, file);
       if (moved !== null) after = setField(after, field, moved);
     }
-    if (correction?.text == null) return after;
+    if (typeof correction?.text !== 'string') return after;
     if (!format.textField) throw cannotHold(clip.id, path, 'no field is mapped to the text');
     return setField(after, format.textField, correction.text);
   };

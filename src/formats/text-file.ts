@@ -220,7 +220,7 @@ export function decodeEachLine(bytes: Buffer, encoding: Encoding, firstNumber: n
   const step = encoding.unitBytes;
   const unitAt = (at: number) => (at + step <= bytes.length ? encoding.unitAt(bytes, at) : null);
   const lines: PlacedLine[] = [];
-  for (let start = 0, next = 0; start < bytes.length; start = next) {
+  for (let start = 0, next: number; start < bytes.length; start = next) {
     let end = start;
     while (end < bytes.length && unitAt(end) !== LF && unitAt(end) !== CR) end += step;
     next = end + (unitAt(end) === CR && unitAt(end + step) === LF ? 2 * step : step);

@@ -8,6 +8,7 @@ import { guessColumns } from './columns.ts';
 const homes = ['wavs', 'wav', 'audio', 'clips', '../wavs'];
 const idsToTry = 25;
 
+const otherIdHeadings = ['filepath', 'wavfile', 'wavpath', 'uttid', 'name'];
 const normalisedHeadings = ['normalized', 'normalised', 'norm'].flatMap((word) => [
   word,
   ...textHeadings.flatMap((text) => [word + text, text + word]),
@@ -18,7 +19,19 @@ export const ljspeech = tableFormat({
   isCsv: false,
   hasIds: true,
   headings: {
-    audio: ['audiofile', 'audiofilepath', 'audiopath', 'filename', 'basename', 'file', 'path', 'wav', 'audio', 'id'],
+    audio: [
+      'audiofile',
+      'audiofilepath',
+      'audiopath',
+      'filename',
+      'basename',
+      'file',
+      'path',
+      'wav',
+      'audio',
+      'id',
+      ...otherIdHeadings,
+    ],
     text: [...normalisedHeadings, ...textHeadings, 'characters'],
     raw_text: ['rawtext', ...textHeadings],
   },

@@ -41,7 +41,7 @@ function nemoRows(path: string): JsonFormat {
     toClip: (row) => toClip(row, audioPaths, split),
     textField: ['text'],
     pathsOf(row, clip) {
-      const field = row.audio_filepath == null ? 'audio_filename' : 'audio_filepath';
+      const field = row.audio_filepath ? 'audio_filepath' : 'audio_filename';
       const paths = [{ field: [field], written: readAudioPath(row), path: clip.audio! }];
       const written = row.text_filepath;
       if (typeof written !== 'string') return paths;

@@ -72,8 +72,9 @@ export function matchHeader(cells: string[], vocabulary: Vocabulary): Columns | 
 export function isPathNumberText(rows: string[][], isNumber: (cell: string) => boolean): boolean {
   const fits = ([path = '', number = '']: string[]) => isAudioName(path.trim()) && isNumber(number.trim());
   const first = rows[0]!;
-  // A wide first row that does not fit is the header of some other table.
-  if (first.length > 3 && !fits(first)) return false;
+  // A first row that does not fit is the header of some other table, if it is wide or is all words.
+  const isWords = first.length === 3 && first.every((cell) => /^\s*\p{L}[^.]*$/u.test(cell));
+  if ((first.length > 3 || isWords) && !fits(first)) return false;
   // Two cells are a path and a transcript, unless the second is a time: then the transcripts are still to be written.
   if (first.length < 3 && !rows.some(([, number = '']) => number.includes('.'))) return false;
   return rows.filter(fits).length * 2 >= rows.length;

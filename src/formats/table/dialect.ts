@@ -15,7 +15,9 @@ export function findDialect(lines: string[], separator: string, { isCsv, hasLite
   const padded = paddedRows.length * 3 > rows.length * 2;
 
   if (isCsv || separator === ',' || separator === ';') return { separator, padded, quoting: 'csv' };
-  const quotesPaths = rows.length > 0 && rows.every(([first = '']) => /^\s*".*"\s*$/s.test(first));
+  // Of two cells, at most one is a transcript with quotes of its own.
+  const leading = rows.flatMap((cells) => cells.slice(0, hasLiteralQuotes ? 2 : 1));
+  const quotesPaths = leading.length > 0 && leading.every((cell) => /^\s*".*"\s*$/s.test(cell));
   if (quotesPaths || hasLiteralQuotes) return { separator, padded, quoting: quotesPaths ? 'csv' : 'none' };
   if (!lines.some((line) => line.includes('"'))) return { separator, padded, quoting: 'escaped-only' };
   return { separator, padded, quoting: wasSavedAsCsv(lines, separator) ? 'csv' : 'none' };

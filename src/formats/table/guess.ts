@@ -41,7 +41,7 @@ export interface Sample {
   hasHeader: boolean;
   rows: string[][];
   /** True when these are the names of audio files without their extension. */
-  leadToAudio(ids: string[]): boolean;
+  leadToAudio: (ids: string[]) => boolean;
 }
 
 /** Completes a choice of columns: by their headings, and then by what they hold. */
@@ -77,7 +77,7 @@ export function guessFields(
   pick('text', headed('text').find(({ values }) => values.length > 0) ?? headed('text')[0]);
   for (const field of ['speaker', 'split', 'label'] as const) pick(field, headed(field)[0]);
   for (const field of ['start', 'end'] as const) pick(field, headed(field).find(holdsTimes));
-  if (choice.end == null) pick('duration', headed('duration').find(holdsTimes));
+  if (typeof choice.end !== 'number') pick('duration', headed('duration').find(holdsTimes));
 
   pick(
     'split',
@@ -114,14 +114,15 @@ export function guessTimeUnit(
   { names, rows }: Sample,
   { start, end, duration }: Choice,
 ): NonNullable<ColumnMapping['timeUnit']> {
-  const indexes = [start, end, duration].filter((index) => index != null);
+  const indexes = [start, end, duration].filter((index) => typeof index === 'number');
   const keys = indexes.map((index) => headingKey(names[index]!));
   if (keys.some((key) => /(ms|msec|millis(econds)?)$/.test(key))) return 'milliseconds';
   if (keys.some((key) => /sec(ond)?s?$/.test(key))) return 'seconds';
 
   const areWhole = indexes.every((index) => describe(rows, index).values.every((value) => /^\d+$/.test(value)));
   const at = (cells: string[], index?: number | null) => parseNumber(cells[index ?? -1] ?? '') ?? 0;
-  const isLong = (cells: string[]) => (end == null ? at(cells, duration) : at(cells, end) - at(cells, start)) >= 200;
+  const isLong = (cells: string[]) =>
+    (typeof end !== 'number' ? at(cells, duration) : at(cells, end) - at(cells, start)) >= 200;
   return areWhole && rows.filter(isLong).length * 2 > rows.length ? 'milliseconds' : 'seconds';
 }
 

@@ -97,5 +97,5 @@ function valueAt(row: Row, keys: string[]): unknown {
 }
 
 function asCell(value: unknown): string {
-  return typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value);
+  return typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
 }

@@ -1,8 +1,10 @@
+import { isAudioName } from '../file-names.ts';
 import { BadRow, type ManifestHead } from '../manifest.ts';
 import { type Line, TextFileError } from '../text-file.ts';
 import { type Dialect, filledWidth, splitCells, splitHeader } from './cells.ts';
-import { type Columns, matchHeader, type Vocabulary } from './columns.ts';
+import { type Columns, headingKey, matchHeader, type Vocabulary } from './columns.ts';
 import { findDialect, type Quoting } from './dialect.ts';
+import { isKnownHeading } from './guess.ts';
 
 /** What is needed to find a format's table in a file. */
 export interface TableShape extends Vocabulary, Quoting {
@@ -34,6 +36,7 @@ export function findLayout(head: ManifestHead, shape: TableShape, named: boolean
   const hinted = separatorHint.exec(head.lines[0]?.text ?? '')?.[1];
   const lines = hinted ? head.lines.slice(1) : head.lines;
   for (const hasHeader of [true, false]) {
+    if (!hasHeader && hasOtherHeader(lines)) return null;
     for (const separator of hinted ? [hinted] : separators) {
       const layout = hasHeader
         ? layoutUnderHeader(head.path, lines, separator, shape)
@@ -43,6 +46,17 @@ export function findLayout(head: ManifestHead, shape: TableShape, named: boolean
     }
   }
   return null;
+}
+
+/** A table whose header says something else is not to be read by the shape of its rows. */
+function hasOtherHeader(lines: Line[]): boolean {
+  for (const { text } of lines.slice(0, maxTitleLines)) {
+    const readings = separators.map((separator) => splitHeader(text, separator));
+    if (readings.some((cells) => cells.some(isAudioName))) return false;
+    // `a|words|words` is a row, so the headings must differ.
+    if (readings.some((cells) => new Set(cells.filter(isKnownHeading).map(headingKey)).size > 1)) return true;
+  }
+  return false;
 }
 
 function layoutUnderHeader(path: string, lines: Line[], separator: string, shape: TableShape): Layout | null {

@@ -130,7 +130,7 @@ function resolveNames(given: ColumnMapping, columns: string[]): { chosen: Choice
   for (const field of mappedFields) {
     const name = given[field];
     if (name === null) chosen[field] = null;
-    if (name == null) continue;
+    if (typeof name !== 'string') continue;
     const key = headingKey(name) || name;
     const index = [columns.indexOf(name), columns.map(headingKey).indexOf(key), Number(name) - 1].find(
       (at) => at in columns,

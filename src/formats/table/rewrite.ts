@@ -30,7 +30,7 @@ export async function rewriteTable(
     const correction = corrections.take(clip);
     const changes = new Map<number, string>();
     if (!correction?.excluded) {
-      if (correction?.text != null) {
+      if (typeof correction?.text === 'string') {
         checkText(path, row, correction.text, layout);
         for (const [index, text] of textCells(row, correction.text)) changes.set(index, text);
       }

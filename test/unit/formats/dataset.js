@@ -21,8 +21,8 @@ export function makeFolder(files = {}) {
   return root;
 }
 
-export async function open(path) {
-  const sources = await detectSources(path);
+export async function open(path, mapping) {
+  const sources = mapping ? [{ format: 'table', path, mapping }] : await detectSources(path);
   const batches = [];
   for (const source of sources) for await (const batch of readSource(source)) batches.push(batch);
   const clips = batches.flatMap((batch) => batch.clips);
@@ -53,3 +53,5 @@ export const encoders = {
   'UTF-16LE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
   'UTF-16BE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
 };
+
+export const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { detectSource } from '../../../src/formats/detect.ts';
+import { detectSources } from '../../../src/formats/detect.ts';
 import { sourceName } from '../../../src/formats/read.ts';
 import { jsonLines, makeFolder, onWindows, open } from './dataset.js';
 
@@ -25,9 +25,9 @@ describe('recognising', () => {
     ['esc50', 'meta/esc50.csv', 'filename,fold,target,category,esc10,src_file,take\n1-1-A-0.wav,1,0,dog,True,1,A\n'],
   ])('%s in %s, from the file or its folder', async (format, name, content) => {
     const root = makeFolder({ [name]: content, 'README.txt': 'A set of clips.\n', 'info.json': '{"version": 2}' });
-    const source = { format, path: join(root, name) };
-    expect(await detectSource(join(root, name))).toEqual(source);
-    expect(await detectSource(root)).toEqual(source);
+    const source = [{ format, path: join(root, name) }];
+    expect(await detectSources(join(root, name))).toEqual(source);
+    expect(await detectSources(root)).toEqual(source);
   });
 
   test('a folder of audio, whatever other text lies in it', async () => {
@@ -38,31 +38,75 @@ describe('recognising', () => {
       'scores.csv': 'id,text\n1,good\n',
       'lengths.csv': 'a.wav,1.25\n',
       'rates.tsv': 'a.wav\t1.25\t16000\n',
-      'validated.tsv': 'client_id\tpath\tsentence\nc1\ta.wav\tIt rained.\n',
     });
-    expect(await detectSource(root)).toEqual({ format: 'folder', path: root });
+    expect(await detectSources(root)).toEqual([{ format: 'folder', path: root }]);
   });
 
   test('TFRecord shards, as a folder or one file', async () => {
     const root = makeFolder({ 'train-0.tfrecord': '', 'report.json': '{}' });
     const shard = join(root, 'train-0.tfrecord');
-    expect(await detectSource(root)).toEqual({ format: 'tfrecord', path: root });
-    expect(await detectSource(shard)).toEqual({ format: 'tfrecord', path: shard });
+    expect(await detectSources(root)).toEqual([{ format: 'tfrecord', path: root }]);
+    expect(await detectSources(shard)).toEqual([{ format: 'tfrecord', path: shard }]);
   });
 
   test.skipIf(onWindows)('the same source through a link', async () => {
     const root = makeFolder({ 'set/manifest.json': nemo });
     symlinkSync('set', join(root, 'folder'));
     symlinkSync('set/manifest.json', join(root, 'latest.json'));
-    const source = await detectSource(join(root, 'set'));
-    expect(await detectSource(join(root, 'folder'))).toEqual(source);
-    expect(await detectSource(join(root, 'latest.json'))).toEqual(source);
+    const source = await detectSources(join(root, 'set'));
+    expect(await detectSources(join(root, 'folder'))).toEqual(source);
+    expect(await detectSources(join(root, 'latest.json'))).toEqual(source);
   });
 
   test.skipIf(onWindows)('a manifest that a download cache links to a blob', async () => {
     const root = makeFolder({ 'blobs/9f3a': nemo, 'snapshot/a.wav': '' });
     symlinkSync('../blobs/9f3a', join(root, 'snapshot/manifest.json'));
     expect((await open(join(root, 'snapshot'))).clips[0].audio).toBe(join(root, 'snapshot/a.wav'));
+  });
+});
+
+describe('a folder of splits', () => {
+  const list = 'a|It rained.\n';
+  const report = {
+    'earmark-report.json': '{"audio_filepath": "a.wav"}',
+    'tokens.txt': '| 1\na|b 2\n',
+    speech_shape: 'a 1',
+  };
+
+  test.each([
+    [{ 'train.json': nemo, 'dev.json': nemo }, ['dev', 'train']],
+    [{ 'manifests/an4_train.json': nemo, 'manifests/an4_test.json': nemo, 'wav/a.wav': '' }, ['test', 'train']],
+    [
+      { 'data/train/metadata.csv': list, 'data/eval92/metadata.csv': list, 'data/lang/words.txt': 'a 1' },
+      ['eval92', 'train'],
+    ],
+    [{ 'dev-clean/metadata.csv': list }, ['dev-clean']],
+    [{ 'unpacked/metadata.csv': list }, [null]],
+    [{ ...report, 'fold1/metadata.csv': list }, ['fold1']],
+    [{ ...report, 'fold1.jsonl': nemo, 'shard.jsonl': nemo, 'audio/fold1/a.wav': '' }, ['fold1', null]],
+  ])('%j gives the splits %j', async (files, splits) => {
+    const { clips, sources } = await open(makeFolder(files));
+    expect(clips.map(({ split }) => split)).toEqual(splits);
+    for (const { path, format } of sources) expect(await detectSources(path)).toMatchObject([{ path, format }]);
+  });
+
+  test('is refused when the formats differ', async () => {
+    const root = makeFolder({ 'train/metadata.csv': list, 'dev/manifest.json': nemo });
+    await expect(detectSources(root)).rejects.toThrow('It holds 2 manifests');
+  });
+
+  test('loses no audio when only some subfolders have a manifest', async () => {
+    const root = makeFolder({ 'ann/metadata.csv': list, 'ann/a.wav': '', 'bo/b.wav': '' });
+    expect(await open(root)).toMatchObject({
+      ids: ['ann/a.wav', 'bo/b.wav'],
+      problems: [{ file: join(root, 'ann/metadata.csv') }],
+    });
+  });
+
+  test('is never guessed from part of a name', async () => {
+    const names = ['a.test.wav', 'dev_1.wav', 'harbour.wav', 'night_train_01.wav', 'train.wav'];
+    const { clips } = await open(makeFolder(Object.fromEntries(names.map((name) => [name, '']))));
+    expect(clips).toMatchObject(names.map((id) => ({ id, split: null })));
   });
 });
 
@@ -77,32 +121,29 @@ describe('refusing', () => {
     ['zeros.csv', Buffer.alloc(9_000_000), 'not a text file'],
     ['unmarked.csv', Buffer.from('a|It rained.\nb|We left.\n', 'utf16le'), 'UTF-16 with a byte-order mark'],
     ['sheet.xlsx', noise, 'Save it as CSV'],
-    ['cuts.jsonl.gz', noise, 'Unpack it'],
-    ['other.jsonl', '{"wav": "a.wav"}\n', 'needs an "audio_filepath"'],
-    ['other.csv', 'slice,fsID,start,end\na.wav,100032,0.0,0.3\nb.wav,100263,58.5,62.5\n', 'It begins "slice,fsID'],
-    ['loose.csv', 'a.wav,Yes, please\nb.wav,No, thanks\n', 'A table needs the header'],
-    ['backwards.csv', 'It rained.|a\nWe left.|b\n', 'rows like id|text'],
+    ['clips.zip', noise, 'Unpack it'],
+    ['notes.txt', 'Record the rest.\nAsk Ann.\n', 'It is not a manifest'],
     ['twice.csv', 'wav_filename,transcript,Transcript\na.wav,x,y\n', 'line 1: Two columns are headed "Transcript"'],
   ])('%s', async (name, content, cause) => {
-    const refusal = detectSource(join(makeFolder({ [name]: content }), name));
+    const refusal = detectSources(join(makeFolder({ [name]: content }), name));
     await expect(refusal).rejects.toMatchObject({ code: 'bad-source', message: expect.stringContaining(cause) });
   });
 
   test('a missing path, and a folder with nothing to read', async () => {
     const root = makeFolder({ 'notes/todo.txt': 'record something', '._a.wav': '' });
-    await expect(detectSource(join(root, 'none'))).rejects.toThrow('no such file or folder');
-    await expect(detectSource(root)).rejects.toThrow('no audio files');
+    await expect(detectSources(join(root, 'none'))).rejects.toThrow('no such file or folder');
+    await expect(detectSources(root)).rejects.toThrow('no audio files');
   });
 
   test('a folder with several manifests, naming them', async () => {
-    const root = makeFolder({ 'train.json': nemo, 'dev.json': nemo });
-    await expect(detectSource(root)).rejects.toThrow(/dev\.json, train\.json.*several together/);
+    const root = makeFolder({ 'train.json': nemo, 'all.json': nemo });
+    await expect(detectSources(root)).rejects.toThrow(/all\.json, train\.json.*several together/);
   });
 
   test.skipIf(onWindows)('a pipe, without waiting on it', async () => {
     const root = makeFolder({ 'a.wav': '' });
     execFileSync('mkfifo', [join(root, 'manifest.json'), join(root, 'a.txt'), join(root, 'b.wav')]);
-    await expect(detectSource(join(root, 'manifest.json'))).rejects.toThrow('a pipe');
+    await expect(detectSources(join(root, 'manifest.json'))).rejects.toThrow('a pipe');
     expect(await open(root)).toMatchObject({ ids: ['a.wav'], problems: [{ file: join(root, 'b.wav') }] });
   });
 });

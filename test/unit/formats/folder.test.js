@@ -2,9 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { maxTranscriptBytes, parseTranscript } from '../../../src/formats/transcript-files.ts';
-import { encoders, makeFolder, onWindows, open } from './dataset.js';
-
-const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
+import { empty, encoders, makeFolder, onWindows, open } from './dataset.js';
 
 test('lists audio by name, without litter or paperwork', async () => {
   const audio = ['B.WAV', 'a.v2.flac', 'sub/c.mp3', 'sub/deep/d.opus'];
@@ -64,7 +62,7 @@ test('reports transcripts that cannot be used, and keeps their clips', async () 
     'latin.txt': Buffer.from('ok\ncaf\xe9', 'latin1'),
     'unmarked.txt': Buffer.from('hello', 'utf16le'),
     'lonely.lab': 'nobody said this',
-    'validated.tsv': 'client_id\tpath\tsentence\n',
+    'scores.tsv': 'rater\tscore\n',
   });
   const { texts, problems } = await open(root);
   const problem = (name, line, cause) => ({ file: join(root, name), line, message: expect.stringContaining(cause) });
@@ -74,7 +72,7 @@ test('reports transcripts that cannot be used, and keeps their clips', async () 
     problem('latin.txt', 2, 'not valid UTF-8'),
     problem('unmarked.txt', null, 'not text'),
     problem('lonely.lab', null, 'no audio file'),
-    problem('validated.tsv', null, 'may be a manifest'),
+    problem('scores.tsv', null, 'may be a manifest'),
   ]);
 });
 

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -54,6 +54,7 @@ function save(header, rows, habit) {
 test.each([
   ['coqui-csv', ['wav_filename', 'wav_filesize', 'transcript'], 32044, { extra: { wav_filesize: 32044 } }],
   ['tensorflow-asr', ['PATH', 'DURATION', 'TRANSCRIPT'], 1.25, { statedSeconds: 1.25 }],
+  ['table', ['clip', 'start_time', 'sentence'], 1.25, { startSeconds: 1.25 }],
 ])('%s gives the same clips however it was saved', async (format, header, number, fields) => {
   const path = join(makeFolder(), 'table.csv');
   const transcript = textOf('a', 'null', '007', 'ö', ' b', ',', ';', '"', '|', '\u2028', '\nc').map(
@@ -63,7 +64,7 @@ test.each([
     fc.asyncProperty(fc.array(transcript, { minLength: 1 }), habits, async (texts, habit) => {
       const rows = texts.map((text, index) => [`clips/${index}.wav`, number, text]);
       writeFileSync(path, save(header, rows, habit));
-      const clips = rows.map(([id, , text]) => ({ id, text, ...fields }));
+      const clips = rows.map(([name, , text]) => ({ audio: join(dirname(path), name), text, ...fields }));
       expect(await open(path)).toMatchObject({ format, clips, problems: [] });
     }),
     seeded,
@@ -73,6 +74,8 @@ test.each([
 test.each([
   ['table.csv', 'wav_filename,wav_filesize,transcript', (id, text) => `${id}.wav,44,${text}`],
   ['table.tsv', 'PATH\tDURATION\tTRANSCRIPT', (id, text) => `${id}.wav\t1.5\t${text}`],
+  ['train.tsv', 'client_id\tpath\tsentence\tup_votes', (id, text) => `c\t${id}.mp3\t${text}\t2`],
+  ['own.csv', 'who,clip,sentence', (id, text) => `ann,${id}.wav,${text}`],
   ['metadata.csv', 'id|text', (id, text) => `${id}|${text}`],
 ])('no row of %s vanishes, whatever its quotes and separators', async (name, header, row) => {
   const path = join(makeFolder(), name);
@@ -83,7 +86,7 @@ test.each([
       const lines = [...clips, ...problems].map(({ line }) => line).sort((a, b) => a - b);
       expect(lines).toEqual(texts.map((_, index) => index + 2));
     }),
-    seeded,
+    { ...seeded, numRuns: 100 },
   );
 });
 
