@@ -2,18 +2,16 @@ import { basename, dirname, join } from 'node:path';
 import { formatCount } from '../../units.ts';
 import { isLitter } from '../file-names.ts';
 import { listFolder, type Listing } from '../folder/walk.ts';
-import type { Row } from '../json-rows.ts';
-import { readRows, rowOf, stringOf } from '../lhotse/rows.ts';
+import { readRows, rowOf } from '../lhotse/rows.ts';
 import { BadRow, tryRow } from '../manifest.ts';
+import { toClip } from '../nemo/read.ts';
 import type { Reader } from '../reader.ts';
-import { placeInTime } from '../segments.ts';
-import { clipOfFields } from '../shards/fields.ts';
 import { byNumber, shardsIn } from '../shards/find.ts';
 import { failure } from '../shards/reader.ts';
-import type { Source, SourceBatch, SourceClip, SourceProblem } from '../source.ts';
+import type { Source, SourceBatch, SourceProblem } from '../source.ts';
 import { listTar, memberPath } from '../tar/list.ts';
 import type { Member } from '../tar/read.ts';
-import { quote, readId, readName, readText } from '../values.ts';
+import { quote, readName } from '../values.ts';
 import { SHARDED_FOLDER } from './write.ts';
 
 const isWholeManifest = (name: string) => /^tarred_audio_manifest(_version_\d+)?\.jsonl?$/.test(name);
@@ -68,9 +66,11 @@ async function* readSet(set: Listing): AsyncGenerator<SourceBatch> {
       for await (const rows of readRows(file)) {
         const batch: SourceBatch = { clips: [], problems: [] };
         for (const json of rows) {
-          tryRow(batch, file, json.line, () =>
-            batch.clips.push({ ...clipOf(rowOf(json), tars, ownShard), file, line: json.line }),
-          );
+          tryRow(batch, file, json.line, () => {
+            const { shard_id: shard, ...row } = rowOf(json);
+            const locate = (name: string) => tars.locate(name, readName(shard) ?? ownShard);
+            batch.clips.push({ ...toClip(row, { locate }, null), file, line: json.line });
+          });
         }
         yield batch;
       }
@@ -79,14 +79,6 @@ async function* readSet(set: Listing): AsyncGenerator<SourceBatch> {
     }
   }
   yield { clips: [], problems: tars.problems() };
-}
-
-function clipOf(row: Row, tars: Tars, ownShard: string | undefined): SourceClip {
-  const { audio_filepath: name, shard_id: shard, clip_id: ownId, offset, ...fields } = row;
-  const { id, path } = tars.locate(stringOf(name, 'audio_filepath'), readName(shard) ?? ownShard);
-  const clip = { ...clipOfFields(fields, null), id, audio: path, line: null };
-  placeInTime(clip, { offset, duration: fields.duration });
-  return { ...clip, id: readId(ownId) ?? readId(fields.id) ?? clip.id, text: readText(fields.text) ?? clip.text };
 }
 
 interface Index {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { messageOf, UserError } from '../../errors.ts';
+import { UserError } from '../../errors.ts';
 import { isAudioName, isLitter, stemOf } from '../file-names.ts';
-import { isRow } from '../json-rows.ts';
+import { isRow, parseJson } from '../json-rows.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import type { Reader } from '../reader.ts';
 import { clipOfFields, type Fields } from '../shards/fields.ts';
@@ -165,10 +165,7 @@ function clipOf(file: ShardFile, { key, members }: Sample, split: string | null,
 
 function jsonFields(text: string | null, key: string): Fields {
   if (text === null) return {};
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRow(value) ? value : {};
-  } catch (error) {
-    throw new BadRow(`The .json of ${quote(key)} is not valid JSON: ${messageOf(error)}.`);
-  }
+  const row = parseJson(text, 1);
+  if ('fault' in row) throw new BadRow(`The .json of ${quote(key)} cannot be read. ${row.fault}`);
+  return isRow(row.value) ? row.value : {};
 }

@@ -69,7 +69,7 @@ describe('WebDataset', () => {
       ['./v1.2/a.FLAC', 'A'],
       ['./v1.2/a.txt', '\ufeff"null\r\n'],
       ['./v1.2/._a.txt', 'litter'],
-      ['b.json', '{"sentence": "two", "speaker_id": 7, "duration": 1.5, "id": "x", "lang": "en"}'],
+      ['b.json', '{"sentence": "two", "speaker_id": 7, "duration": 1.5, "id": "x", "snr": NaN, "lang": "en"}'],
       ['b.noisy.wav', 'noisy'],
       ['b.wav', 'B'],
       ['c.cls', '3'],
