@@ -5,7 +5,14 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 /** The engine's modules that hold only types and pure functions, and so may be bundled into the page. */
-const pureEngineModules = ['api/wire', 'export/options', 'project/filter', 'text/characters', 'units'];
+const pureEngineModules = [
+  'api/wire',
+  'export/options',
+  'formats/source',
+  'project/filter',
+  'text/characters',
+  'units',
+];
 
 const restrictImports = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });
 

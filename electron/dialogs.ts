@@ -20,8 +20,9 @@ const recipeFilters = [{ name: 'Recipes', extensions: ['json'] }];
 // Windows and Linux cannot pick files and folders in one dialog.
 const openDialogs: Record<Exclude<Kind, 'new-recipe'>, OpenDialogOptions> = {
   folder: { title: 'Open a dataset folder', properties: ['openDirectory'] },
-  files: { title: 'Open manifests', properties: ['openFile', 'multiSelections'] },
+  files: { title: 'Open manifests, tables or shards', properties: ['openFile', 'multiSelections'] },
   'output-folder': { title: 'Export to', properties: ['openDirectory', 'createDirectory'] },
+  'audio-folder': { title: 'Where the audio is now', properties: ['openDirectory'] },
   recipe: { title: 'Open a recipe', properties: ['openFile'], filters: recipeFilters },
 };
 

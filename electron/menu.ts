@@ -16,7 +16,7 @@ export function installMenu(): void {
       label: 'File',
       submenu: [
         command('Open Folder…', 'open-folder', 'CmdOrCtrl+O'),
-        command('Open Manifest…', 'open-file', 'CmdOrCtrl+Shift+O'),
+        command('Open File…', 'open-file', 'CmdOrCtrl+Shift+O'),
         command('Open the Demo', 'open-demo'),
         separator,
         command('Export…', 'export', 'CmdOrCtrl+E'),

@@ -9,6 +9,7 @@ import { WorkerCrash, type TaskInput, type TaskName } from '../jobs/worker-proce
 import { verifyExport } from '../export/verify.ts';
 import type { StoredFeatures } from '../formats/source.ts';
 import { previewMapping } from '../formats/table/mapping.ts';
+import { setMapping } from '../project/find-projects.ts';
 import { relocate } from '../project/relocate.ts';
 import { NO_AUDIO, spanOf } from '../project/catalogue.ts';
 import { overviewOf } from '../project/overview.ts';
@@ -72,6 +73,12 @@ export function createHandlers(engine: Engine): Handlers {
     browse: ({ path }) => listFolder(path),
     open: async ({ paths, mapping }) => (await engine.open(paths.map(expandHome), { mapping })).status(),
     previewMapping: ({ path, mapping }) => previewMapping(expandHome(path), mapping),
+    async mapColumns({ path, mapping, ...request }) {
+      const project = datasetOf(request).projects.find(({ source }) => source.path === path);
+      if (!project) throw new UserError('bad-request', `${path} is not one of the open sources.`);
+      await setMapping(project, mapping);
+      return (await engine.reload(engine.require(request))).status();
+    },
     reload: async (request) => (await engine.reload(engine.require(request))).status(),
     async relocate({ from, to, ...request }) {
       const result = await relocate(datasetOf(request), { from, to: expandHome(to) });

@@ -39,6 +39,8 @@ export const requests = {
   open: z.object({ paths: z.array(path).min(1), mapping: mappingSchema.nullable().optional() }),
   /** How a table's columns would be read. Without a mapping, the guess. */
   previewMapping: z.object({ path, mapping: mappingSchema.optional() }),
+  /** Replaces the mapping of one of the open sources. Null goes back to recognising its format. */
+  mapColumns: inDataset.extend({ path, mapping: mappingSchema.nullable() }),
   /** Reads the sources again. It happens by itself when a manifest changes, but not when only audio does. */
   reload: inDataset,
   /** Looks for missing audio in the folder `to`; with `from`, replaces that prefix. */

@@ -94,6 +94,7 @@ export interface Responses {
   /** Answers once the first rows are in. */
   open: DatasetStatus;
   previewMapping: MappingPreview;
+  mapColumns: DatasetStatus;
   reload: DatasetStatus;
   relocate: Relocated;
   forgetRelocations: null;

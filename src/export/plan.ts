@@ -66,7 +66,13 @@ export async function planExport(
   };
   const addSeries = (split: string | null, evaluation: boolean, runs: number[][]) => {
     if (runs.length === 0) return;
-    const series = { name: nameOf(split), isSplit: split !== null, shardCount: runs.length };
+    const series = {
+      name: nameOf(split),
+      isSplit: split !== null,
+      isOnly: plan.series.length === 0,
+      shardCount: runs.length,
+    };
+    for (const other of plan.series) other.isOnly = false;
     plan.series.push(series);
     runs.forEach((members, index) =>
       plan.shards.push({

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
-import { groupLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
+import { groupLeftOut, rowsLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
 import type { TrainingSet } from '../recipes/training-set.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
@@ -77,7 +77,7 @@ async function forecastShards(
     seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
     estimatedBytes: Math.round(plan.estimatedBytes),
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
-    leftOut: [...dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row })), ...plan.leftOut],
+    leftOut: [...rowsLeftOut(dataset.badRows), ...plan.leftOut],
     territory: territoryOfPlan(plan, vocabulary),
   };
 }

@@ -4,7 +4,7 @@ import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
-import type { LeftOut } from '../recipes/left-out.ts';
+import { rowsLeftOut, type LeftOut } from '../recipes/left-out.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { leaveOut, trainingSetOf } from '../recipes/training-set.ts';
 import { changedFiles } from './changed-files.ts';
@@ -150,10 +150,7 @@ function contentsOf(
     ...vocabulary.files(),
     ...summaryFiles(settings.recipe, [...written.values()], vocabulary.size),
   );
-  contents.leftOut = [
-    ...dataset.badRows.map((row): LeftOut => ({ id: null, code: 'bad-row', ...row })),
-    ...refused.values(),
-  ];
+  contents.leftOut = [...rowsLeftOut(dataset.badRows), ...refused.values()];
   return contents;
 }
 

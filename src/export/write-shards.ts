@@ -73,7 +73,9 @@ export async function writeShards(
   const running = new Set<Promise<unknown>>();
   const failures: unknown[] = [];
   const track = (work: Promise<unknown>) => {
-    const settled: Promise<unknown> = work.catch((error: unknown) => failures.push(error)).then(() => running.delete(settled));
+    const settled: Promise<unknown> = work
+      .catch((error: unknown) => failures.push(error))
+      .then(() => running.delete(settled));
     running.add(settled);
   };
 

@@ -22,6 +22,8 @@ export interface Series {
   name: string;
   /** False when its clips have no split. `name` is then the recipe's `defaultSplit`. */
   isSplit: boolean;
+  /** The export has no other series. */
+  isOnly: boolean;
   shardCount: number;
 }
 

@@ -3,15 +3,15 @@ import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { copyFile, mkdir, readdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
 import { detectSources } from '../formats/detect.ts';
 import { readSource } from '../formats/read.ts';
-import type { ColumnMapping, Source } from '../formats/source.ts';
+import type { ColumnMapping, Source, SourceClip } from '../formats/source.ts';
 import { readTextFile } from '../formats/text-file.ts';
 import { DEFAULT_RECIPE, parseRecipe } from '../recipes/parse.ts';
 import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, writeProjectFile, type ProjectSettings } from './project-file.ts';
 import { Project } from './project.ts';
+import { stampOf } from './stamp.ts';
 
 export interface OpenOptions {
   /** Keeps the edits here, instead of under the data folder. */
@@ -38,7 +38,8 @@ export async function findProjects(home: string, paths: string[], options: OpenO
         `This project's dataset, ${project.source.path}, is not there. If it has moved, open it with --project and the project's folder.`,
       );
     }
-    if (options.mapping) await project.update({ source: mapped(project.source, options.mapping) });
+    const { mapping } = options;
+    if (mapping !== undefined) await setMapping(project, mapping && { ...project.source.mapping, ...mapping });
     sources.delete(project.source.path);
   }
   const folders = options.projectFolder
@@ -56,6 +57,16 @@ const mapped = ({ path, split, mapping: stored }: Source, mapping: ColumnMapping
   split,
   mapping: { ...stored, ...mapping },
 });
+
+/** Null goes back to recognising the format. A mapping that cannot be read is refused, and not saved. */
+export async function setMapping(project: Project, mapping: ColumnMapping | null): Promise<void> {
+  const { path, split } = project.source;
+  const source: Source = mapping
+    ? { format: 'table', path, split, mapping }
+    : { ...(await detectSources(path))[0]!, split };
+  await firstClips(source);
+  await project.update({ source });
+}
 
 async function sourcesAt(path: string, { mapping }: OpenOptions): Promise<Source[]> {
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
@@ -142,20 +153,23 @@ async function projectOf(
   const columns = mapping === null ? undefined : (mapping ?? stored.mapping);
   const source = columns ? mapped({ ...detected, mapping: stored.mapping }, columns) : detected;
   const fields = ({ format, path, split, mapping }: Source) => JSON.stringify([format, path, split, mapping]);
-  if (fields(source) !== fields(stored)) await project.update({ source });
+  if (fields(source) !== fields(stored)) await firstClips(source).then(() => project.update({ source }));
   return project;
 }
 
+/** Throws if the source cannot be read. */
+async function firstClips(source: Source): Promise<SourceClip[]> {
+  const first = [];
+  for await (const { clips } of readSource(source)) if (first.push(...clips.slice(0, 8)) >= 8) break;
+  return first.slice(0, 8);
+}
+
 async function newSettings(source: Source): Promise<ProjectSettings> {
-  let likeness = '';
-  for await (const { clips } of readSource(source)) {
-    if (clips.length === 0) continue;
-    // Sets without transcripts often share their file names, so the sizes of the files count too.
-    const sizeOf = (audio: string | null) =>
-      audio && existsSync(parseAudioPath(audio).file) && statSync(parseAudioPath(audio).file).size;
-    likeness = sha256(JSON.stringify(clips.slice(0, 8).map(({ id, text, audio }) => [id, text || sizeOf(audio)])));
-    break;
-  }
+  const clips = await firstClips(source);
+  // Sets without transcripts often share their file names, so the sizes of the files count too.
+  const sizeOf = (audio: string | null) => audio && stampOf(audio)?.split(' ')[0];
+  const likeness =
+    clips.length > 0 ? sha256(JSON.stringify(clips.map(({ id, text, audio }) => [id, text || sizeOf(audio)]))) : '';
   return { source, likeness, relocations: [], recipe: parseRecipe({ extends: DEFAULT_RECIPE }) };
 }
 

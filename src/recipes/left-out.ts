@@ -1,4 +1,5 @@
 import { AudioError } from '../audio/errors.ts';
+import type { SourceProblem } from '../formats/source.ts';
 import type { ClipProblemCode } from '../project/clip.ts';
 
 const titles = {
@@ -48,6 +49,13 @@ export interface LeftOutGroup {
   count: number;
   /** The first thousand. */
   clips: LeftOut[];
+}
+
+/** The rows that never became clips. */
+export function rowsLeftOut(problems: SourceProblem[]): LeftOut[] {
+  return problems
+    .filter(({ hasClip }) => !hasClip)
+    .map(({ file, line, message }) => ({ id: null, code: 'bad-row', message, file, line }));
 }
 
 /** Largest group first. */

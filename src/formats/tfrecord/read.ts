@@ -39,7 +39,12 @@ async function* readShard(file: ShardFile): AsyncGenerator<SourceBatch> {
       if (clip?.text === null && typeof indices === 'string') {
         if (spell === undefined) {
           spell = await loadSpeller(dirname(path)).catch((error: unknown) => {
-            batch.problems.push({ file: path, line: null, message: `Its text cannot be spelled. ${messageOf(error)}` });
+            batch.problems.push({
+              file: path,
+              line: null,
+              message: `Its text cannot be spelled. ${messageOf(error)}`,
+              hasClip: true,
+            });
             return null;
           });
         }

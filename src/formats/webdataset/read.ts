@@ -70,7 +70,7 @@ function* readShard(file: ShardFile): Generator<SourceBatch> {
     const line = index + 1;
     tryRow(batch, file.path, line, () => {
       batch.clips.push(clipOf(file, sample, split, line));
-      for (const message of sample.faults) batch.problems.push({ file: file.path, line, message });
+      for (const message of sample.faults) batch.problems.push({ file: file.path, line, message, hasClip: true });
     });
     yield batch;
   }
