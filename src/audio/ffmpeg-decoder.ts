@@ -1,7 +1,8 @@
-import type { CodecContext, FormatContext, Frame, IOContext, Packet, Stream } from 'node-av/lib';
+import type { CodecContext, FormatContext, Frame, Packet, Stream } from 'node-av/lib';
 import type { AudioFile } from './audio-file.ts';
 import { containerOfDemuxer, type Container } from './containers.ts';
 import { AudioError } from './errors.ts';
+import { FfmpegReader } from './ffmpeg-reader.ts';
 import type { Ffmpeg } from './ffmpeg.ts';
 
 /** An MP3 may start with padding or junk that hides its signature, so FFmpeg may search unknown files for these. */
@@ -9,8 +10,6 @@ const SEARCHED_DEMUXERS = 'mp3,aac';
 
 /** Where MP3 files were joined end to end, their tags lie between frames. */
 const TAG_SIGNATURE = /^(ID3|TAG|APETAGEX)/;
-
-const READ_BYTES = 32_768;
 
 /** FFmpeg's demuxer and decoder for the first audio stream of a file. Its owner must `close` it. */
 export class FfmpegDecoder {
@@ -31,7 +30,7 @@ export class FfmpegDecoder {
   readonly #packet: Packet;
   readonly #streamIndex: number;
   #codec: CodecContext | undefined;
-  #reader: IOContext | undefined;
+  #reader: FfmpegReader | undefined;
 
   constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null) {
     const { library, constants } = ffmpeg;
@@ -98,7 +97,8 @@ export class FfmpegDecoder {
     this.frame.free();
     this.#packet.free();
     this.#input.closeInputSync();
-    this.#reader?.freeContext();
+    this.#reader?.release();
+    this.#reader = undefined;
   }
 
   #sendPacket(): void {
@@ -110,36 +110,14 @@ export class FfmpegDecoder {
     packet.unref();
   }
 
-  /** Shows FFmpeg the clip's bytes as if they were all of a file. */
-  #attachReader(): void {
-    const { library, constants } = this.#ffmpeg;
-    let position = 0;
-    const read = (count: number) => {
-      try {
-        const bytes = this.file.bytes(position, count);
-        position += bytes.length;
-        return bytes.length > 0 ? bytes : null;
-      } catch {
-        return constants.AVERROR_EIO;
-      }
-    };
-    const seek = (offset: bigint, whence: number) => {
-      const { sizeBytes } = this.file;
-      if (whence & constants.AVSEEK_SIZE) return BigInt(sizeBytes);
-      const target =
-        Number(offset) + (whence === constants.AVSEEK_END ? sizeBytes : whence === constants.AVSEEK_CUR ? position : 0);
-      return BigInt(target < 0 ? constants.AVERROR_EIO : (position = target));
-    };
-    this.#reader = new library.IOContext();
-    this.#reader.allocContextWithCallbacks(READ_BYTES, 0, read, null, seek);
-    this.#input.allocContext();
-    this.#input.pb = this.#reader;
-  }
-
   #openInput(container: Container | null): Container {
     const { Dictionary, InputFormat } = this.#ffmpeg.library;
     const { isPlain, path } = this.file;
-    if (!isPlain) this.#attachReader();
+    if (!isPlain) {
+      this.#reader = FfmpegReader.take(this.#ffmpeg, () => this.file);
+      this.#input.allocContext();
+      this.#input.pb = this.#reader.context;
+    }
     const options = Dictionary.fromObject({
       protocol_whitelist: isPlain ? 'file' : 'none',
       format_whitelist: container?.demuxer ?? SEARCHED_DEMUXERS,
