@@ -35,7 +35,7 @@ def environment(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="module")
 def clips(speech):
-    return {text: samples for (samples, _), text in zip(speech, TEXTS)}
+    return {text: samples for (samples, _), text in zip(speech, TEXTS, strict=False)}
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,9 @@ def test_ljspeech(cli, source, clips, speech, tmp_path):
     assert_same_clips(export(cli, source, tmp_path / "splits", "ljspeech"), clips)
 
     texts = ['"Wait for me', 'It rained, "hard".', "We left."]
-    quoted = write_manifest(tmp_path / "quoted", [(samples, text) for (samples, _), text in zip(speech, texts)])
+    quoted = write_manifest(
+        tmp_path / "quoted", [(samples, text) for (samples, _), text in zip(speech, texts, strict=False)]
+    )
     out = tmp_path / "LJSpeech-1.1"
     (turns,) = export(cli, quoted, out, "ljspeech", status=1).values()
     assert [turn["text"] for turn in turns] == texts[1:]
@@ -135,7 +137,7 @@ def test_audiofolder(cli, source, clips, speech, tmp_path):
 
     flat = tmp_path / "flat"
     flat.mkdir()
-    for (samples, text), name in zip(speech, ["morning_bus", "night_train_01", "test_2"]):
+    for (samples, text), name in zip(speech, ["morning_bus", "night_train_01", "test_2"], strict=False):
         soundfile.write(flat / f"{name}.wav", samples, 16000)
         (flat / f"{name}.txt").write_text(text)
     (turns,) = export(cli, flat, tmp_path / "unsplit", "audiofolder", "--audio", "opus").values()
@@ -309,7 +311,7 @@ def test_opens_audiofolder(cli, clips, tmp_path, kind):
     for split, texts in {"train": TEXTS[:4], "test": [TEXTS[4], 'Two lines,\n"one" text']}.items():
         (folder / split / "clips").mkdir(parents=True)
         names = [f"clips/{n}.flac" for n in range(len(texts))]
-        for name, samples in zip(names, list(clips.values())[len(texts) - 2 :]):
+        for name, samples in zip(names, list(clips.values())[len(texts) - 2 :], strict=False):
             soundfile.write(folder / split / name, samples, 16000)
         metadata = datasets.Dataset.from_dict({"file_name": names, "what_was_said": texts})
         (metadata.to_csv if kind == "csv" else metadata.to_json)(folder / split / f"metadata.{kind}")

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { listFolder } from '../folder/walk.ts';
-import { asRow, type Row } from '../json-rows.ts';
+import { isRow, parseJson, type Row } from '../json-rows.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import type { Reader } from '../reader.ts';
@@ -47,7 +47,8 @@ async function* readKaldi(folder: string): AsyncGenerator<SourceBatch> {
     const table = new Map<string, KeyedLine>();
     for await (const { rows, problems } of readKeyedLines(join(folder, name))) {
       for (const row of rows) table.set(row.key, row);
-      yield { clips: [], problems };
+      // Only the index's lines are clips. A segment whose recording is lost is listed again there.
+      yield { clips: [], problems: problems.map(besideClip) };
     }
     tables.set(name, table);
   }
@@ -103,9 +104,10 @@ class Utterances {
     else this.setFeatures(clip, row.value);
 
     // A bad line in one of these files costs the clip only what that line would have given it.
+    const aside: SourceBatch = { clips: [], problems: [] };
     const from = (name: TableName, use: (value: string) => void, wanted = key) => {
       const found = this.find(name, wanted);
-      if (found) tryRow(batch, join(this.folder, name), found.line, () => use(found.value));
+      if (found) tryRow(aside, join(this.folder, name), found.line, () => use(found.value));
     };
     from('feats.scp', (value) => this.setFeatures(clip, value));
     from('utt2dur', (value) => (clip.statedSeconds ??= readStatedSeconds(value)));
@@ -115,6 +117,7 @@ class Utterances {
     from('spk2gender', (value) => ((clip.extra ??= {}).gender = value), clip.speaker ?? key);
     from('utt2clip', (value) => setIdentity(clip, value));
     batch.clips.push(clip);
+    batch.problems.push(...aside.problems.map(besideClip));
   }
 
   /** The transcripts, features and recordings that no clip has used. */
@@ -171,6 +174,10 @@ class Utterances {
   }
 }
 
+function besideClip(problem: SourceProblem): SourceProblem {
+  return { ...problem, hasClip: true };
+}
+
 function setAudio(clip: SourceClip, { path, channel, command }: LocatedAudio): void {
   clip.audio = path;
   if (channel !== undefined) clip.channel = channel;
@@ -179,17 +186,11 @@ function setAudio(clip: SourceClip, { path, channel, command }: LocatedAudio): v
 
 /** `utt2clip` is Earmark's own file, with what Kaldi's ids cannot say. A speaker since changed in `utt2spk` stays changed. */
 function setIdentity(clip: SourceClip, json: string): void {
-  const { clip_id: id, speaker, split, label, ...others } = objectIn(json);
+  const row = parseJson(json, 1);
+  const fields: Row = 'value' in row && isRow(row.value) ? row.value : {};
+  const { clip_id: id, speaker, split, label, ...others } = fields;
   if (typeof id !== 'string' || id === '') throw new BadRow(`${quote(json)} is not a JSON object with a clip_id.`);
   if (typeof speaker === 'string' && speakerId(speaker) === clip.speaker) clip.speaker = speaker;
   Object.assign(clip, { id, split: readName(split), label: readName(label) });
   if (Object.keys(others).length > 0) clip.extra = { ...clip.extra, ...others };
-}
-
-function objectIn(json: string): Row {
-  try {
-    return asRow(JSON.parse(json));
-  } catch {
-    return {};
-  }
 }
