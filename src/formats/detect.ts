@@ -29,6 +29,8 @@ async function detectFile(path: string): Promise<Source> {
     if (source) return source;
   }
   if (isAudioName(path)) refuse(path, 'This is one audio file, not a dataset. Open the folder that holds it.');
+  if (/\.(srt|vtt|textgrid)$/i.test(path))
+    refuse(path, 'This is the text of one recording. Open the folder that holds both.');
   const head = await readHead(file);
   if (head.lines.length === 0) refuse(path, 'The file is empty.');
   return recognise(head, true) ?? refuse(path, whyUnrecognised(head));

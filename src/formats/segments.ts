@@ -2,7 +2,7 @@ import { BadRow } from './manifest.ts';
 import type { ColumnMapping, SourceClip } from './source.ts';
 import { parseClock, quote, readSeconds, tidySeconds } from './values.ts';
 
-/** A row's times as it gives them: numbers, text, or nothing. */
+/** A row's times as it gives them: numbers, text, or null. One that its format does not have is undefined. */
 export interface Times {
   offset?: unknown;
   end?: unknown;
@@ -16,7 +16,8 @@ export interface Times {
 export function placeInTime(clip: SourceClip, times: Times, unit: ColumnMapping['timeUnit'] = 'seconds'): void {
   const read = (field: keyof Times, isBoundary = true) => readTime(times[field], field, unit, isBoundary);
   const end = read('end');
-  const start = read('offset') ?? (end === null ? null : 0);
+  const start = read('offset') ?? (end !== null && times.offset === undefined ? 0 : null);
+  if (start === null && end !== null) throw new BadRow('The segment has an end but no start.');
   const stated = read('duration', start !== null && end === null);
   // Scripts write -1 where they do not know a length.
   clip.statedSeconds = stated !== null && stated >= 0 ? stated : null;
@@ -28,6 +29,7 @@ export function placeInTime(clip: SourceClip, times: Times, unit: ColumnMapping[
   if (duration !== null && duration <= 0)
     throw new BadRow(`The segment's duration is ${duration}; it must be above 0.`);
   if (start === 0 && duration === null) return;
+  if (duration === null && times.end !== undefined) throw new BadRow('The segment has a start but no end.');
   clip.id += `@${tidySeconds(start)}-${duration === null ? 'end' : tidySeconds(start + duration)}`;
   clip.startSeconds = start;
   clip.durationSeconds = clip.statedSeconds = duration;

@@ -107,6 +107,8 @@ export interface SourceProblem {
   file: string;
   line: number | null;
   message: string;
+  /** The row became a clip all the same, so it is not counted as left out. */
+  hasClip?: true;
 }
 
 /** Readers yield a few thousand rows at a time, so that the first appear at once. */

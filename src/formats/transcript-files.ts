@@ -40,6 +40,7 @@ async function attach({ clip, files }: PendingTranscript): Promise<SourceProblem
       file: error.file,
       line: error.line,
       message: `The transcript of ${clip.id} was not read. ${error.reason}`,
+      hasClip: true,
     };
   }
 }

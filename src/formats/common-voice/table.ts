@@ -9,6 +9,7 @@ export const commonVoiceTable = tableFormat({
   isCsv: false,
   hasLiteralQuotes: true,
   hasIds: true,
+  endsInBlanks: true,
   headings: {
     audio: ['path', 'audiofile', 'filename'],
     text: ['sentence', 'transcription', 'text'],

@@ -60,6 +60,7 @@ async function readBlock(folder: string, block: { clip: SourceClip; sidecars: Si
     }
     if (part.clips.length === 0) {
       part.clips.push(clip);
+      for (const problem of part.problems) problem.hasClip = true;
       pending.push({ clip, files: sidecars.plain.map((name) => join(folder, name)) });
     }
     parts.push(part);

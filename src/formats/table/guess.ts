@@ -1,8 +1,8 @@
 import { isAudioName, splitNamed } from '../file-names.ts';
 import { type ColumnMapping, mappedFields } from '../source.ts';
-import { parseClock, parseNumber } from '../values.ts';
+import { isBlankNumber, parseClock, parseNumber } from '../values.ts';
 import { headingKey, startHeading } from './columns.ts';
-import { type Column, describe, hasFractions, isNumeric, isSpeaker, richness, shareOf } from './contents.ts';
+import { type Column, describe, hasFractions, isSpeaker, richness, shareOf } from './contents.ts';
 
 export type Field = (typeof mappedFields)[number];
 
@@ -131,11 +131,12 @@ function namesFiles({ values }: Column): boolean {
 }
 
 function holdsTimes(column: Column): boolean {
-  return (
-    column.values.length === 0 ||
-    isNumeric(column) ||
-    shareOf(column.values, (value) => parseClock(value) !== null) > 0.5
-  );
+  const values = column.values.filter((value) => !isBlankNumber(value));
+  return values.length === 0 || shareOf(values, (value) => timeOf(value) !== null) > 0.5;
+}
+
+function timeOf(cell: string): number | null {
+  return parseNumber(cell) ?? parseClock(cell);
 }
 
 /** Several words, or a script that is written without spaces. */
@@ -148,6 +149,6 @@ function readsLikeSpeech({ values, distinct }: Column): boolean {
 /** Neighbours of one kind, the second always a little later. A speaker's number beside a duration is not that. */
 function isSpan(first: Column, second: Column | undefined): boolean {
   if (second?.index !== first.index + 1 || hasFractions(first) !== hasFractions(second)) return false;
-  const timeOf = (cell: string) => parseNumber(cell) ?? parseClock(cell) ?? NaN;
-  return second.distinct > 1 && shareOf(first.cells, (cell, row) => timeOf(cell) < timeOf(second.cells[row]!)) >= 0.9;
+  const isEarlier = (cell: string, row: number) => (timeOf(cell) ?? NaN) < (timeOf(second.cells[row]!) ?? NaN);
+  return second.distinct > 1 && shareOf(first.cells, isEarlier) >= 0.9;
 }

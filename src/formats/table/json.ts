@@ -73,7 +73,7 @@ export function mappedJson(
       return /\.\w+$/.test(written) ? [{ field: fields.audio, written, path: audio! }] : [];
     },
     toClip(row) {
-      const field = (name: Field) => fields[name] && valueAt(row, fields[name]);
+      const field = (name: Field) => fields[name] && (valueAt(row, fields[name]) ?? null);
       const { id, path: audio } = locate(audioOf(row));
       const clip = blankClip(id, audio);
       placeInTime(clip, { offset: field('start'), end: field('end'), duration: field('duration') }, timeUnit);

@@ -14,6 +14,8 @@ import { readRecords, type TableRecord } from './records.ts';
 export interface Table extends TableShape {
   /** The audio column may hold ids, with no extension to know a row by. */
   hasIds?: boolean;
+  /** Its rows end in empty cells, so one cell too many is a separator in a transcript, not an empty column. */
+  endsInBlanks?: boolean;
   /** Makes the function that finds the audio for a cell of the audio column. */
   locator(path: string, layout: Layout): (cell: string) => Located;
   /** Completes a clip from the format's own fields. */
@@ -67,7 +69,7 @@ export async function* readRows(
       return null;
     }
 
-    const { cells: fitted, width } = fitCells(record, columns, layout);
+    const { cells: fitted, width } = fitCells(record, columns, layout, table);
     const field = (name: string) => fitted[columns.fields[name] ?? -1];
     const written = field('audio')!.trim();
     const { id, path: audio } = locate(written);
@@ -117,6 +119,7 @@ function fitCells(
   { text, cells }: TableRecord,
   { names, fields }: Columns,
   layout: Layout,
+  { endsInBlanks }: Table,
 ): Pick<TableRow, 'cells' | 'width'> {
   const { separator } = layout;
   const mismatch = () =>
@@ -128,7 +131,7 @@ function fitCells(
   const mayBePunctuation = endsWithText && separator !== '\t';
   const spare = Math.min(
     cells.length - Math.max(names.length, filledWidth(cells)),
-    mayBePunctuation ? layout.spareCells : Infinity,
+    mayBePunctuation || endsInBlanks ? layout.spareCells : Infinity,
   );
   if (cells.length - spare === names.length) return { cells, width: names.length };
   if (endsWithText) {

@@ -101,6 +101,11 @@ describe('Common Voice', () => {
     );
   });
 
+  test('reports a tab in a sentence, though the row ends in empty cells', async () => {
+    const content = 'client_id\tpath\tsentence\tage\tsegment\nc\ta.mp3\tone\ttwo\t\t\nc\tb.mp3\tfine\t\t\n';
+    expect(await openManifest('dev.tsv', content)).toMatchObject({ texts: ['fine'], problems: [{ line: 2 }] });
+  });
+
   test('a locale gives each validated clip once, and each list opens alone', async () => {
     const root = makeFolder({
       'en/train.tsv': list('a'),

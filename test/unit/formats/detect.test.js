@@ -115,6 +115,7 @@ describe('refusing', () => {
 
   test.each([
     ['a.WAV', 'RIFF', 'one audio file'],
+    ['talk.SRT', '1\n00:00:04,000 --> 00:00:06,500\nHello\n', 'Open the folder'],
     ['empty.csv', '', 'is empty'],
     ['blank.csv', '\ufeff\r\n \r\n', 'is empty'],
     ['model.bin', noise, 'not a text file'],

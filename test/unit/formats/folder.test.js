@@ -68,9 +68,9 @@ test('reports transcripts that cannot be used, and keeps their clips', async () 
   const problem = (name, line, cause) => ({ file: join(root, name), line, message: expect.stringContaining(cause) });
   expect(texts).toEqual([null, null, null]);
   expect(problems).toEqual([
-    problem('big.txt', null, 'the limit is 1.0 MB'),
-    problem('latin.txt', 2, 'not valid UTF-8'),
-    problem('unmarked.txt', null, 'not text'),
+    { ...problem('big.txt', null, 'the limit is 1.0 MB'), hasClip: true },
+    { ...problem('latin.txt', 2, 'not valid UTF-8'), hasClip: true },
+    { ...problem('unmarked.txt', null, 'not text'), hasClip: true },
     problem('lonely.lab', null, 'no audio file'),
     problem('scores.tsv', null, 'may be a manifest'),
   ]);

@@ -75,3 +75,8 @@ test('a table that cannot be guessed names its columns', async () => {
   expect(await previewMapping(path)).toMatchObject({ columns: ['take', 'score'], clips: [], fault: message });
   await expect(open(path, { audio: 'wav' })).rejects.toThrow('no column "wav"');
 });
+
+test('a segment with one boundary missing is a problem, and one with neither is the whole file', async () => {
+  const { ids, problems } = await open(save('clip,start,end\na.wav,,2\na.wav,1,NaN\nb.wav,,\n'));
+  expect([ids, problems.map(({ line }) => line)]).toEqual([['b.wav'], [2, 3]]);
+});
