@@ -1,5 +1,4 @@
 import type { AudioSpan } from '../audio/decode.ts';
-import { wav16Bytes, writeWav16 } from '../audio/encode-wav.ts';
 import type { Matrix } from '../recipes/prepare.ts';
 import type { Targets } from '../recipes/targets.ts';
 import type { Piece } from './byte-sink.ts';
@@ -29,11 +28,4 @@ export interface Example {
   audio: (() => Promise<Piece>) | null;
   features: Matrix | null;
   secondFeatures: Matrix | null;
-}
-
-export function wavPiece(samples: Float32Array, sampleRateHz: number): Piece {
-  return {
-    byteLength: wav16Bytes(samples.length),
-    writeTo: (target, offset) => writeWav16(samples, sampleRateHz, target, offset),
-  };
 }

@@ -49,6 +49,7 @@ async function* readShard(file: ShardFile): AsyncGenerator<SourceBatch> {
           });
         }
         tryRow(batch, path, line, () => (clip.text = spell?.(indices) ?? null));
+        for (const problem of batch.problems) problem.hasClip = true;
       }
       yield batch;
       line++;

@@ -70,6 +70,7 @@ test.each(formats)('awkward ids and texts come back whole from %s, or the report
   const runtime = runtimeIn(scratch());
   for (const seed of [0, 1]) {
     const dataset = await Dataset.open(runtime, [awkwardSet(seed)]);
+    await dataset.read;
     const folder = scratch();
     const report = await exportTo(dataset, folder, {
       format,
@@ -112,6 +113,7 @@ test.each(withCodecs)('%s with %s repeats to the byte, verifies, and gives the s
   expect(await verifyExport(runtime, folder)).toMatchObject({ ok: true, clips: 5 });
 
   const back = await Dataset.open(runtime, [folder]);
+  await back.read;
   const [clip] = await back.catalogue
     .page([{ field: 'text', op: '=', values: ['clip 3'] }], null, 0, 1)
     .finally(() => back.close());
