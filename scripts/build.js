@@ -12,6 +12,10 @@ const forNode = {
   platform: 'node',
   format: 'cjs',
   target: 'node18',
+  // There is less to parse at start-up, and stack traces keep their names.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.dirname': '__dirname' },

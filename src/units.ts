@@ -18,8 +18,9 @@ export function formatBytes(bytes: number): string {
   return `${(bytes / 1000 ** step).toFixed(step === 0 ? 0 : 1)} ${units[step]}`;
 }
 
+/** With commas between thousands. Loading the locale's data would take longer than a small command does. */
 export function formatNumber(value: number): string {
-  return value.toLocaleString('en-US');
+  return String(Number(value.toFixed(3))).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
 }
 
 /** "1 clip", "1,200 clips". */

@@ -1,3 +1,5 @@
+import { copyBytes } from '../kernels/memory.ts';
+
 /** A buffer that records are encoded straight into. It keeps its memory when cleared. */
 export class ByteSink {
   buffer: Buffer;
@@ -22,8 +24,7 @@ export class ByteSink {
   append(piece: Piece): void {
     const start = this.claim(piece.byteLength);
     if ('writeTo' in piece) piece.writeTo(this.buffer, start);
-    // `fill` is a plain memcpy. `set` copies from the kernels' shared memory atomically, at a fraction of the speed.
-    else if (piece.byteLength > 0) this.buffer.fill(bytesOf(piece), start, this.length);
+    else copyBytes(piece, this.buffer.subarray(start, this.length));
   }
 }
 

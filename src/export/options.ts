@@ -5,6 +5,8 @@ export const audioCodecs = ['wav', 'flac', 'opus'] as const;
 /** `shuffled` is seeded by the recipe. `bucketed` puts clips of like duration in a shard, shuffled within it. */
 export const clipOrders = ['source', 'shuffled', 'bucketed'] as const;
 export const DEFAULT_SHARD_MEGABYTES = 500;
+/** How much a worker is asked to encode at a time: little enough to stay in the processor's cache. */
+export const PARCEL_BYTES = 4 << 20;
 
 export type Store = (typeof storeChoices)[number];
 export type AudioCodec = (typeof audioCodecs)[number];

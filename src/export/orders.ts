@@ -21,8 +21,14 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
   function orderOf(member: number): ClipOrder {
     const clip = set.clips[member]!;
     const { id, text, speaker, split, label } = clip;
+    const { tokens, tokenCount, ctcFrames, labelCount, classId, speakerId } = vocabulary.targetsOf(clip) as Targets;
     return {
-      ...(vocabulary.targetsOf(clip) as Targets),
+      tokens,
+      tokenCount,
+      ctcFrames,
+      labelCount,
+      classId,
+      speakerId,
       id,
       key: keys[member]!,
       span: spanOf(clip),

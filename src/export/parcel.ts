@@ -6,10 +6,8 @@ import { stampOf } from '../project/stamp.ts';
 import { ByteSink } from './byte-sink.ts';
 import { checksumOf, type Checksum } from './checksum.ts';
 import { encodeBatch, encodeClip, type Outcome, type RecordOrder } from './encode.ts';
+import { PARCEL_BYTES } from './options.ts';
 import type { ExportSettings } from './writer.ts';
-
-/** A parcel closes after the record that takes it past this. Small enough to stay in the processor's cache. */
-const PARCEL_BYTES = 4 << 20;
 
 /** Bytes `start` to `end` of a parcel, which belong to a stream or are a whole file. */
 export interface Part {
@@ -40,7 +38,7 @@ const spareSinks: ByteSink[] = [];
 let nextParcel = 0;
 
 export async function encodeParcel({ settings, orders }: { settings: ExportSettings; orders: RecordOrder[] }) {
-  const sink = spareSinks.pop() ?? new ByteSink(PARCEL_BYTES * 1.5);
+  const sink = spareSinks.pop() ?? new ByteSink(PARCEL_BYTES * 2);
   const records: EncodedRecord[] = [];
   const startedMs = performance.now();
   for (const order of orders) {
@@ -57,8 +55,8 @@ export async function encodeParcel({ settings, orders }: { settings: ExportSetti
     );
     parts.forEach((part, at) => (part.end = parts[at + 1]?.start ?? sink.length));
     records.push({ parts, outcomes, stamps });
-    // Slow codecs hand back early too, which keeps progress moving and cancelling quick.
-    if (sink.length >= PARCEL_BYTES || performance.now() - startedMs > 500) break;
+    // Handing back early bounds memory where clips are long, and keeps cancelling quick where a codec is slow.
+    if (sink.length >= PARCEL_BYTES * 3 || performance.now() - startedMs > 500) break;
   }
   parcels.set(nextParcel, sink);
   return { parcel: nextParcel++, records };

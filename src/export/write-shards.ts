@@ -4,6 +4,7 @@ import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
 import type { Checksum } from './checksum.ts';
+import { PARCEL_BYTES } from './options.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
 import { StagedShard, type Receipt } from './staged-shard.ts';
@@ -84,7 +85,7 @@ export async function writeShards(
   job.progress(done, total);
   let current: StagedShard | undefined;
   const chunks = runInOrder(records, {
-    chunkSize: isBatched ? 1 : 64,
+    chunkSize: isBatched ? 1 : Math.min(64, Math.ceil((PARCEL_BYTES * plan.set.clips.length) / plan.estimatedBytes)),
     workers: pool.size,
     signal: job.signal,
     run: encode,

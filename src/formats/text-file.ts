@@ -160,9 +160,12 @@ const marked: Encoding[] = [
   },
 ];
 
-const decoders = new Map(
-  [utf8, ...marked].map((encoding) => [encoding, new TextDecoder(encoding.name, { fatal: true })]),
-);
+const decoders = new Map<Encoding, TextDecoder>();
+
+function decoderOf(encoding: Encoding): TextDecoder {
+  if (!decoders.has(encoding)) decoders.set(encoding, new TextDecoder(encoding.name, { fatal: true }));
+  return decoders.get(encoding)!;
+}
 
 export function encodingOf(start: Buffer): Encoding {
   return marked.find((encoding) => start.length >= 2 && encoding.unitAt(start, 0) === 0xfeff) ?? utf8;
@@ -171,7 +174,7 @@ export function encodingOf(start: Buffer): Encoding {
 /** Null when the bytes are not valid in the encoding. */
 function decode(bytes: Buffer, encoding: Encoding): string | null {
   try {
-    return decoders.get(encoding)!.decode(bytes);
+    return decoderOf(encoding).decode(bytes);
   } catch {
     return null;
   }

@@ -23,7 +23,7 @@ export function readSeconds(value: unknown, field: string): number | null {
     const seconds = parseNumber(value);
     if (seconds !== null || isBlankNumber(value)) return seconds;
   }
-  throw new BadRow(`The ${field} is ${quote(value)}, which is not a number of seconds.`);
+  throw new BadRow(`The ${field} is ${quote(value)}, which is not a number.`);
 }
 
 /** A length that a manifest claims. Scripts write -1 where they do not know it. */

@@ -80,6 +80,7 @@ export interface Kernels {
     output: Address,
   ): void;
 
+  foldCrc32c(message: Address, bytes: number, state: number, scratch: Address): Address;
   createFft(size: number): Address;
   releaseFft(fft: Address): void;
   logSpectra(

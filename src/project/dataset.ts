@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, extname, join, resolve, sep } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { readSource, sourceName } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
@@ -47,6 +47,7 @@ export class Dataset {
   /** The size and time that each manifest had when it was read. */
   private readonly watched = new Map<string, string | null>();
   private isReadOtherwise = false;
+  private savingCache: Promise<void> | null = null;
   private holds = 0;
   private failure: string | null = null;
   private readonly inTurn = oneAtATime();
@@ -79,7 +80,12 @@ export class Dataset {
 
   get name(): string {
     const names = this.projects.map(({ source }) => sourceName(source));
-    return names.length > 1 && this.pathsToOpen.length === 1 ? basename(this.pathsToOpen[0]!) : names.join(' + ');
+    const [opened, ...others] = this.pathsToOpen as [string];
+    // A folder whose sources lie further down, as an export's do, is what the user knows the dataset by.
+    const isAbove = this.projects.every(
+      ({ source }) => source.path.startsWith(opened + sep) && (names.length > 1 || !extname(source.path)),
+    );
+    return isAbove && others.length === 0 ? basename(opened) : names.join(' + ');
   }
 
   get recipe(): Recipe {
@@ -107,7 +113,7 @@ export class Dataset {
       this.phase = 'measuring';
       try {
         await this.run('Measuring audio', 'files', (job) =>
-          measureClips(this.catalogue, this.runtime.background, cacheFile, job),
+          measureClips(this.catalogue, this.runtime.background, cacheFile, job, (work) => (this.savingCache = work)),
         );
       } catch (error) {
         this.measured = null;
@@ -234,6 +240,7 @@ export class Dataset {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([this.read, this.measured]);
+    await this.savingCache;
     await this.inTurn(() => this.catalogue.database.close());
   }
 

@@ -28,7 +28,13 @@ const cacheColumns = {
 };
 
 /** Finds what every clip's audio really holds, and writes it into the catalogue as it goes. */
-export async function measureClips(catalogue: Catalogue, pool: Pool, cacheFile: string, job: Job): Promise<void> {
+export async function measureClips(
+  catalogue: Catalogue,
+  pool: Pool,
+  cacheFile: string,
+  job: Job,
+  inBackground: (work: Promise<void>) => void,
+): Promise<void> {
   const clipsByPath = new Map<string, ClipToMeasure[]>();
   let unpublished: ClipMeasurement[] = [];
   for await (const clips of catalogue.scan(clipColumns)) {
@@ -76,7 +82,7 @@ export async function measureClips(catalogue: Catalogue, pool: Pool, cacheFile: 
     }
   } finally {
     await catalogue.applyMeasurements(unpublished);
-    if (cacheChanged) await writeCache(catalogue.database, cacheFile, [...cache.values()]);
+    if (cacheChanged) inBackground(writeCache(catalogue.database, cacheFile, [...cache.values()]));
   }
 }
 

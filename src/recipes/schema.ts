@@ -164,7 +164,7 @@ export const recipeSchema = z.strictObject({
   seed: z.int().min(0).default(0).describe("With the epoch and a clip's id, fixes every random choice."),
   evaluationSplits: z
     .array(z.string())
-    .default(['dev', 'val', 'valid', 'validation', 'test', 'eval'])
+    .default(['dev', 'val', 'valid', 'validation', 'test', 'eval', 'validated-only'])
     .describe('Splits that are batched apart, in order, whole, and cropped in the centre.'),
   audio: audio.prefault({}).describe('What happens to the waveform.'),
   features: optional(featureSettingsSchema, 'Without features, the model gets the waveform.'),

@@ -4,8 +4,13 @@ import { basename, join } from 'node:path';
 import { splitNamed } from '../file-names.ts';
 import { listFolder, type Listing } from '../folder/walk.ts';
 
+/** Made when first needed, because that takes a tenth of a small command's time. */
+let collator: Intl.Collator | undefined;
+
 /** Puts `audio_2.tar` before `audio_10.tar`. */
-export const byNumber = new Intl.Collator('en', { numeric: true }).compare;
+export function byNumber(a: string, b: string): number {
+  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a, b);
+}
 
 export function shardsIn({ path, files }: Listing, isShardName: (name: string) => boolean): string[] {
   return files

@@ -5,8 +5,8 @@ export const HEADER_BYTES = 12;
 export const FOOTER_BYTES = 4;
 
 /** CRC-32C, rotated and offset as TensorFlow stores it. */
-export function maskedCrc(bytes: Uint8Array): number {
-  const crc = crc32c(bytes);
+export function maskedCrc(bytes: Uint8Array, crcSoFar = 0): number {
+  const crc = crc32c(bytes, crcSoFar);
   return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
 }
 

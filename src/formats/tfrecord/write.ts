@@ -1,8 +1,10 @@
+import { crc32c } from '@node-rs/crc32';
 import { totalBytes, type ByteSink, type Piece } from '../../export/byte-sink.ts';
 import type { Example } from '../../export/example.ts';
 import { shardFile, shardFilePattern } from '../../export/names.ts';
 import type { Writer } from '../../export/writer.ts';
 import type { Recipe, RecordField } from '../../recipes/schema.ts';
+import { crc32cOfFloats } from './float-crc.ts';
 import { FOOTER_BYTES, HEADER_BYTES, listFields, maskedCrc } from './framing.ts';
 import { tfrecordSnippet } from './snippet.ts';
 import { deflatePiece, ZLIB_HEADER, zlibFooter, type Adler } from './zlib-stream.ts';
@@ -75,9 +77,12 @@ export const tfrecordWriter: Writer<Adler | null> = {
     return adler;
   },
 
-  finishShard({ entries }, { recipe }) {
+  finishShard(shard, { recipe }) {
     if (recipe.shards.compression === 'none') return {};
-    return { headers: { records: ZLIB_HEADER }, footers: { records: zlibFooter(entries.map(({ note }) => note!)) } };
+    return {
+      headers: { records: ZLIB_HEADER },
+      footers: { records: zlibFooter(shard.entries.map(({ note }) => note!)) },
+    };
   },
   snippet: tfrecordSnippet,
 };
@@ -113,6 +118,7 @@ export function writeRecord(sink: ByteSink, features: [name: string, feature: Fe
   };
 
   const start = sink.claim(HEADER_BYTES);
+  let [crc, checked] = [0, sink.length];
   openField(
     1,
     entries.reduce((sum, { entryBytes }) => sum + fieldBytes(entryBytes), 0),
@@ -124,13 +130,19 @@ export function writeRecord(sink: ByteSink, features: [name: string, feature: Fe
     openField(2, fieldBytes(listBytes));
     openField(listFields[kind], listBytes);
     if (list.length > 0) openField(1, totalBytes(list));
-    for (const piece of list) sink.append(piece);
+    for (const piece of list) {
+      if (piece instanceof Float32Array) {
+        crc = crc32cOfFloats(piece, crc32c(sink.buffer.subarray(checked, sink.length), crc));
+        checked = sink.length + piece.byteLength;
+      }
+      sink.append(piece);
+    }
   }
   const end = sink.claim(FOOTER_BYTES);
   const { buffer } = sink;
   buffer.writeBigUInt64LE(BigInt(end - start - HEADER_BYTES), start);
   buffer.writeUInt32LE(maskedCrc(buffer.subarray(start, start + 8)), start + 8);
-  buffer.writeUInt32LE(maskedCrc(buffer.subarray(start + HEADER_BYTES, end)), end);
+  buffer.writeUInt32LE(maskedCrc(buffer.subarray(checked, end), crc), end);
 }
 
 /** The size of a length-delimited field with this much content: tag, length, content. */

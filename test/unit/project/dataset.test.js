@@ -116,7 +116,9 @@ test('measurements are cached by size and time, and a damaged cache is rebuilt',
   const measure = async () => {
     const dataset = await openDataset(home, path);
     await dataset.measure();
-    return { cache: dataset.projects[0].cacheFolder, rate: (await dataset.catalogue.get('a.wav')).sampleRate };
+    const { sampleRate } = await dataset.catalogue.get('a.wav');
+    await dataset.close();
+    return { cache: dataset.projects[0].cacheFolder, rate: sampleRate };
   };
   utimesSync(audio, 1000, 1000);
   const { cache } = await measure();
