@@ -41,6 +41,9 @@ export function ExportView() {
   const showsLast = showing === 'last' && last !== null;
   const replacesPreview = showsLast && (running || last.state === 'done');
   const planned = preview.data;
+  const repeatsRefusal = last?.state === 'failed' && last.message === planned?.refusal;
+  const isAgain = last?.state === 'done' && last.folder === request.folder && last.report.format === request.format;
+  const verb = !planned?.replaces ? 'Export' : isAgain ? 'Update with' : 'Replace with';
   const ready =
     planned?.refusal === null && planned.clips > 0 && !preview.stale && settled === request && !start.isPending;
   return (
@@ -61,9 +64,7 @@ export function ExportView() {
             onChange={(folder) => choose({ folder })}
           />
           <Button kind="primary" icon={PackageOpen} disabled={!ready} onClick={() => start.mutate()}>
-            {running
-              ? 'Exporting…'
-              : `${planned?.replaces ? 'Update with' : 'Export'} ${planned ? formatCount(planned.clips, 'clip') : ''}`}
+            {running ? 'Exporting…' : `${verb} ${planned ? formatCount(planned.clips, 'clip') : ''}`}
           </Button>
         </footer>
       </aside>
@@ -78,7 +79,7 @@ export function ExportView() {
             </div>
           )}
         </header>
-        {showsLast && <Outcome last={last} />}
+        {showsLast && !repeatsRefusal && <Outcome last={last} />}
         {!replacesPreview && <Preview answer={preview} folder={settled.folder} />}
       </div>
     </>

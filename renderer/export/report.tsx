@@ -27,7 +27,7 @@ function Verdict({ ok, files, clips, problems }: Verification) {
   if (ok) {
     return (
       <Callout tone="success">
-        <strong>Verified.</strong> The checksums of {formatCount(files, 'file')} match the report
+        <strong>Verified.</strong> {formatCount(files, 'file matches its checksum', 'files match their checksums')}
         {clips !== null && `, and ${formatCount(clips, 'clip')} read back`}.
       </Callout>
     );
@@ -55,7 +55,7 @@ function Checks({ folder, elapsedSeconds, report }: Done) {
         <Button icon={ShieldCheck} disabled={isFetching} onClick={() => void refetch()}>
           Verify
         </Button>
-        {report.clips.written > 0 && (
+        {report.clips.written > 0 && formatFacts[report.format].layout !== 'manifest' && (
           <Button icon={FolderOpen} onClick={() => openPaths([folder])}>
             Open the export
           </Button>

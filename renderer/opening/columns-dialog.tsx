@@ -145,6 +145,10 @@ function Fields({ columns, mapping, onChange }: FieldsProps) {
   );
 }
 
+/** For want of an audio column, the engine's advice is about the command line. */
+const faultOf = ({ fault, mapping, columns }: MappingPreview) =>
+  fault && !mapping.audio && columns.length > 0 ? 'Choose the column that names the audio files.' : fault;
+
 function Columns({ question }: { question: ColumnQuestion }) {
   const { path, mapping: saved, reason } = question;
   const close = () => dismiss(question);
@@ -160,7 +164,7 @@ function Columns({ question }: { question: ColumnQuestion }) {
     onSuccess: close,
   });
   const { data } = preview;
-  const fault = (applying.error ?? preview.error)?.message ?? data?.fault;
+  const fault = (applying.error ?? preview.error)?.message ?? (data && faultOf(data));
   const [problem, ...others] = data?.problems ?? [];
   const isReady = data?.fault === null && !preview.isPlaceholderData && !applying.isPending;
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
@@ -36,9 +36,9 @@ test('an export is previewed, verified, brought up to date, and opened in place'
     await expect(report).toContainText(`${reportIn(folder).clips.written} clips read back`);
   });
 
-  await test.step('a damaged shard is found, and is the only one written again', async () => {
+  await test.step('a lost shard is noticed, and is the only one written again', async () => {
     const { shards } = reportIn(folder);
-    appendFileSync(join(folder, shards[1].file), 'damage');
+    rmSync(join(folder, shards[1].file));
     await app.button('Verify').click();
     await expect(report.getByRole('alert')).toContainText(shards[1].file);
     await app.button(/^Update with/).click();

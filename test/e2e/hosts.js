@@ -75,7 +75,11 @@ async function inElectron(env, watch) {
     throw new Error('Set EARMARK_PACKAGED_APP to the executable that electron-builder made.');
   const executablePath = isRoot ? join(import.meta.dirname, 'as-nobody.sh') : resolve(env.EARMARK_PACKAGED_APP);
   const electron = await _electron.launch({ executablePath, env, chromiumSandbox: true });
-  const page = await electron.firstWindow();
+  const page = await electron.firstWindow().catch(async (error) => {
+    // An app that failed to start waits in an error box, and would outlive the test.
+    await stopWith(electron.process(), 'SIGKILL');
+    throw error;
+  });
   watch(page);
   // Playwright's own handle on the module needs process.getBuiltinModule, which Electron 25 lacks.
   const main = await electron.evaluateHandle(() => process.mainModule.require('electron'));

@@ -48,6 +48,16 @@ test('a table is mapped with a live preview, joined by another source, and set b
   await expect(app.rows.nth(2)).toContainText('At the sound of the tone');
 });
 
+test('a table whose audio column cannot be guessed is asked about', async ({ app }) => {
+  const table = writeTable(app, 'odd.csv', 'a,b,c', '1,first,the first of the clips', '2,second,the second of them');
+  await app.host.choosePath(app.button(/^Open file/), table);
+  await expect(app.role('dialog', 'Columns of odd.csv')).toContainText('could not be guessed');
+  await expect(app.button('Use these columns')).toBeDisabled();
+  await app.role('combobox', 'Audio file').selectOption('b');
+  await app.button('Use these columns').click();
+  await expect(app.rows).toHaveText([/the first of the clips/, /the second of them/]);
+});
+
 test('moved audio is found in a folder or by a prefix, and forgotten', async ({ app }) => {
   const moved = join(app.folder, 'elsewhere');
   mkdirSync(moved);
