@@ -1,9 +1,8 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { DatasetStatus } from '../../src/api/responses.ts';
-import type { ColumnMapping, sourceFormats } from '../../src/formats/source.ts';
+import { sourceFormats, type ColumnMapping } from '../../src/formats/source.ts';
 import { api } from '../engine/client.ts';
-import { inTurn } from '../engine/edits.ts';
 import { currentDataset } from '../engine/status.ts';
 import { showDialog } from '../state/navigation.ts';
 
@@ -13,12 +12,9 @@ export interface ColumnQuestion {
   mapping: ColumnMapping | null;
   /** Why the dialog has come up unasked. */
   reason?: string;
-  /** The dataset that the file belongs to, and whether it is the only source in it. */
-  paths: string[];
-  isAlone: boolean;
+  /** Null goes back to recognising the format. */
+  apply: (mapping: ColumnMapping | null) => Promise<unknown>;
 }
-
-const TABLE_FORMAT: (typeof sourceFormats)['table'] = 'Table with mapped columns';
 
 export const useColumnQuestion = create<{ question: ColumnQuestion | null }>(() => ({ question: null }));
 
@@ -36,19 +32,10 @@ export function dismiss(question: ColumnQuestion): void {
   if (useColumnQuestion.getState().question === question) useColumnQuestion.setState({ question: null });
 }
 
-/** Null goes back to recognising the format. */
-export function applyColumns({ path, paths, isAlone }: ColumnQuestion, mapping: ColumnMapping | null): Promise<void> {
-  return inTurn(async () => {
-    // A mapping holds for every path that it is sent with, and is remembered.
-    await api('open', { paths: isAlone ? paths : [path], mapping });
-    if (!isAlone) await api('open', { paths });
-  });
-}
-
 /** For a source of the open dataset. */
 export function askForColumns({ path, mapping }: DatasetStatus['sources'][number], reason?: string): void {
-  const { paths, sources } = currentDataset()!;
-  ask({ path, mapping, reason, paths, isAlone: sources.length === 1 });
+  const dataset = currentDataset()!.key;
+  ask({ path, mapping, reason, apply: (chosen) => api('mapColumns', { dataset, path, mapping: chosen }) });
 }
 
 /** For a file that failed to open with `paths`. False if other columns would not help. */
@@ -56,7 +43,12 @@ export async function askForColumnsToOpen(path: string, paths: string[]): Promis
   const preview = await api('previewMapping', { path }).catch(() => null);
   if (!preview || preview.columns.length < 2 || preview.fault === null) return false;
   const reason = 'Its columns could not be guessed. Say which holds what.';
-  ask({ path, mapping: null, reason, paths, isAlone: paths.length === 1 });
+  async function apply(mapping: ColumnMapping | null) {
+    // A mapping holds for every path that it is sent with, and is remembered.
+    await api('open', { paths: [path], mapping });
+    if (paths.length > 1) await api('open', { paths });
+  }
+  ask({ path, mapping: null, reason, apply });
   return true;
 }
 
@@ -64,7 +56,7 @@ export async function askForColumnsToOpen(path: string, paths: string[]): Promis
 export function useGuessedColumnsCheck(): void {
   useEffect(() => {
     const guessed = currentDataset()?.sources.find(
-      ({ path, format, mapping }) => format === TABLE_FORMAT && !mapping && !asked.has(path),
+      ({ path, format, mapping }) => format === sourceFormats.table && !mapping && !asked.has(path),
     );
     if (guessed) askForColumns(guessed, 'Its columns were guessed. Check that the clips look right.');
   }, []);

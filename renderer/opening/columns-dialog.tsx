@@ -1,21 +1,20 @@
 import './columns.css';
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { ColumnMapping, SourceClip } from '../../src/formats/source.ts';
+import { mappedFields, timeUnits, type ColumnMapping, type SourceClip } from '../../src/formats/source.ts';
 import type { MappingPreview } from '../../src/formats/table/mapping.ts';
 import { formatCount } from '../../src/units.ts';
 import { api } from '../engine/client.ts';
+import { inTurn } from '../engine/edits.ts';
 import { Button, Field, Select } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { baseName, placeOf } from '../ui/paths.ts';
 import { Callout, Loading } from '../ui/states.tsx';
-import { applyColumns, dismiss, useColumnQuestion, type ColumnQuestion } from './column-question.ts';
+import { dismiss, useColumnQuestion, type ColumnQuestion } from './column-question.ts';
 
 const ROWS_SHOWN = 4;
 
-type MappedField = Exclude<keyof ColumnMapping, 'timeUnit'>;
-
-const fieldTitles: Record<MappedField, string> = {
+const fieldTitles = {
   audio: 'Audio file',
   text: 'Transcript',
   id: 'Id',
@@ -26,8 +25,6 @@ const fieldTitles: Record<MappedField, string> = {
   end: 'End',
   duration: 'Duration',
 };
-const mappedFields = Object.keys(fieldTitles) as MappedField[];
-const timeUnits: ColumnMapping['timeUnit'][] = ['seconds', 'milliseconds'];
 
 const clipColumns: Record<string, (clip: SourceClip) => string | null | undefined> = {
   Clip: ({ id }) => id,
@@ -160,7 +157,7 @@ function Columns({ question }: { question: ColumnQuestion }) {
     gcTime: 0,
   });
   const applying = useMutation({
-    mutationFn: (mapping: ColumnMapping | null) => applyColumns(question, mapping),
+    mutationFn: (mapping: ColumnMapping | null) => inTurn(() => question.apply(mapping)),
     onSuccess: close,
   });
   const { data } = preview;

@@ -15,31 +15,30 @@ function openDropped(files: File[]): void {
 
 /** Lets a dataset be dropped anywhere on the window. */
 export function DropTarget() {
-  // Entering a child comes before leaving its parent, so the count is zero only outside the window.
-  const [depth, setDepth] = useState(0);
+  const [isOver, setOver] = useState(false);
   useEffect(() => {
     const listeners = new AbortController();
-    const on = (type: 'dragenter' | 'dragleave' | 'dragover' | 'drop', handle?: (files: File[]) => void) => {
+    const on = (type: 'dragenter' | 'dragleave' | 'dragover' | 'drop', handle: (event: DragEvent) => void) => {
       const listener = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes('Files')) return;
         event.preventDefault();
-        handle?.(Array.from(event.dataTransfer.files));
+        handle(event);
       };
       window.addEventListener(type, listener, { signal: listeners.signal });
     };
-    on('dragenter', () => setDepth((count) => count + 1));
-    on('dragleave', () => setDepth((count) => Math.max(0, count - 1)));
-    on('dragover');
-    on('drop', (files) => {
-      setDepth(0);
-      openDropped(files);
+    on('dragenter', () => setOver(true));
+    on('dragover', () => setOver(true));
+    on('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null));
+    on('drop', ({ dataTransfer }) => {
+      setOver(false);
+      openDropped(Array.from(dataTransfer!.files));
     });
     return () => listeners.abort();
   }, []);
 
-  if (depth === 0) return null;
+  if (!isOver) return null;
   return (
-    <div className="drop-target state">
+    <div className="drop-target state" onClick={() => setOver(false)}>
       <FolderInput />
       <h2>{desktop ? 'Drop to open' : 'Dropping works in the desktop app'}</h2>
       <p>{desktop ? 'A dataset’s folder, or its manifests, tables or shards.' : BROWSER_HIDES_PATHS}</p>

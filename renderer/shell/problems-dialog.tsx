@@ -19,7 +19,7 @@ function Problems() {
   return (
     <>
       <VirtualList label="Problems" items={data.problems} rowHeight={54} maxHeight="48vh">
-        {({ id, message, ...place }) => (
+        {({ id, message, hasClip, ...place }) => (
           <div className="problem">
             <code title={place.file}>{placeOf(place)}</code>
             <span dir="auto">
@@ -27,7 +27,7 @@ function Problems() {
               {id !== null && <small className="note">{id}</small>}
             </span>
             {id === null ? (
-              <span className="faint">Not a clip</span>
+              <span className="faint">{hasClip ? 'Still a clip' : 'Not a clip'}</span>
             ) : (
               <button className="link" onClick={() => showClip(id)}>
                 Show clip
@@ -50,7 +50,7 @@ export function ProblemsDialog() {
   return (
     <Dialog
       title="Problems"
-      description={`${formatCount(badRows, 'unreadable row')} and ${formatCount(totals.broken, 'clip')} with unusable audio. Exports leave these out and report them.`}
+      description={`${formatCount(badRows, 'faulty row')} and ${formatCount(totals.broken, 'clip')} with unusable audio. Exports report whatever they leave out.`}
       width={800}
       onClose={() => showDialog(null)}
     >

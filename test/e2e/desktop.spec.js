@@ -52,9 +52,11 @@ test('the menu opens the bundled demo, and a dropped manifest replaces it', asyn
 
   const devtools = await app.page.context().newCDPSession(app.page);
   const data = { items: [], files: [app.manifest], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await devtools.send('Input.dispatchDragEvent', { type, x: 400, y: 300, data });
-  }
+  const drag = (type) => devtools.send('Input.dispatchDragEvent', { type, x: 400, y: 300, data });
+  await drag('dragEnter');
+  await expect(app.role('heading', 'Drop to open')).toBeVisible();
+  await drag('dragOver');
+  await drag('drop');
   await expect(app.button('Dataset: speech')).toBeVisible();
 
   await chooseMenuItem('Close Dataset');
