@@ -1,10 +1,12 @@
 import { UserError } from '../errors.ts';
+import type { ExportRequest } from '../export/settings.ts';
 import { sourceFormats } from '../formats/source.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { Dataset } from '../project/dataset.ts';
 import type { OpenOptions } from '../project/find-projects.ts';
 import { rememberRecent } from './recents.ts';
+import type { ExportState } from './responses.ts';
 import { Workspace } from './workspace.ts';
 
 /** What a window talks to: at most one open dataset. */
@@ -53,6 +55,14 @@ export class Engine {
     const { workspace } = this;
     if (!workspace?.dataset.isStale || this.isExporting || Date.now() < this.nextReloadMs) return;
     await this.reload(workspace).catch(() => (this.nextReloadMs = Date.now() + 5000));
+  }
+
+  /** In turn, so that it cannot start on a workspace that a reload is about to close. */
+  startExport(request: Omit<ExportRequest, 'recipe'> & { dataset: string }): Promise<ExportState> {
+    return this.inTurn(() => {
+      const workspace = this.require(request);
+      return Promise.resolve(workspace.startExport({ ...request, recipe: workspace.dataset.recipe }));
+    });
   }
 
   closeDataset(): Promise<void> {

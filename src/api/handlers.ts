@@ -10,7 +10,7 @@ import { verifyExport } from '../export/verify.ts';
 import type { StoredFeatures } from '../formats/source.ts';
 import { previewMapping } from '../formats/table/mapping.ts';
 import { setMapping } from '../project/find-projects.ts';
-import { relocate } from '../project/relocate.ts';
+import { forgetRelocations, relocate } from '../project/relocate.ts';
 import { NO_AUDIO, spanOf } from '../project/catalogue.ts';
 import { overviewOf } from '../project/overview.ts';
 import { bucketPlans, compareSamplers, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
@@ -52,11 +52,6 @@ export function createHandlers(engine: Engine): Handlers {
     return { clip, task: { id: clip.id, span: spanOf(clip), recipe, pass } };
   }
   const spanFor = async (request: ArgumentsOf<'clip'>) => spanOf(await datasetOf(request).catalogue.get(request.id));
-  const exportRequest = (request: ArgumentsOf<'startExport'>) => ({
-    ...request,
-    recipe: datasetOf(request).recipe,
-    folder: expandHome(request.folder),
-  });
 
   return {
     async status() {
@@ -86,7 +81,7 @@ export function createHandlers(engine: Engine): Handlers {
       return result;
     },
     async forgetRelocations(request) {
-      for (const project of datasetOf(request).projects) await project.update({ relocations: [] });
+      await forgetRelocations(datasetOf(request));
       return engine.reload(engine.require(request)).then(() => null);
     },
     openDemo: async () => (await engine.open([installPaths.demo])).status(),
@@ -203,12 +198,12 @@ export function createHandlers(engine: Engine): Handlers {
 
     async previewExport(request) {
       const workspace = engine.require(request);
-      const planned = exportRequest(request);
+      const planned = { ...request, recipe: workspace.dataset.recipe, folder: expandHome(request.folder) };
       const training = () =>
         Promise.all([workspace.vocabulary(planned.recipe), workspace.trainingSet(planned.recipe, request.filter)]);
       return previewExport(workspace.dataset, planned, training);
     },
-    startExport: (request) => engine.require(request).startExport(exportRequest(request)),
+    startExport: (request) => engine.startExport({ ...request, folder: expandHome(request.folder) }),
     verifyExport: ({ folder }) => verifyExport(engine.runtime, expandHome(folder)),
     lastExport: (request) => engine.require(request).lastExport,
   };

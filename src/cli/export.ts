@@ -40,7 +40,7 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       epoch,
       evaluation,
     };
-    const { report, snippets, reusedShards } = await dataset.run('Exporting', 'clips', (job) =>
+    const { report, snippets, reusedShards, removedFiles } = await dataset.run('Exporting', 'clips', (job) =>
       runExport(dataset, request, job),
     );
 
@@ -50,7 +50,7 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
     const files = shards.length > 0 ? unit : formatCount(report.files.length, 'file');
     const bytes = formatBytes(filesOf(report).reduce((sum, file) => sum + file.bytes, 0));
     const [snippet] = Object.values(snippets);
-    if (options.json) await printJson({ ...report, snippets, reusedShards });
+    if (options.json) await printJson({ ...report, snippets, reusedShards, removedFiles });
     else {
       await printLines([
         `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
@@ -62,6 +62,9 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
           : []),
         ...(report.renamed.length > 0
           ? [`This format cannot hold ${formatCount(report.renamed.length, 'id')}; the report lists their new names.`]
+          : []),
+        ...(removedFiles.length > 0
+          ? [`Removed ${formatCount(removedFiles.length, 'file')} of the earlier export, such as ${removedFiles[0]}.`]
           : []),
         `Report: ${join(folder, REPORT_FILE)}`,
         ...(snippet ? ['', 'To load it in Python:', '', snippet] : []),

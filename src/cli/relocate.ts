@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
-import { relocate } from '../project/relocate.ts';
+import { forgetRelocations, relocate } from '../project/relocate.ts';
 import { formatCount, formatNumber } from '../units.ts';
 import { printable, printJson, printLines } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
@@ -15,7 +15,7 @@ export function relocateAudio(
     throw new UserError('bad-request', 'Give the folder that the audio is in now, with --to.');
   return withDataset(runtime, paths, options, async (dataset) => {
     if (to === undefined) {
-      for (const project of dataset.projects) await project.update({ relocations: [] });
+      await forgetRelocations(dataset);
       await (json ? printJson({ rules: [] }) : printLines(["The manifest's own paths apply again."]));
       return 0;
     }

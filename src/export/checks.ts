@@ -1,6 +1,7 @@
 import { join, sep } from 'node:path';
 import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
+import { realPath } from '../formats/real-path.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
@@ -31,20 +32,46 @@ export function territoryOfFiles(files: OutputFile[]): Territory {
   return { folders: [], hasFile: (name) => names.has(name.toLowerCase()) };
 }
 
-/** Changes nothing. An earlier export can be replaced, but not while it is what the dataset reads. */
-export async function inspectDestination(dataset: Dataset, folder: string, territory: Territory): Promise<Destination> {
+/**
+ * Changes nothing. An earlier export can be replaced, but not while it is what the dataset reads, and not by other splits:
+ * whoever exports the test set into the training set's folder does not mean to lose the training set.
+ */
+export async function inspectDestination(
+  dataset: Dataset,
+  folder: string,
+  territory: Territory,
+  splits: string[],
+): Promise<Destination> {
   const destination = await Destination.inspect(folder, territory);
-  if (destination.earlier.size === 0) return destination;
-  const earlier = new Set([...destination.earlier.keys()].map((file) => join(folder, file)));
-  let isRead = dataset.projects.some(
-    ({ source }) =>
-      (source.path + sep).startsWith(folder + sep) &&
-      [...earlier].some((file) => (file + sep).startsWith(source.path + sep)) &&
-      source.format !== 'folder',
-  );
-  for await (const rows of dataset.catalogue.scan(['audio']))
-    isRead ||= rows.some(({ audio }) => audio !== null && earlier.has(parseAudioPath(audio).file));
-  if (isRead)
+  const { earlier, earlierSplits } = destination;
+  if (earlier.size === 0) return destination;
+  if (
+    await isReadFrom(
+      dataset,
+      folder,
+      [...earlier.keys()].map((file) => join(folder, file)),
+    )
+  ) {
     throw new UserError('refused', `${folder} holds files that this dataset is read from. Choose another folder.`);
+  }
+  if (earlierSplits.length > 0 && splits.length > 0 && !splits.some((name) => earlierSplits.includes(name))) {
+    throw new UserError(
+      'refused',
+      `${folder} holds an export of ${earlierSplits.join(', ')}, which this one would remove. Export the splits together, or choose another folder.`,
+    );
+  }
   return destination;
+}
+
+/** `files` are real paths. The dataset may reach them through links. */
+async function isReadFrom({ projects, catalogue }: Dataset, folder: string, files: string[]): Promise<boolean> {
+  const holds = (path: string) => files.some((file) => (file + sep).startsWith(path + sep));
+  const isInFolder = (path: string) => (path + sep).startsWith(folder + sep);
+  if (projects.some(({ source }) => isInFolder(source.path) && holds(source.path))) return true;
+  const wanted = new Set(files);
+  for await (const rows of catalogue.scan(['audio'])) {
+    const paths = new Set(rows.flatMap(({ audio }) => (audio === null ? [] : [parseAudioPath(audio).file])));
+    if ([...paths].some((path) => wanted.has(realPath(path)))) return true;
+  }
+  return false;
 }

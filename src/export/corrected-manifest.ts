@@ -3,31 +3,31 @@ import { UserError } from '../errors.ts';
 import { readers } from '../formats/registry.ts';
 import { sourceFormats, type Correction } from '../formats/source.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { LeftOut } from '../recipes/left-out.ts';
+import { EXCLUDED, type LeftOut } from '../recipes/left-out.ts';
 import { chosenColumns, leaveOut } from '../recipes/training-set.ts';
 import { seriesNamer } from './names.ts';
-import type { ExportRequest } from './settings.ts';
+import { settingsOf, type ExportRequest } from './settings.ts';
 import type { OutputFile } from './writer.ts';
 
 /** Each source's own manifest with the edits made. Clips that the filter does not choose are dropped from it, like excluded ones. */
-export async function correctManifests(dataset: Dataset, { filter, recipe }: ExportRequest, folder: string) {
+export async function correctManifests(dataset: Dataset, request: ExportRequest) {
+  const { filter, recipe } = request;
+  const settings = settingsOf(request, { isMostlyFlac: false, blankId: 0 });
+  const { folder } = settings;
   const chosen = new Set((await dataset.catalogue.select([], filter)).map(({ n }) => n));
   const corrections = dataset.projects.map((): Correction[] => []);
   const leftOut: LeftOut[] = [];
   const kept = { clips: 0, seconds: 0 };
-  for await (const rows of dataset.catalogue.scan([...chosenColumns, 'sourceText'])) {
+  for await (const rows of dataset.catalogue.scan([...chosenColumns, 'sourceText', 'sourceId'])) {
     for (const clip of rows) {
       const excluded = clip.excluded || !chosen.has(clip.n);
       if (!excluded) {
         kept.clips++;
         kept.seconds += clip.duration ?? 0;
-      } else if (chosen.has(clip.n))
-        leftOut.push(leaveOut(dataset, clip, { code: 'excluded', message: 'You excluded it.' }));
+      } else if (chosen.has(clip.n)) leftOut.push(leaveOut(dataset, clip, EXCLUDED));
       if (!excluded && clip.text === clip.sourceText) continue;
-      // The catalogue tells twins apart by a suffix that their source does not have.
-      const id = clip.key.replace(/#[0-9a-f]{6}(-\d+)?$/, '');
       corrections[clip.source]!.push({
-        id,
+        id: clip.sourceId ?? clip.key,
         audio: clip.audio,
         file: clip.file ?? undefined,
         line: clip.line,
@@ -60,5 +60,5 @@ export async function correctManifests(dataset: Dataset, { filter, recipe }: Exp
       dataset.projects.map(({ source }) => `${nameOf(source.split ?? basename(source.path))}/`),
     );
   }
-  return { files, leftOut, ...kept };
+  return { settings, files, leftOut, ...kept };
 }

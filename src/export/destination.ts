@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { isLitter } from '../formats/file-names.ts';
+import { stampOf } from '../project/stamp.ts';
 import { filesOf, readReport, REPORT_FILE, reportText, type ExportReport, type FileSummary } from './report.ts';
 
 const STAGING = /^\.earmark-partial-(\d+)-/;
 /** In a staging folder, nothing has a name that a reader's wildcard would match. */
 const [NEW_REPORT, OLD_REPORT] = ['new-report', 'old-report'];
+
+/** This process's own. Another folder with its id was left by an earlier process, as happens in containers. */
+const stagingHere = new Set<string>();
 
 /** The top-level names that an export may write. */
 export interface Territory {
@@ -33,6 +37,11 @@ export class Destination {
     readonly folder: string,
     /** The files of earlier exports that are there, with their sizes unchanged. */
     readonly earlier: Map<string, FileSummary>,
+    /** What else a file may rightly hold, after a kill while an export's files were taking their names. */
+    readonly alternatives: Map<string, FileSummary>,
+    /** Of those files and the report, when the folder was inspected. */
+    private readonly stamps: Map<string, string | null>,
+    readonly earlierSplits: string[],
     /** Staging folders of exports that were killed or ran out of room. */
     readonly abandoned: string[],
   ) {
@@ -45,13 +54,7 @@ export class Destination {
       if (hasCode(error, 'ENOENT')) return [];
       throw new UserError('refused', hasCode(error, 'ENOTDIR') ? `${folder} is not a folder.` : messageOf(error));
     });
-    const stagings = names.filter((name) => STAGING.test(name));
-    const busy = stagings.find((name) => isRunning(Number(STAGING.exec(name)![1])));
-    if (busy)
-      throw new UserError(
-        'refused',
-        `Another export is writing to ${folder}. If none is, delete ${join(folder, busy)}.`,
-      );
+    const stagings = abandonedAmong(folder, names);
 
     // An export that was killed while moving its files into place left both reports in its staging folder.
     const current = await readReport(join(folder, REPORT_FILE));
@@ -59,9 +62,13 @@ export class Destination {
       stagings.flatMap((name) => [OLD_REPORT, NEW_REPORT].map((report) => readReport(join(folder, name, report)))),
     );
     const earlier = new Map<string, FileSummary>();
+    const alternatives = new Map<string, FileSummary>();
+    const stamps = new Map([[REPORT_FILE, stampOf(join(folder, REPORT_FILE))]]);
     for (const summary of [current, ...interrupted].flatMap((report) => (report ? filesOf(report) : []))) {
       const status = await lstat(join(folder, summary.file)).catch(() => null);
-      if (status?.isFile() && status.size === summary.bytes) earlier.set(summary.file, summary);
+      if (!status?.isFile() || status.size !== summary.bytes) continue;
+      (earlier.has(summary.file) ? alternatives : earlier).set(summary.file, summary);
+      stamps.set(summary.file, stampOf(join(folder, summary.file)));
     }
 
     // Some file systems ignore letter case.
@@ -76,17 +83,22 @@ export class Destination {
     return new Destination(
       folder,
       earlier,
+      alternatives,
+      stamps,
+      current?.splits.map(({ name }) => name) ?? [],
       stagings.map((name) => join(folder, name)),
     );
   }
 
-  get wasInterruptedWhileNaming(): boolean {
-    return this.abandoned.some((path) => existsSync(join(path, NEW_REPORT)));
-  }
-
   async begin(): Promise<void> {
     this.createdFolder = (await mkdir(this.folder, { recursive: true })) !== undefined;
+    stagingHere.add(this.staging);
     await mkdir(this.staging);
+    // Of two exports that start together, at least one sees the other here.
+    abandonedAmong(
+      this.folder,
+      (await readdir(this.folder)).filter((name) => name !== basename(this.staging)),
+    );
   }
 
   /** Frees the room that abandoned exports take, once what can be used of them has been moved out. */
@@ -94,19 +106,19 @@ export class Destination {
     for (const path of this.abandoned) if (!existsSync(join(path, NEW_REPORT))) await removeFolder(path);
   }
 
-  /** The report takes its name last. A file that is already there with the same bytes is not touched. */
-  async commit(report: ExportReport, deliveries: Delivery[]): Promise<void> {
+  /** The report takes its name last. A file that is already there with the same bytes is not touched. Returns the files removed. */
+  async commit(report: ExportReport, deliveries: Delivery[]): Promise<string[]> {
     const { folder, staging, earlier } = this;
     const moving = deliveries.filter(
       ({ file, bytes, crc32 }) => earlier.get(file)?.crc32 !== crc32 || earlier.get(file)?.bytes !== bytes,
     );
-    // The export may have run for hours, so the names are looked at again.
-    const strangers = moving
-      .map(({ file }) => file)
-      .filter((file) => !earlier.has(file) && existsSync(join(folder, file)));
+    // The export may have run for hours, so the folder is looked at again.
+    const touched = new Set([...this.stamps.keys(), ...moving.map(({ file }) => file)]);
+    const strangers = [...touched].filter((file) => stampOf(join(folder, file)) !== (this.stamps.get(file) ?? null));
     if (strangers.length > 0) throw inTheWay(folder, strangers);
 
-    await writeFile(join(staging, NEW_REPORT), reportText(report), { flush: true });
+    await writeFile(join(staging, 'draft'), reportText(report), { flush: true });
+    await rename(join(staging, 'draft'), join(staging, NEW_REPORT));
     if (existsSync(join(folder, REPORT_FILE))) await rename(join(folder, REPORT_FILE), join(staging, OLD_REPORT));
     const wanted = new Set(deliveries.map(({ file }) => file));
     const stale = [...earlier.keys()].filter((file) => !wanted.has(file));
@@ -120,6 +132,7 @@ export class Destination {
     }
     await rename(join(staging, NEW_REPORT), join(folder, REPORT_FILE));
     for (const path of [staging, ...this.abandoned]) await removeFolder(path);
+    return stale;
   }
 
   /** Keeps what is staged for the next export to use. No process has the id 0, so none seems to own it. */
@@ -127,9 +140,10 @@ export class Destination {
     await rename(this.staging, join(this.folder, `.earmark-partial-0-${randomUUID().slice(0, 8)}`));
   }
 
-  /** Leaves the folder as it was found, unless files were already being named: then the next export needs both reports. */
+  /** Leaves the folder as it was found. Staging stays if it took over earlier work, or holds the reports of a half-done naming. */
   async abandon(): Promise<void> {
-    if (existsSync(join(this.staging, NEW_REPORT))) return this.leaveToResume();
+    stagingHere.delete(this.staging);
+    if (this.abandoned.length > 0 || existsSync(join(this.staging, NEW_REPORT))) return this.leaveToResume();
     await removeFolder(this.staging);
     if (this.createdFolder) await rmdir(this.folder);
   }
@@ -163,7 +177,7 @@ function parentsOf(files: string[]): string[] {
 }
 
 /** A link counts as a file, since writing through one would reach outside the folder. */
-async function* filesUnder(root: string, name: string): AsyncGenerator<string> {
+async function* filesUnder(root: string, name: string): AsyncGenerator<string, void, void> {
   if (!(await lstat(join(root, name))).isDirectory()) return yield name;
   for (const entry of await readdir(join(root, name), { withFileTypes: true })) {
     if (entry.isDirectory()) yield* filesUnder(root, `${name}/${entry.name}`);
@@ -171,9 +185,19 @@ async function* filesUnder(root: string, name: string): AsyncGenerator<string> {
   }
 }
 
-function isRunning(pid: number): boolean {
+/** The staging folders among these names. Refuses if one is still in use. */
+function abandonedAmong(folder: string, names: string[]): string[] {
+  const stagings = names.filter((name) => STAGING.test(name));
+  const busy = stagings.find(
+    (name) => stagingHere.has(join(folder, name)) || isAnotherProcess(Number(STAGING.exec(name)![1])),
+  );
+  if (!busy) return stagings;
+  throw new UserError('refused', `Another export is writing to ${folder}. If none is, delete ${join(folder, busy)}.`);
+}
+
+function isAnotherProcess(pid: number): boolean {
   try {
-    return pid > 0 && process.kill(pid, 0);
+    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
   } catch (error) {
     return hasCode(error, 'EPERM');
   }

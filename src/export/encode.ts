@@ -74,7 +74,7 @@ export async function encodeClip(
   if (store !== 'features') {
     const mayCopy = waveform.isWholeFile && !(codec === 'wav' && writer.plainWav);
     example.audio = async () =>
-      (mayCopy ? await copyableFile(clip.span.path, codec) : null) ??
+      (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
       encodeAudio(waveform.samples, example.sampleRateHz, codec);
   }
   return [{ sampleCount: example.sampleCount, note: (await writer.encode(output, example, shard, settings)) ?? null }];

@@ -37,7 +37,15 @@ const parcels = new Map<number, ByteSink>();
 const spareSinks: ByteSink[] = [];
 let nextParcel = 0;
 
-export async function encodeParcel({ settings, orders }: { settings: ExportSettings; orders: RecordOrder[] }) {
+export async function encodeParcel({
+  settings,
+  orders,
+  isRetry,
+}: {
+  settings: ExportSettings;
+  orders: RecordOrder[];
+  isRetry: boolean;
+}) {
   const sink = spareSinks.pop() ?? new ByteSink(PARCEL_BYTES * 2);
   const records: EncodedRecord[] = [];
   const startedMs = performance.now();
@@ -56,7 +64,7 @@ export async function encodeParcel({ settings, orders }: { settings: ExportSetti
     parts.forEach((part, at) => (part.end = parts[at + 1]?.start ?? sink.length));
     records.push({ parts, outcomes, stamps });
     // Handing back early bounds memory where clips are long, and keeps cancelling quick where a codec is slow.
-    if (sink.length >= PARCEL_BYTES * 3 || performance.now() - startedMs > 500) break;
+    if (!isRetry && (sink.length >= PARCEL_BYTES * 3 || performance.now() - startedMs > 500)) break;
   }
   parcels.set(nextParcel, sink);
   return { parcel: nextParcel++, records };

@@ -52,7 +52,7 @@ export async function planExport(
   const { recipe, format, epoch } = request;
   if (vocabulary.lacks) throw new UserError('bad-recipe', vocabulary.lacks);
   const isMostlyFlac = set.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > set.clips.length;
-  const settings = await settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
+  const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
   const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request);
   const nameOf = seriesNamer(recipe);
   const plan: ExportPlan = {
@@ -72,7 +72,7 @@ export async function planExport(
       isOnly: plan.series.length === 0,
       shardCount: runs.length,
     };
-    for (const other of plan.series) other.isOnly = false;
+    if (plan.series[0]) plan.series[0].isOnly = false;
     plan.series.push(series);
     runs.forEach((members, index) =>
       plan.shards.push({

@@ -10,7 +10,7 @@ import { correctManifests } from './corrected-manifest.ts';
 import type { Territory } from './destination.ts';
 import { DEFAULT_SHARD_MEGABYTES, formatFacts, type AudioCodec, type Store } from './options.ts';
 import { planExport } from './plan.ts';
-import { settingsOf, type ExportRequest } from './settings.ts';
+import type { ExportRequest } from './settings.ts';
 import type { ExportSettings } from './writer.ts';
 
 export interface ExportPreview {
@@ -35,6 +35,7 @@ type Forecast = Pick<ExportPreview, 'clips' | 'seconds' | 'estimatedBytes' | 'sh
   settings: ExportSettings;
   leftOut: LeftOut[];
   territory: Territory;
+  splits: string[];
 };
 
 /** Changes nothing. `training` is asked for only by formats that apply the recipe. */
@@ -48,14 +49,14 @@ export async function previewExport(
   try {
     await dataset.measure();
     await refuseEmptySelection(dataset, request);
-    const { settings, leftOut, territory, ...sizes } = await (request.format === 'source'
+    const { settings, leftOut, territory, splits, ...sizes } = await (request.format === 'source'
       ? forecastManifests(dataset, request)
       : forecastShards(dataset, request, ...(await training())));
     Object.assign(preview, sizes, {
       resolved: { store: settings.store, audio: settings.codec },
       leftOut: groupLeftOut(leftOut),
     });
-    preview.replaces = (await inspectDestination(dataset, settings.folder, territory)).earlier.size > 0;
+    preview.replaces = (await inspectDestination(dataset, settings.folder, territory, splits)).earlier.size > 0;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     preview.refusal = error.message;
@@ -79,14 +80,14 @@ async function forecastShards(
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
     leftOut: [...rowsLeftOut(dataset.badRows), ...plan.leftOut],
     territory: territoryOfPlan(plan, vocabulary),
+    splits: plan.series.map(({ name }) => name),
   };
 }
 
 async function forecastManifests(dataset: Dataset, request: ExportRequest): Promise<Forecast> {
-  const settings = await settingsOf(request, { isMostlyFlac: false, blankId: 0 });
-  const { files, ...rest } = await correctManifests(dataset, request, settings.folder);
+  const { files, ...rest } = await correctManifests(dataset, request);
   const estimatedBytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
-  return { ...rest, settings, estimatedBytes, shards: null, territory: territoryOfFiles(files) };
+  return { ...rest, splits: [], estimatedBytes, shards: null, territory: territoryOfFiles(files) };
 }
 
 /** For a POSIX shell or PowerShell, which both leave what is in single quotes alone. */

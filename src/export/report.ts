@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
+import { exportReportName } from '../formats/file-names.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { Checksum } from './checksum.ts';
 import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from './options.ts';
 
-export const REPORT_FILE = 'earmark-report.json';
+export const REPORT_FILE = exportReportName;
 
 export interface FileSummary extends Checksum {
   /** Relative to the export's folder, with forward slashes. */
@@ -57,7 +58,9 @@ export async function readReport(path: string): Promise<ExportReport | null> {
   try {
     const report = JSON.parse(await readFile(path, 'utf8')) as ExportReport;
     const staysInside = ({ file }: FileSummary) =>
-      file.split(/[\\/]/).every((part) => !['', '.', '..'].includes(part) && !part.includes(':'));
+      file
+        .split(/[\\/]/)
+        .every((part) => !['', '.', '..'].includes(part) && !(process.platform === 'win32' && part.includes(':')));
     return report.earmarkExport === 1 && filesOf(report).every(staysInside) ? report : null;
   } catch {
     return null;

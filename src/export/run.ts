@@ -6,6 +6,7 @@ import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
 import { rowsLeftOut, type LeftOut } from '../recipes/left-out.ts';
 import { Vocabulary } from '../recipes/targets.ts';
+import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
 import { leaveOut, trainingSetOf } from '../recipes/training-set.ts';
 import { changedFiles } from './changed-files.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
@@ -15,7 +16,7 @@ import { formatFacts } from './options.ts';
 import { planExport, type ExportPlan, type PlannedShard } from './plan.ts';
 import type { ExportReport } from './report.ts';
 import { Resumer } from './resume.ts';
-import { settingsOf, type ExportRequest } from './settings.ts';
+import type { ExportRequest } from './settings.ts';
 import { finishedShard, stageFile, type Receipt } from './staged-shard.ts';
 import { summaryFiles, type WrittenClip } from './summaries.ts';
 import { writeShards } from './write-shards.ts';
@@ -27,6 +28,8 @@ export interface ExportResult {
   snippets: Record<string, string>;
   /** Shards that an earlier or interrupted export had already written. */
   reusedShards: number;
+  /** Files of the earlier export that this one has no place for. */
+  removedFiles: string[];
 }
 
 type Contents = Pick<ExportReport, 'splits' | 'renamed' | 'leftOut'> & {
@@ -41,6 +44,7 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   await refuseEmptySelection(dataset, request);
   if (request.format === 'source') return exportManifests(dataset, request, job);
 
+  await trimmedLengths(dataset, request.recipe, request.filter, job.signal);
   // No edit may land between building the alphabet and choosing the clips, or the two could disagree.
   const { vocabulary, plan } = await dataset.holdingEdits(async () => {
     const vocabulary = await Vocabulary.load(dataset, request.recipe);
@@ -49,12 +53,17 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   });
   const { settings } = plan;
   const pool = dataset.runtime.background;
-  const destination = await inspectDestination(dataset, settings.folder, territoryOfPlan(plan, vocabulary));
+  const destination = await inspectDestination(
+    dataset,
+    settings.folder,
+    territoryOfPlan(plan, vocabulary),
+    plan.series.map(({ name }) => name),
+  );
   const resumer = new Resumer(plan, destination, dataset.projects[0].cacheFolder, vocabulary.files());
   let receipts = new Map<PlannedShard, Receipt & { isInPlace?: boolean }>();
   let reusedShards = 0;
 
-  const report = await writeInto(destination, dataset, request, settings, job, async () => {
+  const { report, removedFiles } = await writeInto(destination, dataset, request, settings, job, async () => {
     receipts = await resumer.findFinished(pool, job);
     reusedShards = receipts.size;
     await destination.clearAbandoned();
@@ -67,15 +76,14 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   const snippets = Object.fromEntries(
     plan.series.map((series) => [series.name, writerOf(settings.format).snippet(series, settings)]),
   );
-  return { report, snippets, reusedShards };
+  return { report, snippets, reusedShards, removedFiles };
 }
 
 async function exportManifests(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
-  const settings = await settingsOf(request, { isMostlyFlac: false, blankId: 0 });
-  const { files, leftOut, clips, seconds } = await dataset.holdingEdits(() =>
-    correctManifests(dataset, request, settings.folder),
+  const { settings, files, leftOut, clips, seconds } = await dataset.holdingEdits(() =>
+    correctManifests(dataset, request),
   );
-  const destination = await inspectDestination(dataset, settings.folder, territoryOfFiles(files));
+  const destination = await inspectDestination(dataset, settings.folder, territoryOfFiles(files), []);
   const contents = {
     deliveries: [],
     smallFiles: files,
@@ -84,7 +92,7 @@ async function exportManifests(dataset: Dataset, request: ExportRequest, job: Jo
     leftOut,
   };
   return {
-    report: await writeInto(destination, dataset, request, settings, job, () => Promise.resolve(contents)),
+    ...(await writeInto(destination, dataset, request, settings, job, () => Promise.resolve(contents))),
     snippets: {},
     reusedShards: 0,
   };
@@ -105,43 +113,42 @@ function contentsOf(
   const written = new Map<string, WrittenClip>();
   const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
 
+  let firstShard = 0;
   for (const series of plan.series) {
     const split = { name: series.name, clips: 0, seconds: 0 };
     let samples = 0;
-    const finished = plan.shards
-      .filter(({ shard }) => shard.series === series)
-      .map((planned) => {
-        const { files, results, isInPlace } = receipts.get(planned)!;
-        results.forEach((result, at) => {
-          const member = planned.members[at]!;
-          const clip = set.clips[member]!;
-          if ('code' in result) refused.set(clip.id, leaveOut(dataset, clip, result));
-          else if (!written.has(clip.id)) {
-            written.set(clip.id, {
-              id: clip.id,
-              series: series.name,
-              sampleCount: result.sampleCount,
-              tokenCount: set.lengths.tokens[member]!,
-            });
-            split.clips++;
-            samples += result.sampleCount;
-          }
-        });
-        const clips = results.filter((result) => !('code' in result)).length;
-        files.forEach((summary, at) => {
-          contents.deliveries.push({
-            ...summary,
-            ...(listsShards && at === 0 && { clips }),
-            staged: isInPlace ? null : join(folderOf(planned), String(at)),
+    const finished = plan.shards.slice(firstShard, (firstShard += series.shardCount)).map((planned) => {
+      const { files, results, isInPlace } = receipts.get(planned)!;
+      results.forEach((result, at) => {
+        const member = planned.members[at]!;
+        const clip = set.clips[member]!;
+        if ('code' in result) refused.set(clip.id, leaveOut(dataset, clip, result));
+        else if (!written.has(clip.id)) {
+          written.set(clip.id, {
+            id: clip.id,
+            series: series.name,
+            sampleCount: result.sampleCount,
+            tokenCount: set.lengths.tokens[member]!,
           });
-        });
-        const shard = finishedShard(plan, planned, results);
-        for (const { clip } of writer.storedId ? shard.entries : []) {
-          const as = writer.storedId!(clip, planned.shard, settings);
-          if (as !== clip.id) contents.renamed.push({ id: clip.id, as });
+          split.clips++;
+          samples += result.sampleCount;
         }
-        return shard;
       });
+      const clips = results.filter((result) => !('code' in result)).length;
+      files.forEach((summary, at) => {
+        contents.deliveries.push({
+          ...summary,
+          ...(listsShards && at === 0 && { clips }),
+          staged: isInPlace ? null : join(folderOf(planned), String(at)),
+        });
+      });
+      const shard = finishedShard(plan, planned, results);
+      for (const { clip } of writer.storedId ? shard.entries : []) {
+        const as = writer.storedId!(clip, planned.shard, settings);
+        if (as !== clip.id) contents.renamed.push({ id: clip.id, as });
+      }
+      return shard;
+    });
     contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
     contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
   }
@@ -162,11 +169,11 @@ async function writeInto(
   settings: ExportSettings,
   job: Job,
   produce: () => Promise<Contents>,
-): Promise<ExportReport> {
+): Promise<Pick<ExportResult, 'report' | 'removedFiles'>> {
   const { folder, earlier } = destination;
   try {
-    await checkEarlierFiles(destination, dataset, job);
     await destination.begin();
+    await checkEarlierFiles(destination, dataset, job);
     const { deliveries, smallFiles, splits, renamed, leftOut } = await produce();
     const written = splits.reduce((sum, { clips }) => sum + clips, 0);
     if (written === 0 && earlier.size > 0) {
@@ -205,8 +212,7 @@ async function writeInto(
       renamed,
       leftOut,
     };
-    await destination.commit(report, deliveries);
-    return report;
+    return { report, removedFiles: await destination.commit(report, deliveries) };
   } catch (error) {
     const isFull = hasCode(error, 'ENOSPC', 'EDQUOT', 'EFBIG');
     await (isFull ? destination.leaveToResume() : destination.abandon()).catch(() => {});
@@ -224,15 +230,15 @@ async function writeInto(
 async function checkEarlierFiles(destination: Destination, dataset: Dataset, job: Job): Promise<void> {
   const { folder, earlier } = destination;
   if (earlier.size === 0) return;
-  const changed = await dataset.run('Checking the earlier export', 'files', ({ progress }) =>
-    changedFiles(dataset.runtime.background, { progress, signal: job.signal }, folder, [...earlier.values()]),
+  const changed = await dataset.run('Checking the earlier export', 'files', (checking) =>
+    changedFiles(dataset.runtime.background, { ...checking, signal: job.signal }, folder, [...earlier.values()]),
   );
-  if (changed.length === 0) return;
-  // After a kill during naming, a file may be the old export's or the new one's. Either is replaced.
-  if (!destination.wasInterruptedWhileNaming)
+  const others = changed.flatMap(({ file }) => destination.alternatives.get(file) ?? []);
+  const stillChanged = await changedFiles(dataset.runtime.background, job, folder, others);
+  if (stillChanged.length > 0 || others.length < changed.length)
     throw inTheWay(
       folder,
       changed.map(({ file }) => file),
     );
-  for (const { file } of changed) earlier.set(file, { file, bytes: -1, crc32: -1 });
+  for (const summary of others) earlier.set(summary.file, summary);
 }

@@ -1,7 +1,7 @@
-import { realpath } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { codecProblem } from '../audio/encode.ts';
 import { UserError } from '../errors.ts';
+import { realPath } from '../formats/real-path.ts';
 import type { Condition } from '../project/filter.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
@@ -28,10 +28,7 @@ function refuse(message: string): never {
 }
 
 /** Fills in what the request leaves open, and refuses what its format cannot do. */
-export async function settingsOf(
-  request: ExportRequest,
-  facts: { isMostlyFlac: boolean; blankId: number },
-): Promise<ExportSettings> {
+export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolean; blankId: number }): ExportSettings {
   const { recipe, format } = request;
   const { title, layout } = formatFacts[format];
   if (request.order !== 'source' && (layout === 'batches' || layout === 'manifest'))
@@ -44,7 +41,7 @@ export async function settingsOf(
     store,
     codec: codecOf(request, store, facts.isMostlyFlac),
     blankId: facts.blankId,
-    folder: await realFolder(resolve(request.folder)),
+    folder: realPath(resolve(request.folder)),
   };
 }
 
@@ -80,11 +77,4 @@ function codecOf({ recipe, format, audio }: ExportRequest, store: Store, isMostl
     refuse(`The records of the recipe ${recipe.name} cannot hold ${audio}.`);
   const problem = store === 'features' ? null : codecProblem(audio, recipe.audio.sampleRateHz);
   return problem ? refuse(problem) : audio;
-}
-
-/** The same path whether or not the folder exists yet, since manifests hold it. */
-async function realFolder(folder: string): Promise<string> {
-  return realpath(folder).catch(async () =>
-    dirname(folder) === folder ? folder : join(await realFolder(dirname(folder)), basename(folder)),
-  );
 }

@@ -41,13 +41,13 @@ export async function writeShards(
       : planned.members.map((member) => ({ planned, members: [member] })),
   );
 
-  async function encode(chunk: PlannedRecord[]) {
+  async function encode(chunk: PlannedRecord[], isRetry = false) {
     const orders = chunk.map(({ planned: { shard, pass }, members }) => ({
       shard,
       pass,
       clips: members.map(plan.orderOf),
     }));
-    const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders });
+    const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders, isRetry });
     return {
       records: output.records,
       write: (placements: Placement[]) => worker.run('writeParcel', { parcel: output.parcel, placements }),
@@ -60,9 +60,9 @@ export async function writeShards(
     const layoutOf = ({ records }: Parcel) => JSON.stringify(records.map(({ parts }) => parts));
     for (let attempt = 1; ; attempt++) {
       try {
-        const again = attempt === 1 ? parcel : await encode(chunk);
+        const again = attempt === 1 ? parcel : await encode(chunk, true);
         if (again !== parcel && layoutOf(again) !== layoutOf(parcel))
-          throw new UserError('refused', 'A worker ended and its work could not be repeated. Export again to go on.');
+          throw new UserError('refused', 'Audio changed during the export.');
         return await again.write(placements);
       } catch (error) {
         if (!(error instanceof WorkerCrash) || attempt === MOST_ATTEMPTS) throw error;

@@ -1,9 +1,9 @@
 // What the formats share in writing a corrected copy of their own text files.
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { UserError } from '../errors.ts';
 import { isRelativePath } from './manifest-paths.ts';
+import { realPath } from './real-path.ts';
 import type { Correction, SourceClip } from './source.ts';
 import { decodeEachLine, decodeFile, encodingOf, gzipName, type Line, lineBreak, readBytes } from './text-file.ts';
 
@@ -111,7 +111,7 @@ export function cannotHold(id: string, path: string, reason: string): UserError 
 
 /** Makes the function that respells a manifest's path for a copy in `folder`. It gives null where no change is needed. */
 export function pathMover(manifest: string, folder: string): (written: string, path: string) => string | null {
-  const home = realFolder(resolve(folder));
+  const home = realPath(resolve(folder));
   const stays = home === dirname(manifest);
   return (written, path) => (stays || !isRelativePath(written) ? null : portablePath(home, path));
 }
@@ -119,10 +119,4 @@ export function pathMover(manifest: string, folder: string): (written: string, p
 /** From a folder, with forward slashes. */
 export function portablePath(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, '/');
-}
-
-/** `..` leads out of the real folder, not out of a link to it. The folder need not exist yet. */
-function realFolder(folder: string): string {
-  if (existsSync(folder)) return realpathSync.native(folder);
-  return dirname(folder) === folder ? folder : join(realFolder(dirname(folder)), basename(folder));
 }

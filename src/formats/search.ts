@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import {
   exportReportName,
   isAudioFolderName,
@@ -53,7 +54,16 @@ export async function searchFolder(whole: Listing, depth = 0, inExport = false):
   return depth < maxDepth ? searchSubfolders(listing, depth + 1, isExport) : nothing;
 }
 
-async function searchSubfolders({ path, files, folders }: Listing, depth: number, isExport: boolean): Promise<Found> {
+async function searchSubfolders(
+  { path, files, folders: all }: Listing,
+  depth: number,
+  isExport: boolean,
+): Promise<Found> {
+  // An export that was saved inside its dataset is no part of it.
+  const plain = all.filter((name) => !existsSync(join(path, name, exportReportName)));
+  const hasOwnAudio =
+    plain.length < all.length && (await Promise.all(plain.map((name) => holdsAudio(join(path, name))))).includes(true);
+  const folders = hasOwnAudio ? plain : all;
   const search = async (name: string) => searchFolder(await listFolder(join(path, name)), depth, isExport);
   const listed = merge(await Promise.all(folders.filter(isManifestFolderName).map(search)));
   if (listed.sources.length > 0) return listed;
@@ -100,6 +110,19 @@ function asSplits(manifests: Source[], isExport: boolean): Found {
   const splits = new Set(sources.map(({ path, split }) => split ?? splitOfManifest(path)));
   const belongTogether = isExport || sources.length === 1 || (splits.size === sources.length && !splits.has(null));
   return { sources, belongTogether };
+}
+
+/** Sources that were named together take their splits from what tells them apart: their own names, or their folders'. */
+export function withSplitsFromNames(sources: Source[]): Source[] {
+  if (sources.length < 2) return sources;
+  return asSplits(sources, false).sources.map((source, index) => {
+    const split =
+      sources[index]!.split ??
+      source.split ??
+      splitOfManifest(source.path) ??
+      splitNamed(basename(dirname(source.path)));
+    return split ? { ...source, split } : source;
+  });
 }
 
 async function findManifests({ path, files }: Listing): Promise<Source[]> {

@@ -19,6 +19,8 @@ export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeature
   /** Which of the dataset's sources lists it, and its id there, which is what that source's journal uses. */
   source: number;
   key: string;
+  /** The id that the source gave it, where that had to be changed to tell twins apart. */
+  sourceId: string | null;
   /** The segment's length as the source gives it, or null for "to the end". */
   spanSeconds: number | null;
   statedSeconds: number | null;
@@ -68,7 +70,13 @@ const measuredColumns = {
   problem: 'VARCHAR',
   problemCode: 'VARCHAR',
 };
-const editColumns = { key: 'VARCHAR', sourceText: 'VARCHAR', excluded: 'BOOLEAN', conflict: 'BOOLEAN' };
+const editColumns = {
+  key: 'VARCHAR',
+  sourceId: 'VARCHAR',
+  sourceText: 'VARCHAR',
+  excluded: 'BOOLEAN',
+  conflict: 'BOOLEAN',
+};
 
 const orderSql = (sort: Sort | null) =>
   sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, n` : 'n';
@@ -124,7 +132,7 @@ export class Catalogue {
     );
     if (!repeats.any) return;
     await this.database.all(`
-      UPDATE clips SET key = renamed.key, id = renamed.key, text = sourceText, excluded = false, conflict = false FROM (
+      UPDATE clips SET sourceId = clips.key, key = renamed.key, id = renamed.key, text = sourceText, excluded = false, conflict = false FROM (
         SELECT n, key || '#' || left(sha256(coalesce(sourceText, '')), 6) || coalesce('-' || nullif(
           row_number() OVER (PARTITION BY source, key, left(sha256(coalesce(sourceText, '')), 6) ORDER BY n), 1), '') AS key
         FROM clips QUALIFY count(*) OVER (PARTITION BY source, clips.key) > 1

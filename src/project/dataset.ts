@@ -113,7 +113,13 @@ export class Dataset {
       this.phase = 'measuring';
       try {
         await this.run('Measuring audio', 'files', (job) =>
-          measureClips(this.catalogue, this.runtime.background, cacheFile, job, (work) => (this.savingCache = work)),
+          measureClips(
+            this.catalogue,
+            this.runtime.background,
+            cacheFile,
+            job,
+            (work) => void (this.savingCache = work),
+          ),
         );
       } catch (error) {
         this.measured = null;

@@ -18,6 +18,8 @@ export interface Condition {
   values: string[];
 }
 
+export const NOT_EXCLUDED: Condition = { field: 'is', op: '!=', values: ['excluded'] };
+
 export class FilterError extends Error {}
 
 const includes = <T extends string>(list: readonly T[], value: string): value is T => list.includes(value as T);

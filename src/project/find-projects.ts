@@ -1,14 +1,16 @@
 // From the paths that a user names to the projects of their sources, made if need be.
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { copyFile, mkdir, readdir, realpath } from 'node:fs/promises';
+import { mkdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { detectSources } from '../formats/detect.ts';
 import { readSource } from '../formats/read.ts';
+import { withSplitsFromNames } from '../formats/search.ts';
 import type { ColumnMapping, Source, SourceClip } from '../formats/source.ts';
 import { readTextFile } from '../formats/text-file.ts';
 import { DEFAULT_RECIPE, parseRecipe } from '../recipes/parse.ts';
+import { copyNewEdits, findMoved } from './moved.ts';
 import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, writeProjectFile, type ProjectSettings } from './project-file.ts';
 import { Project } from './project.ts';
 import { stampOf } from './stamp.ts';
@@ -28,7 +30,8 @@ export async function findProjects(home: string, paths: string[], options: OpenO
   const sources = new Map<string, Source>();
   for (const path of paths) {
     const folder = resolve(basename(path) === PROJECT_FILE ? dirname(path) : path);
-    if (await isProject(folder)) named.push(...(await projectsIn(folder)));
+    if (await isProject(folder))
+      named.push(...(await projectsIn(folder)).filter((each) => !named.some((other) => other.folder === each.folder)));
     else for (const source of await sourcesAt(path, options)) sources.set(source.path, source);
   }
   for (const project of named) {
@@ -42,12 +45,12 @@ export async function findProjects(home: string, paths: string[], options: OpenO
     if (mapping !== undefined) await setMapping(project, mapping && { ...project.source.mapping, ...mapping });
     sources.delete(project.source.path);
   }
+  const placed = paths.length > 1 ? withSplitsFromNames([...sources.values()]) : [...sources.values()];
   const folders = options.projectFolder
-    ? await foldersUnder(resolve(options.projectFolder), [...sources.values()])
-    : [...sources.values()].map((source) => defaultFolder(home, source));
+    ? await foldersUnder(resolve(options.projectFolder), placed)
+    : placed.map((source) => defaultFolder(home, source));
   const found = [];
-  for (const [at, source] of [...sources.values()].entries())
-    found.push(await projectOf(source, folders[at]!, home, options));
+  for (const [at, source] of placed.entries()) found.push(await projectOf(source, folders[at]!, home, options));
   return [...named, ...found];
 }
 
@@ -138,17 +141,20 @@ async function projectOf(
 ): Promise<Project> {
   if (!existsSync(join(folder, PROJECT_FILE))) {
     const settings = await newSettings(mapping ? mapped(detected, mapping) : detected);
-    const moved = projectFolder ? null : await findMoved(home, settings);
+    const [moved] = projectFolder ? [] : await findMoved(home, settings);
     if (!moved) return Project.create(folder, settings);
-    // A copy, since the old place may only be a disk that is not mounted now.
-    await mkdir(folder, { recursive: true });
-    await copyFile(moved.journal.path, join(folder, JOURNAL_FILE));
-    return Project.create(folder, { ...settings, recipe: moved.recipe, relocations: moved.relocations });
+    const { recipe, relocations, formerPaths, source } = moved.settings;
+    await copyNewEdits(moved, folder);
+    return Project.create(folder, { ...settings, recipe, relocations, formerPaths: [...formerPaths, source.path] });
   }
   const [project] = (await projectsIn(folder)) as [Project];
   const stored = project.source;
   if (stored.path !== detected.path && existsSync(stored.path)) {
     throw new UserError('bad-project', `The project in ${folder} belongs to ${stored.path}, not to ${detected.path}.`);
+  }
+  // The dataset may have been edited elsewhere, and then moved back.
+  for (const moved of projectFolder ? [] : await findMoved(home, project.settings)) {
+    if (moved.settings.formerPaths.includes(stored.path)) await copyNewEdits(moved, folder);
   }
   const columns = mapping === null ? undefined : (mapping ?? stored.mapping);
   const source = columns ? mapped({ ...detected, mapping: stored.mapping }, columns) : detected;
@@ -170,19 +176,5 @@ async function newSettings(source: Source): Promise<ProjectSettings> {
   const sizeOf = (audio: string | null) => audio && stampOf(audio)?.split(' ')[0];
   const likeness =
     clips.length > 0 ? sha256(JSON.stringify(clips.map(({ id, text, audio }) => [id, text || sizeOf(audio)]))) : '';
-  return { source, likeness, relocations: [], recipe: parseRecipe({ extends: DEFAULT_RECIPE }) };
-}
-
-/** The most recently edited project of a source that looked like this one and is no longer where it was. */
-async function findMoved(home: string, { likeness, source }: ProjectSettings): Promise<Project | null> {
-  const candidates = [];
-  for (const name of likeness ? await readdir(join(home, 'projects')).catch(() => []) : []) {
-    const folder = join(home, 'projects', name);
-    const journal = statSync(join(folder, JOURNAL_FILE), { throwIfNoEntry: false });
-    if (!journal || !(await readTextFile(join(folder, PROJECT_FILE)).catch(() => '')).includes(likeness)) continue;
-    const [project] = await projectsIn(folder).catch(() => []);
-    if (project?.source.format === source.format && !existsSync(project.source.path))
-      candidates.push({ project, editedMs: journal.size && journal.mtimeMs });
-  }
-  return candidates.sort((a, b) => b.editedMs - a.editedMs)[0]?.project ?? null;
+  return { source, likeness, formerPaths: [], relocations: [], recipe: parseRecipe({ extends: DEFAULT_RECIPE }) };
 }

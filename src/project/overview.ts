@@ -1,6 +1,6 @@
 import type { Catalogue } from './catalogue.ts';
 import { filterSql } from './filter-sql.ts';
-import type { Condition, FilterField } from './filter.ts';
+import { NOT_EXCLUDED, type Condition, type FilterField } from './filter.ts';
 
 /** One bar of a chart. `filter` selects exactly the clips that it counts. */
 export interface Bar {
@@ -49,8 +49,7 @@ function binWidthMs(rangeSeconds: number): number {
 }
 
 export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
-  const kept: Condition = { field: 'is', op: '!=', values: ['excluded'] };
-  const { where, parameters } = filterSql([...userFilter, kept]);
+  const { where, parameters } = filterSql([...userFilter, NOT_EXCLUDED]);
   const query = <Row>(sql: string) =>
     catalogue.database.all<Row>(`WITH chosen AS NOT MATERIALIZED (FROM clips WHERE ${where}) ${sql}`, parameters);
 
@@ -69,7 +68,7 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
       (SELECT count(*) FROM clips WHERE excluded)::INTEGER AS excluded
     FROM chosen`);
   const { clips, seconds, min, median, mean, max, tail, excluded } = summary!;
-  const barFilter = (...conditions: Condition[]) => (excluded > 0 ? [...conditions, kept] : conditions);
+  const barFilter = (...conditions: Condition[]) => (excluded > 0 ? [...conditions, NOT_EXCLUDED] : conditions);
 
   async function durations(shortest: number): Promise<Overview['durations']> {
     // A few very long clips must not squeeze all the others into one bar.
@@ -112,7 +111,7 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
     return { distinct: rows[0]?.distinct ?? 0, bars };
   }
 
-  const { words, characters } = await countText(catalogue, [...userFilter, kept]);
+  const { words, characters } = await countText(catalogue, [...userFilter, NOT_EXCLUDED]);
 
   return {
     clips,

@@ -21,6 +21,8 @@ export interface ProjectSettings {
   source: Source;
   /** A hash of the source's first clips, by which the project is found again after the dataset has moved. */
   likeness: string;
+  /** Where the source was before, if this project began as a copy of the one it had there. */
+  formerPaths: string[];
   /** Applied in order. */
   relocations: Relocation[];
   recipe: Recipe;
@@ -48,6 +50,7 @@ const settingsSchema = z.object({
     mapping: mappingSchema.optional(),
   }),
   likeness: z.string(),
+  formerPaths: z.array(z.string()),
   relocations: z.array(z.object({ from: z.string(), to: z.string() })),
   recipe: z.unknown(),
 });

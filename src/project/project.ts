@@ -14,7 +14,7 @@ export class Project {
 
   constructor(
     readonly folder: string,
-    private settings: ProjectSettings,
+    public settings: ProjectSettings,
   ) {
     this.journal = new Journal(join(folder, JOURNAL_FILE));
     this.cacheFolder = join(folder, 'cache');

@@ -60,6 +60,10 @@ export async function relocate(
   return { rules, found, stillMissing: missing.size - found };
 }
 
+export async function forgetRelocations({ projects }: Dataset): Promise<void> {
+  for (const project of projects) await project.update({ relocations: [] });
+}
+
 /** A prefix as the manifest spells it, perhaps relative or from Windows, made into what its reader turned it into. */
 function prefixAsRead({ projects }: Dataset, typed: string): string {
   const prefix = typed.replaceAll('\\', '/');

@@ -36,6 +36,8 @@ export interface Reason {
   message: string;
 }
 
+export const EXCLUDED: Reason = { code: 'excluded', message: 'You excluded it.' };
+
 /** A clip that training would not get. `id` is null for a row that never became a clip. */
 export interface LeftOut extends Reason {
   id: string | null;

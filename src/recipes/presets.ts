@@ -1,7 +1,7 @@
 import { batchingPresets } from '../batching/presets.ts';
 import { featurePresets } from '../features/presets.ts';
 import { textPresets } from '../text/presets.ts';
-import type { RecipeInput } from './schema.ts';
+import { EVALUATION_SPLITS, type RecipeInput } from './schema.ts';
 
 const tacotron = {
   audio: { sampleRateHz: 22_050, trimSilence: {} },
@@ -91,7 +91,7 @@ export const presets: Record<string, RecipeInput> = {
   },
   esc: {
     description: '2.5 s crops with class labels, for sound classification on ESC-50',
-    evaluationSplits: ['fold5', 'dev', 'val', 'valid', 'validation', 'test', 'eval'],
+    evaluationSplits: ['fold5', ...EVALUATION_SPLITS],
     audio: { trimZeros: true, cropSamples: 40_000 },
     classes: {},
     batching: batchingPresets.esc,

@@ -111,7 +111,7 @@ const collate = z.strictObject({
     .describe("The axes of one clip's features."),
 });
 
-export const recordFields = [
+const recordFields = [
   'id',
   'path',
   'text',
@@ -158,14 +158,16 @@ const shards = z.strictObject({
     .describe('Files of lengths that a trainer reads beside the shards.'),
 });
 
+export const EVALUATION_SPLITS = ['dev', 'development', 'val', 'valid', 'validation', 'test', 'eval'];
+
 export const recipeSchema = z.strictObject({
   name: z.string().min(1).default('custom').describe('What the recipe is called.'),
   description: z.string().default('').describe('What it is for.'),
   seed: z.int().min(0).default(0).describe("With the epoch and a clip's id, fixes every random choice."),
   evaluationSplits: z
     .array(z.string())
-    .default(['dev', 'val', 'valid', 'validation', 'test', 'eval', 'validated-only'])
-    .describe('Splits that are batched apart, in order, whole, and cropped in the centre.'),
+    .default(EVALUATION_SPLITS)
+    .describe('Splits that are batched in order, whole, and cropped in the centre.'),
   audio: audio.prefault({}).describe('What happens to the waveform.'),
   features: optional(featureSettingsSchema, 'Without features, the model gets the waveform.'),
   secondFeatures: optional(

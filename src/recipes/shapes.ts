@@ -84,12 +84,12 @@ export function lengthProblem(recipe: Recipe, trimmedSamples: number, demands: T
     const has = formatCount(frames, recipe.features ? 'frame' : 'sample');
     return { code: 'too-long', message: `It has ${has}; the recipe allows ${formatNumber(maxFrames)}.` };
   }
-  if (demands.tokenCount > Math.min(limits.maxTokens ?? Infinity, (batching.padToTokens ?? Infinity) - 1)) {
-    // A prediction input is one longer than its tokens, and has to fit the same padding.
-    const blank = Object.values(arraysOf(recipe)).includes('blankAndTokens') ? 1 : 0;
-    const allowed = Math.min(limits.maxTokens ?? Infinity, (batching.padToTokens ?? Infinity) - blank);
-    const message = `It has ${formatCount(demands.tokenCount, 'token')}; the recipe allows ${formatNumber(allowed)}.`;
-    if (demands.tokenCount > allowed) return { code: 'too-many-tokens', message };
+  // A prediction input is one longer than its tokens, and has to fit the same padding.
+  const blank = batching.padToTokens && Object.values(arraysOf(recipe)).includes('blankAndTokens') ? 1 : 0;
+  const maxTokens = Math.min(limits.maxTokens ?? Infinity, (batching.padToTokens ?? Infinity) - blank);
+  if (demands.tokenCount > maxTokens) {
+    const message = `It has ${formatCount(demands.tokenCount, 'token')}; the recipe allows ${formatNumber(maxTokens)}.`;
+    return { code: 'too-many-tokens', message };
   }
   if (limits.ctc && frames < demands.ctcFrames) {
     const needs = `CTC needs ${formatNumber(demands.ctcFrames)} for its ${formatCount(demands.tokenCount, 'token')}`;

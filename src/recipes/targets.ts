@@ -4,12 +4,12 @@ import { downsampleLabels } from '../batching/crop.ts';
 import type { OutputFile } from '../export/writer.ts';
 import type { ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { Condition } from '../project/filter.ts';
+import { NOT_EXCLUDED } from '../project/filter.ts';
 import { describeCharacter } from '../text/characters.ts';
 import { ctcFramesNeeded } from '../text/ctc.ts';
 import { loadFrameLabels } from '../text/frame-labels.ts';
 import { loadTokenizer, type Tokenizer } from '../text/tokenizer.ts';
-import type { Reason } from './left-out.ts';
+import { EXCLUDED, type Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
 import { arraysOf, type TokenDemands } from './shapes.ts';
 
@@ -23,7 +23,6 @@ export interface Targets extends TokenDemands {
 export const targetColumns = ['id', 'key', 'text', 'speaker', 'label', 'excluded'] as const;
 type FrameLabels = Awaited<ReturnType<typeof loadFrameLabels>>;
 
-const notExcluded: Condition[] = [{ field: 'is', op: '!=', values: ['excluded'] }];
 const asJson = (name: string, ids: Map<string, number>): OutputFile => ({
   name,
   content: `${JSON.stringify(Object.fromEntries(ids), null, 2)}\n`,
@@ -48,7 +47,7 @@ export class Vocabulary {
     if (recipe.text) {
       // A set with no transcripts at all is unlabelled audio. In any other, a clip without one is a fault.
       const { clips } = await catalogue.totals([{ field: 'is', op: '!=', values: ['untranscribed'] }]);
-      const transcripts = async () => (await catalogue.select(['text'], notExcluded)).map(({ text }) => text ?? '');
+      const transcripts = async () => (await catalogue.select(['text'], [NOT_EXCLUDED])).map(({ text }) => text ?? '');
       if (clips > 0) vocabulary.tokenizer = await loadTokenizer(recipe.text, transcripts);
     }
     const labelFile =
@@ -100,7 +99,7 @@ export class Vocabulary {
 
   /** Or the reason to leave the clip out that can be told without its audio. */
   targetsOf(clip: Pick<ClipRow, (typeof targetColumns)[number]>): Targets | Reason {
-    if (clip.excluded) return { code: 'excluded', message: 'You excluded it.' };
+    if (clip.excluded) return EXCLUDED;
     const speakerId = this.speakerIds?.get(clip.speaker ?? '') ?? -1;
     const targets: Targets = {
       tokens: [],

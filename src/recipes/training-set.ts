@@ -2,8 +2,7 @@ import { resampledCount } from '../audio/span.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
-import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
-import { NO_AUDIO, spanOf, type ClipRow } from '../project/catalogue.ts';
+import { NO_AUDIO, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { secondsToSamples } from '../units.ts';
@@ -12,6 +11,7 @@ import type { Pass } from './prepare.ts';
 import type { Recipe } from './schema.ts';
 import { frameWidthOf, inputLength, lengthProblem } from './shapes.ts';
 import { targetColumns, type Vocabulary } from './targets.ts';
+import { trimmedLengths } from './trimmed-lengths.ts';
 
 export const chosenColumns = [
   ...targetColumns,
@@ -34,7 +34,7 @@ export const chosenColumns = [
 ] as const;
 export type ChosenClip = Pick<ClipRow, (typeof chosenColumns)[number]>;
 
-/** Clips that are batched together: all that are for training, or one evaluation split. */
+/** Clips that are batched together: the training splits, or any other one. */
 interface Group {
   /** Null when its clips have no split. */
   name: string | null;
@@ -56,13 +56,13 @@ export function leaveOut(dataset: Dataset, clip: ChosenClip, { code, message }: 
   return { id: clip.id, code, message, file: dataset.fileOf(clip), line: clip.line };
 }
 
-export function isEvaluationSplit(recipe: Recipe, split: string | null): boolean {
-  // "dev-clean" and "test_other" count too.
-  const name = `${split?.toLowerCase().replace(/[_. ]/g, '-')}-`;
-  return (
-    split !== null &&
-    recipe.evaluationSplits.some((each) => name.startsWith(`${each.toLowerCase().replace(/[_. ]/g, '-')}-`))
-  );
+/** "dev-clean", "eval92" and "testing" count as the names that they start with; "validated" and "fold50" do not. */
+export function isEvaluationSplit({ evaluationSplits }: Recipe, split: string | null): boolean {
+  const name = split?.toLowerCase() ?? '';
+  return evaluationSplits.some((each) => {
+    const ending = /\d$/.test(each) ? /^($|[^a-z\d])/ : /^(ing|uation)?($|[^a-z])/;
+    return split !== null && name.startsWith(each.toLowerCase()) && ending.test(name.slice(each.length));
+  });
 }
 
 function audioProblem({ audio, problemCode, problem }: ChosenClip): Reason | null {
@@ -85,7 +85,7 @@ export async function trainingSetOf(
 ): Promise<TrainingSet> {
   await dataset.measure();
   const chosen = await dataset.catalogue.select(chosenColumns, filter);
-  const trimmed = await trimmedSamples(dataset, recipe, chosen);
+  const trimmed = await trimmedLengths(dataset, recipe, filter);
   const clips: ChosenClip[] = [];
   const leftOut: LeftOut[] = [];
   const [samples, frames, tokens] = [0, 1, 2].map(() => new Int32Array(chosen.length)) as [
@@ -127,19 +127,23 @@ export async function trainingSetOf(
   return { clips, lengths, groups, leftOut };
 }
 
+/** Only splits that are plainly for training share batches. A split of any other name may be held out, so it stays apart. */
 function groupBySplit(recipe: Recipe, clips: ChosenClip[]): Omit<Group, 'lengths'>[] {
-  const splits = [...new Set(clips.map(({ split }) => split))];
-  const training = splits.filter((split) => !isEvaluationSplit(recipe, split));
-  const members = new Map<string | null, number[]>();
-  const forTraining: number[] = [];
-  for (const split of splits) members.set(split, training.includes(split) ? forTraining : []);
-  clips.forEach(({ split }, at) => members.get(split)!.push(at));
-  return [
-    { name: training.length === 1 ? training[0]! : 'train', evaluation: false, members: Int32Array.from(forTraining) },
-    ...splits
-      .filter((split) => !training.includes(split))
-      .map((name) => ({ name, evaluation: true, members: Int32Array.from(members.get(name)!) })),
-  ].filter((group) => group.members.length > 0);
+  const pooled = { name: null as string | null, evaluation: false, members: [] as number[] };
+  const bySplit = new Map<string | null, typeof pooled>();
+  clips.forEach(({ split }, at) => {
+    if (!bySplit.has(split)) {
+      const evaluation = isEvaluationSplit(recipe, split);
+      const isTraining = !evaluation && /^(train|fold\d)/i.test(split ?? '');
+      if (isTraining) pooled.name = pooled.name === null ? split : 'train';
+      bySplit.set(split, isTraining ? pooled : { name: split, evaluation, members: [] });
+    }
+    bySplit.get(split)!.members.push(at);
+  });
+  return [...new Set([pooled, ...bySplit.values()])]
+    .filter(({ members }) => members.length > 0)
+    .sort((a, b) => Number(a.evaluation) - Number(b.evaluation))
+    .map((group) => ({ ...group, members: Int32Array.from(group.members) }));
 }
 
 /** Training batches, then each evaluation split's. `groupOfBatch` runs beside the batches. */
@@ -181,37 +185,4 @@ export function droppedFrom(dataset: Dataset, set: TrainingSet, { dropped }: Epo
     ...set.leftOut,
     ...dropped.map(({ index, code }) => leaveOut(dataset, set.clips[index]!, { code, message: messages[code] })),
   ];
-}
-
-const trimCache = new WeakMap<Dataset, { key: string; lengths: Map<number, number | Reason> }>();
-
-/** Trimming needs the samples, so these lengths cost a decode. They are kept while the dataset is open. */
-async function trimmedSamples(
-  dataset: Dataset,
-  recipe: Recipe,
-  clips: ChosenClip[],
-): Promise<Map<number, number | Reason> | null> {
-  if (!recipe.audio.trimSilence && !recipe.audio.trimZeros) return null;
-  const key = JSON.stringify({ ...recipe.audio, cropSamples: null });
-  if (trimCache.get(dataset)?.key !== key) trimCache.set(dataset, { key, lengths: new Map() });
-  const { lengths } = trimCache.get(dataset)!;
-  const unknown = clips.filter((clip) => !clip.excluded && !audioProblem(clip) && !lengths.has(clip.n));
-  if (unknown.length === 0) return lengths;
-
-  const pool = dataset.runtime.background;
-  await dataset.run('Trimming silence', 'clips', async (job) => {
-    const chunks = runInOrder(unknown, {
-      chunkSize: 32,
-      workers: pool.size,
-      signal: job.signal,
-      run: (chunk) => pool.run('trimmedLengths', { recipe, spans: chunk.map(spanOf) }),
-      countOf: (results) => results.length,
-    });
-    let done = 0;
-    for await (const { items, output } of chunks) {
-      items.forEach(({ n }, index) => lengths.set(n, output?.[index] ?? { code: 'crashed', message: CRASH_MESSAGE }));
-      job.progress((done += items.length), unknown.length);
-    }
-  });
-  return lengths;
 }

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { isAudioName, isLitter } from '../file-names.ts';
+import { exportReportName, isAudioName, isLitter } from '../file-names.ts';
 import type { SourceProblem } from '../source.ts';
 import { whyUnreadable } from '../text-file.ts';
 
@@ -42,6 +42,8 @@ export async function* walkFolders(root: string): AsyncGenerator<Listing & { tra
 
   async function* walk(trail: string[]): AsyncGenerator<Listing & { trail: string[] }> {
     const listing = await listFolder(join(root, ...trail));
+    // An export that was saved inside its dataset is no part of it.
+    if (trail.length > 0 && listing.files.includes(exportReportName)) return;
     yield { ...listing, trail };
     for (const name of listing.folders) {
       const direct = join(realRoot, ...trail, name);

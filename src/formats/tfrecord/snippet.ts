@@ -27,7 +27,7 @@ export function tfrecordSnippet(series: Series, { recipe, store, codec, folder }
   const schema: Record<string, string> = {};
   const body: string[] = [];
   for (const [name, field] of Object.entries(fields)) {
-    const [type, variable, usual] = readings[field as RecordField] ?? [];
+    const [type, variable, usual] = readings[field] ?? [];
     if (!type || (variable === 'audio' && store === 'features')) continue;
     const expression =
       variable === 'audio' && needsSoundfile ? 'soundfile.read(io.BytesIO($.numpy()), dtype="float32")[0]' : usual!;

@@ -109,7 +109,7 @@ test('an edit holds whether its source is opened alone or with others', async ()
   expect((await both.revisit('undo')).ids).toEqual(['2:a.wav']);
 });
 
-test('measurements are cached by size and time, and a damaged cache is rebuilt', async () => {
+test('measurements are cached until the file changes, and a damaged cache is rebuilt', async () => {
   const [home, folder] = [scratch(), scratch()];
   const path = manifest(folder, rows.slice(0, 1));
   const audio = join(folder, 'a.wav');
@@ -122,9 +122,10 @@ test('measurements are cached by size and time, and a damaged cache is rebuilt',
   };
   utimesSync(audio, 1000, 1000);
   const { cache } = await measure();
+  const cacheInode = () => statSync(join(cache, readdirSync(cache)[0])).ino;
+  const first = cacheInode();
+  expect([(await measure()).rate, cacheInode()]).toEqual([16000, first]);
   utimesSync(writeFile(audio, wav(16000, { rate: 8000 })), 1000, 1000);
-  expect((await measure()).rate).toBe(16000);
-  utimesSync(audio, 2000, 2000);
   expect((await measure()).rate).toBe(8000);
   const file = writeFile(join(cache, readdirSync(cache)[0]), 'not parquet');
   expect((await measure()).rate).toBe(8000);

@@ -68,7 +68,7 @@ test('relocating some audio leaves the rest where it is', async () => {
   expect((await call('clips', everything)).clips.map(({ duration }) => duration)).toEqual([1, 1.5, 2, 2.5]);
 });
 
-test('edits follow a dataset that has moved, but not a copy of it', async () => {
+test('edits follow a dataset that has moved, and moved back, but not a copy of it', async () => {
   const [home, root] = [scratch(), scratch()];
   manifest(join(root, 'old'), numberedRows(3));
   await (await openDataset(home, join(root, 'old'))).edit('1.wav', { text: 'kept' });
@@ -77,6 +77,9 @@ test('edits follow a dataset that has moved, but not a copy of it', async () => 
   expect(await textIn('copy')).toBe('clip 1');
   renameSync(join(root, 'old'), join(root, 'new'));
   expect(await textIn('new')).toBe('kept');
+  await (await openDataset(home, join(root, 'new'))).edit('1.wav', { text: 'while away' });
+  renameSync(join(root, 'new'), join(root, 'old'));
+  expect([await textIn('old'), await textIn('copy')]).toEqual(['while away', 'clip 1']);
 });
 
 test('a manifest that changes is read again, with edits kept and conflicts shown', async () => {
