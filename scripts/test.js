@@ -1,5 +1,6 @@
 // Runs every suite that this machine allows, and names the rest. Arguments choose suites; --no-skip makes a skip fail.
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { electronProgram, findProgram, hasDisplay, installAndBuild, root, run } from './lib/setup.js';
@@ -58,20 +59,20 @@ const suites = {
     const version = readFileSync(join(dirname(program), 'version'), 'utf8')
       .trim()
       .replace(/^v/, '');
-    const options = ['--linux', 'dir', `-c.electronDist=${dirname(program)}`, `-c.electronVersion=${version}`];
-    if (!run(process.execPath, ['node_modules/electron-builder/cli.js', ...options])) return false;
-    const app = join(
-      root,
-      'release',
-      process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`,
-      'earmark',
-    );
-    return playwright(
-      'electron',
-      report,
-      { EARMARK_PACKAGED_APP: app },
-      hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'],
-    );
+    // Outside the checkout, the app cannot lean on its node_modules, and a test that drops root can still read it.
+    const output = mkdtempSync(join(tmpdir(), 'earmark-package-'));
+    try {
+      chmodSync(output, 0o755);
+      const settings = { electronDist: dirname(program), electronVersion: version, 'directories.output': output };
+      const options = Object.entries(settings).map(([key, value]) => `-c.${key}=${value}`);
+      if (!run(process.execPath, ['node_modules/electron-builder/cli.js', '--linux', 'dir', ...options])) return false;
+      run('chmod', ['-R', 'a+rX', output]);
+      const app = join(output, process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`, 'earmark');
+      const display = hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'];
+      return playwright('electron', report, { EARMARK_PACKAGED_APP: app }, display);
+    } finally {
+      rmSync(output, { recursive: true });
+    }
   },
 
   python(report) {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test as base } from '@playwright/test';
 import { accountFor, cli, hosts, root } from './hosts.js';
 
@@ -13,6 +13,9 @@ class App {
     this.launch = hosts[hostName];
     this.folder = realpathSync(mkdtempSync(join(tmpdir(), 'earmark-e2e-')));
     this.account = accountFor(hostName, this.folder);
+    // The packaged app carries the command line too, and may be all that its user is allowed to read.
+    this.cli =
+      hostName === 'electron' ? resolve(process.env.EARMARK_PACKAGED_APP, '../resources/app/dist/cli.cjs') : cli;
     this.manifest = join(this.folder, 'speech', 'manifest.jsonl');
     cpSync(join(root, 'assets/demo'), join(this.folder, 'speech'), { recursive: true });
   }
@@ -45,7 +48,7 @@ class App {
   }
 
   run(...args) {
-    return spawnSync(process.execPath, [cli, ...args], { ...this.account, encoding: 'utf8' });
+    return spawnSync(process.execPath, [this.cli, ...args], { ...this.account, cwd: this.folder, encoding: 'utf8' });
   }
 
   role = (role, name) => this.page.getByRole(role, { name, exact: true });

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, copyFileSync, existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { _electron, chromium } from '@playwright/test';
@@ -73,8 +74,9 @@ async function inChromium(env, watch) {
 async function inElectron(env, watch) {
   if (!env.EARMARK_PACKAGED_APP)
     throw new Error('Set EARMARK_PACKAGED_APP to the executable that electron-builder made.');
-  const executablePath = isRoot ? join(import.meta.dirname, 'as-nobody.sh') : resolve(env.EARMARK_PACKAGED_APP);
-  const electron = await _electron.launch({ executablePath, env, chromiumSandbox: true });
+  env = { ...env, EARMARK_PACKAGED_APP: resolve(env.EARMARK_PACKAGED_APP) };
+  const executablePath = isRoot ? join(import.meta.dirname, 'as-nobody.sh') : env.EARMARK_PACKAGED_APP;
+  const electron = await _electron.launch({ executablePath, env, cwd: tmpdir(), chromiumSandbox: true });
   const page = await electron.firstWindow().catch(async (error) => {
     // An app that failed to start waits in an error box, and would outlive the test.
     await stopWith(electron.process(), 'SIGKILL');
