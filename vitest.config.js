@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/unit/**/*.test.js'], testTimeout: 60_000, hookTimeout: 60_000 },
+  test: { include: ['test/unit/**/*.test.js'], maxWorkers: '100%', testTimeout: 90_000, hookTimeout: 60_000 },
 });

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { constants, open, writeFile } from 'node:fs/promises';
+import { constants, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writerOf } from '../formats/writers.ts';
 import type { Reason } from '../recipes/left-out.ts';
@@ -129,7 +129,8 @@ export class StagedShard {
       files.push({ file, bytes, crc32 });
     }
     const receipt = { files, results, stamps: hashStamps(this.stamps) };
-    await writeFile(join(this.folder, RECEIPT_FILE), JSON.stringify(receipt));
+    await writeFile(join(this.folder, 'draft'), JSON.stringify(receipt));
+    await rename(join(this.folder, 'draft'), join(this.folder, RECEIPT_FILE));
     return receipt;
   }
 

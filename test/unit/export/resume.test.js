@@ -74,14 +74,20 @@ test('a shard is written again when its audio has changed or it has been deleted
 test('an export that is killed leaves no shard under its name, and the next finishes it', async () => {
   const [earmark, path, folder, whole] = [
     cliIn(scratch()),
-    manifest(scratch(), numberedRows(300)),
+    manifest(
+      scratch(),
+      numberedRows(120, (n) => ({ seconds: n < 30 ? 0.2 : 10 })),
+    ),
     scratch(),
     scratch(),
   ];
   const args = ['export', path, '--format', 'webdataset', '--audio', 'opus', '--shard-clips', '10', '--json', '-o'];
   const child = earmark.start(...args, folder);
   await expect
-    .poll(() => filesIn(folder).filter((name) => name.endsWith('receipt')).length, { interval: 5, timeout: 50_000 })
+    .poll(() => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('receipt')).length, {
+      interval: 5,
+      timeout: 50_000,
+    })
     .toBeGreaterThan(1);
   child.kill('SIGKILL');
   await once(child, 'exit');
