@@ -65,7 +65,16 @@ const suites = {
       chmodSync(output, 0o755);
       const settings = { electronDist: dirname(program), electronVersion: version, 'directories.output': output };
       const options = Object.entries(settings).map(([key, value]) => `-c.${key}=${value}`);
-      if (!run(process.execPath, ['node_modules/electron-builder/cli.js', '--linux', 'dir', ...options])) return false;
+      if (
+        !run(process.execPath, [
+          'node_modules/electron-builder/cli.js',
+          '--linux',
+          'dir',
+          '--publish=never',
+          ...options,
+        ])
+      )
+        return false;
       run('chmod', ['-R', 'a+rX', output]);
       const app = join(output, process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`, 'earmark');
       const display = hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'];

@@ -41,7 +41,10 @@ const wholeNumber = number((value) => Number.isInteger(value) && value >= 0, 'a 
 const positive = number((value) => value > 0, 'a number above 0');
 
 const options = {
-  where: () => new Option('--where <filter>', 'only the clips that pass this filter'),
+  where: () =>
+    new Option('--where <filter>', 'only the clips that pass this filter; may be repeated').argParser(
+      (each, all?: string) => (all ? `${all} ${each}` : each),
+    ),
   recipe: () => new Option('--recipe <recipe>', "a recipe's name or file (default: the project's)"),
   set: () => new Option('--set <key=value>', 'change one setting of the recipe; may be repeated').argParser(collect),
   column: () =>

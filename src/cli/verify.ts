@@ -8,7 +8,7 @@ export async function verify(runtime: Runtime, folder: string, options: { json?:
   const { ok, files, clips, problems } = result;
   const readBack = clips === null ? '' : `, and ${formatCount(clips, 'clip')} read back`;
   const verdict = ok
-    ? `${formatCount(files, 'file')} match the report${readBack}.`
+    ? `The report holds: ${formatCount(files, 'file')} checked${readBack}.`
     : `${formatCount(problems.length, 'problem')}: the export does not match its report.`;
   await (options.json ? printJson(result) : printLines([...problems.map(describeProblem), verdict]));
   return ok ? 0 : 1;

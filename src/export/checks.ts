@@ -22,7 +22,7 @@ export function territoryOfPlan({ series, settings }: ExportPlan, vocabulary: Vo
   return {
     folders,
     hasFile: (name) =>
-      files?.test(name) === true || beside.hasFile(name) || isSummaryName(settings.recipe, name.toLowerCase()),
+      files?.test(name) === true || beside.hasFile(name) || isSummaryName(settings, name.toLowerCase()),
   };
 }
 

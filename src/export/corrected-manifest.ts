@@ -44,7 +44,7 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
       if (!reader.rewrite)
         throw new UserError(
           'refused',
-          `${sourceFormats[source.format]} have no manifest to correct. Export in another format.`,
+          `This source (${sourceFormats[source.format]}) has no manifest to correct. Export in another format.`,
         );
       const subfolder = subfolders[index]!;
       for (const file of await reader.rewrite(source, corrections[index]!, join(folder, subfolder)))

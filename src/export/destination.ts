@@ -91,7 +91,7 @@ export class Destination {
   }
 
   async begin(): Promise<void> {
-    this.createdFolder = (await mkdir(this.folder, { recursive: true })) !== undefined;
+    this.createdFolder = await makeFolder(this.folder);
     stagingHere.add(this.staging);
     await mkdir(this.staging);
     // Of two exports that start together, at least one sees the other here.
@@ -155,6 +155,14 @@ export function inTheWay(folder: string, files: string[]): UserError {
     'refused',
     `${folder} holds ${listed}, which Earmark did not write or which changed since. Move or delete ${files.length > 1 ? 'those' : 'it'}, or choose another folder.`,
   );
+}
+
+/** Says whether it had to be made. Node's recursive mkdir never returns on a file system that answers ENOENT, as /proc does. */
+async function makeFolder(path: string): Promise<boolean> {
+  if (existsSync(path)) return false;
+  await makeFolder(dirname(path));
+  await mkdir(path).catch((error: unknown) => (hasCode(error, 'EEXIST') ? null : Promise.reject(error as Error)));
+  return true;
 }
 
 const removeFolder = (path: string) => rm(path, { recursive: true, force: true });

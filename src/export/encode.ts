@@ -1,5 +1,6 @@
 // From a clip's file to a record's bytes. Runs in workers.
 import { copyableFile, encodeAudio } from '../audio/encode.ts';
+import { waveformPeaks } from '../audio/peaks.ts';
 import { hubertCrop } from '../batching/crop.ts';
 import { writeNpz } from '../formats/npz/write.ts';
 import { clipWriters } from '../formats/writers.ts';
@@ -7,6 +8,7 @@ import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { cropToLength, featuresOf, loadTrimmed, randomFor, type Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { lengthProblem } from '../recipes/shapes.ts';
+import { formatNumber } from '../units.ts';
 import { batchTensors } from './batch-tensors.ts';
 import type { ClipOrder, Example } from './example.ts';
 import type { ExportSettings, RecordOutput, Shard } from './writer.ts';
@@ -21,6 +23,19 @@ export interface RecordOrder {
 /** What became of a clip. */
 export type Outcome = Reason | { sampleCount: number; note: unknown };
 
+/** Audio that mixing to mono or storing in 16 bits would ruin. Lossy codecs and resampling overshoot, but by far less. */
+function levelProblem(samples: Float32Array, channels: number, { isFloat }: ClipOrder): Reason | null {
+  if (!isFloat && channels === 1) return null;
+  const { min, max } = waveformPeaks(samples, 1);
+  const peak = Math.max(max[0]!, -min[0]!);
+  if (peak > 2)
+    return { code: 'over-full-scale', message: `Its samples reach ${formatNumber(peak)}, where full scale is 1.` };
+  // One step of 16 bits is what dither leaves.
+  if (channels > 1 && peak <= 1 / 32768)
+    return { code: 'channels-cancel', message: `Its ${channels} channels mix to silence.` };
+  return null;
+}
+
 /** `isWholeFile`: the samples are all of the file's, as they are. */
 async function loadWaveform(
   recipe: Recipe,
@@ -29,7 +44,9 @@ async function loadWaveform(
 ): Promise<{ samples: Float32Array; isWholeFile: boolean } | Reason> {
   try {
     const trimmed = await loadTrimmed(recipe, clip.span);
-    const problem = lengthProblem(recipe, trimmed.samples.length, clip);
+    const problem =
+      lengthProblem(recipe, trimmed.samples.length, clip) ??
+      levelProblem(trimmed.samples, trimmed.source.channels, clip);
     if (problem) return problem;
     const { samples } = cropToLength(recipe, trimmed, pass, clip.id);
     const isUnconverted = trimmed.source.channels === 1 && trimmed.source.sampleRateHz === recipe.audio.sampleRateHz;

@@ -9,6 +9,8 @@ export interface ClipOrder extends Targets {
   /** Stands for the id in file names: 1 to 80 ASCII letters, digits, "_" and "-", unique in the export in any letter case. It is the id, where that is such a name. */
   key: string;
   span: AudioSpan;
+  /** Its file holds float samples, which can be on any scale. */
+  isFloat: boolean;
   /** These four are empty where they are not set. */
   text: string;
   speaker: string;

@@ -3,10 +3,11 @@ import type { Recipe } from '../recipes/schema.ts';
 import type { Shard } from './writer.ts';
 
 /** Returns a function that gives each split a name of its own for files. */
-export function seriesNamer({ shards }: Recipe): (split: string | null) => string {
+export function seriesNamer({ shards }: Recipe, hasSplits = false): (split: string | null) => string {
   const taken = new Set<string>();
   return (split) => {
-    const base = split?.replace(/[^\w-]+/g, '_').slice(0, 60) || shards.defaultSplit;
+    // Beside named splits, clips that have none must not pass for the training set.
+    const base = split?.replace(/[^\w-]+/g, '_').slice(0, 60) || (hasSplits ? 'shard' : shards.defaultSplit);
     let name = base;
     for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${base}_${number}x`;
     taken.add(name.toLowerCase());

@@ -54,7 +54,10 @@ export async function planExport(
   const isMostlyFlac = set.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > set.clips.length;
   const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
   const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request);
-  const nameOf = seriesNamer(recipe);
+  const nameOf = seriesNamer(
+    recipe,
+    set.clips.some(({ split }) => split !== null),
+  );
   const plan: ExportPlan = {
     settings,
     set,

@@ -125,7 +125,7 @@ function contentsOf(
         if ('code' in result) refused.set(clip.id, leaveOut(dataset, clip, result));
         else if (!written.has(clip.id)) {
           written.set(clip.id, {
-            id: clip.id,
+            id: writer.utteranceKey?.(plan.orderOf(member)) ?? clip.id,
             series: series.name,
             sampleCount: result.sampleCount,
             tokenCount: set.lengths.tokens[member]!,
@@ -155,7 +155,7 @@ function contentsOf(
   contents.smallFiles.push(
     ...(writer.finishExport?.(plan.series, settings) ?? []),
     ...vocabulary.files(),
-    ...summaryFiles(settings.recipe, [...written.values()], vocabulary.size),
+    ...summaryFiles(settings, [...written.values()], vocabulary.size),
   );
   contents.leftOut = [...rowsLeftOut(dataset.badRows), ...refused.values()];
   return contents;

@@ -30,10 +30,10 @@ function refuse(message: string): never {
 /** Fills in what the request leaves open, and refuses what its format cannot do. */
 export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolean; blankId: number }): ExportSettings {
   const { recipe, format } = request;
-  const { title, layout } = formatFacts[format];
+  const { layout } = formatFacts[format];
   if (request.order !== 'source' && (layout === 'batches' || layout === 'manifest'))
-    refuse(`${title} cannot be put in another order.`);
-  if (request.clipsPerShard !== null && layout !== 'shards') refuse(`${title} has no shards to size.`);
+    refuse(`The format ${format} has no other order.`);
+  if (request.clipsPerShard !== null && layout !== 'shards') refuse(`The format ${format} has no shards to size.`);
   const store = storeOf(request);
   return {
     recipe,
@@ -46,7 +46,7 @@ export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolea
 }
 
 function storeOf({ recipe, format, store }: ExportRequest): Store {
-  const { title, stores } = formatFacts[format];
+  const { stores } = formatFacts[format];
   if (format === 'npz') {
     const sources = Object.values(arraysOf(recipe));
     const hasFeatures = sources.includes('features') || sources.includes('secondFeatures');
@@ -57,21 +57,23 @@ function storeOf({ recipe, format, store }: ExportRequest): Store {
   const holdsFeatures = stores.includes('features');
   const chosen = store ?? (holdsFeatures ? (recipe.shards.store ?? (recipe.features ? 'features' : 'audio')) : 'audio');
   if (chosen === 'audio') return chosen;
-  if (!holdsFeatures) refuse(`${title} cannot hold features.`);
+  if (!holdsFeatures) refuse(`The format ${format} cannot hold features.`);
   if (!recipe.features)
     refuse(`The recipe ${recipe.name} makes no features. Store audio, or choose a recipe such as kaldi-fbank.`);
   return chosen;
 }
 
 function codecOf({ recipe, format, audio }: ExportRequest, store: Store, isMostlyFlac: boolean): AudioCodec {
-  const { title, codecs } = formatFacts[format];
+  const { codecs } = formatFacts[format];
   if (audio === null) {
     // TensorFlow decodes only WAV, and Kaldi needs a pipe for anything else.
     return isMostlyFlac && codecs.includes('flac') && format !== 'tfrecord' && format !== 'kaldi' ? 'flac' : 'wav';
   }
   if (!codecs.includes(audio))
     refuse(
-      codecs.length > 0 ? `${title} holds ${codecs.join(' or ')}, not ${audio}.` : `${title} holds no audio files.`,
+      codecs.length > 0
+        ? `The format ${format} holds ${codecs.join(' or ')}, not ${audio}.`
+        : `The format ${format} holds no audio files.`,
     );
   if (audio !== 'wav' && format === 'tfrecord' && recipe.shards.fields)
     refuse(`The records of the recipe ${recipe.name} cannot hold ${audio}.`);

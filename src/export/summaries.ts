@@ -1,6 +1,6 @@
 import type { Recipe } from '../recipes/schema.ts';
 import { frameWidthOf, inputLength } from '../recipes/shapes.ts';
-import type { OutputFile } from './writer.ts';
+import type { ExportSettings, OutputFile } from './writer.ts';
 
 export interface WrittenClip {
   id: string;
@@ -9,15 +9,21 @@ export interface WrittenClip {
   tokenCount: number;
 }
 
+/** Other formats' readers have no use for these files, and some would take `train.speech_shape` for data. */
+function summaryOf({ recipe, format }: ExportSettings): Recipe['shards']['summary'] {
+  return ['kaldi', 'npz', 'tfrecord', 'tensorflow-asr'].includes(format) ? recipe.shards.summary : 'none';
+}
+
 /** Whether `summaryFiles` could give this name. */
-export function isSummaryName({ shards }: Recipe, name: string): boolean {
-  if (shards.summary === 'espnet-shapes') return /^([\w-]+\.)?(speech|text)_shape$/.test(name);
-  return shards.summary === 'tensorflow-asr-metadata' && name === 'metadata.json';
+export function isSummaryName(settings: ExportSettings, name: string): boolean {
+  if (summaryOf(settings) === 'espnet-shapes') return /^([\w-]+\.)?(speech|text)_shape$/.test(name);
+  return summaryOf(settings) === 'tensorflow-asr-metadata' && name === 'metadata.json';
 }
 
 /** The files of lengths that the recipe's trainer reads beside its data. */
-export function summaryFiles(recipe: Recipe, written: WrittenClip[], vocabularySize: number): OutputFile[] {
-  if (recipe.shards.summary === 'none') return [];
+export function summaryFiles(settings: ExportSettings, written: WrittenClip[], vocabularySize: number): OutputFile[] {
+  if (summaryOf(settings) === 'none') return [];
+  const { recipe } = settings;
   const bySeries = new Map<string, WrittenClip[]>();
   for (const clip of written) if (!bySeries.get(clip.series)?.push(clip)) bySeries.set(clip.series, [clip]);
   const frames = (clip: WrittenClip) => inputLength(recipe, clip.sampleCount);

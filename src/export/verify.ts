@@ -1,7 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
+import { realPath } from '../formats/real-path.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { Dataset } from '../project/dataset.ts';
@@ -51,6 +53,18 @@ async function readBack(
     dataset = await Dataset.open(runtime, [folder], { projectFolder });
     await dataset.measure();
     for (const problem of [...dataset.badRows, ...(await dataset.brokenClips())]) problems.push(problem);
+    const listed = new Set(filesOf(report).map(({ file }) => join(realPath(folder), file)));
+    const sources = (await dataset.catalogue.select(['audio'])).flatMap(({ audio }) =>
+      audio ? parseAudioPath(audio).file : [],
+    );
+    for (const file of new Set(sources)) {
+      if (!listed.has(file))
+        problems.push({
+          file,
+          line: null,
+          message: 'Readers take clips from this file, which the report does not list.',
+        });
+    }
     const { clips, seconds } = await dataset.catalogue.totals();
     // Batches may hold a clip twice.
     const expected =

@@ -20,7 +20,7 @@ export interface ExportSettings {
 export interface Series {
   /** Letters, digits, "_" and "-", and unlike any other series' in any letter case. */
   name: string;
-  /** False when its clips have no split. `name` is then the recipe's `defaultSplit`. */
+  /** False when its clips have no split. `name` is then the recipe's `defaultSplit`, or "shard" beside other splits. */
   isSplit: boolean;
   /** The export has no other series. */
   isOnly: boolean;
@@ -83,6 +83,8 @@ export interface Writer<Note = unknown> {
   cannotHold?(clip: ClipOrder): string | null;
   /** The id under which the clip comes back when the export is opened. The report lists any that differ from their own. */
   storedId?(clip: ClipOrder, shard: Shard, settings: ExportSettings): string;
+  /** What its files call the clip, where that is not the id, for shape files to match. */
+  utteranceKey?(clip: ClipOrder): string;
 
   /** By name. */
   streams?(shard: Shard, settings: ExportSettings): Record<string, Stream>;

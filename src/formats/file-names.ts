@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
 
-const audioName = /\.(wave?|w64|rf64|flac|mp3|ogg|oga|opus|m4a|mp4|aac|sph|nist|aif[fc]?|au|caf|webm|mka|wma|amr|wv)$/i;
+const audioName =
+  /\.(wave?|w64|rf64|flac|mp3|ogg|oga|opus|m4a|mp4|aac|sph|nist|aif[fc]?|au|caf|webm|mk[av]|wma|amr|wv)$/i;
 const manifestName = /\.(jsonl?|ndjson|manifest|[ctp]sv|txt|list)$/i;
 
 export function isAudioName(name: string): boolean {

@@ -22,6 +22,8 @@ const titles = {
   'too-few-frames': 'Too few frames for CTC',
   'no-label': 'No label',
   'labels-do-not-fit': 'Frame labels do not fit the audio',
+  'over-full-scale': 'Audio is far over full scale',
+  'channels-cancel': 'Channels mix to silence',
   'no-audio': 'Only features are stored',
   'cannot-hold': 'The format cannot hold it',
   'last-batch': 'In the dropped last batch',

@@ -66,7 +66,6 @@ export const presets: Record<string, RecipeInput> = {
     shards: {
       store: 'audio',
       fileName: '{split}_{number}',
-      defaultSplit: 'train',
       count: 16,
       fields: { path: 'path', audio: 'wav', indices: 'tokensAsText' },
       compression: 'zlib',

@@ -144,8 +144,8 @@ const shards = z.strictObject({
   defaultSplit: z
     .string()
     .regex(/^[\w-]+$/)
-    .default('shard')
-    .describe('{split}, for clips that have none.'),
+    .default('train')
+    .describe('{split}, for a dataset that has none.'),
   count: optional(positive, 'Shards for each split, unless an export sets the clips per shard.'),
   fields: optional(
     z.record(arrayName, z.enum(recordFields)),

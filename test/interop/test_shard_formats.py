@@ -6,6 +6,7 @@ import tarfile
 
 import datasets
 import lhotse
+import lhotse.dataset
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -100,7 +101,9 @@ def test_snippets(cli, clips, source, fbank, tmp_path, name, store, codec):
         if store != "features":
             np.testing.assert_array_equal(clip["audio"], clips[n][0])
         if store != "audio":
-            np.testing.assert_array_equal(clip["features"], fbank[n], strict=True)
+            repeats = (len(clips[n][0]) + 80) // 160 - len(fbank[n]) if (name, store) == ("shar", "both") else 0
+            expected = np.pad(fbank[n], [(0, repeats), (0, 0)], "edge")
+            np.testing.assert_array_equal(clip["features"], expected, strict=True)
     if store != "features":
         expected = {f"{n}.wav": clip for n, clip in enumerate(clips)}
         rows, _ = assert_opens_as(cli, tmp_path / "out", tmp_path / "back", expected)
@@ -137,6 +140,15 @@ def test_second_features_agree_in_shar_and_parquet(cli, source, tmp_path):
     for cut, row in zip(lhotse.CutSet.from_shar(in_dir=tmp_path / "shar" / "dev"), rows, strict=True):
         np.testing.assert_array_equal(cut.features.load(), row["features"])
         np.testing.assert_array_equal(cut.second_features.load(), row["second_features"])
+
+
+@pytest.mark.parametrize("store", ["features", "both"])
+@pytest.mark.parametrize("recipe", ["kaldi-fbank", "whisper", "tacotron"])
+def test_shar_features_feed_lhotses_own_dataset(cli, source, tmp_path, recipe, store):
+    export(cli, source, tmp_path / "out", "--format", "shar", "--recipe", recipe, "--store", store)
+    cuts = lhotse.CutSet.from_cuts(list(lhotse.CutSet.from_shar(in_dir=tmp_path / "out" / "train")))
+    batch = lhotse.dataset.K2SpeechRecognitionDataset()[cuts]
+    assert batch["inputs"].shape[:2] == (len(cuts), max(cut.features.num_frames for cut in cuts))
 
 
 def test_shar_cuts_pass_lhotses_checks(cli, source, tmp_path):

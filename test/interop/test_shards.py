@@ -68,14 +68,14 @@ def test_webdataset(cli, speech, tmp_path):
     source, out = write_manifest(tmp_path / "source", speech), tmp_path / "out"
     options = ["--recipe", "kaldi-fbank", "--store", "both", "--shard-clips", 5]
     cli("export", source, "--format", "webdataset", *options, "-o", out)
-    samples = list(webdataset.WebDataset(f"{out}/shard-{{00000..00002}}.tar", shardshuffle=False).decode())
+    samples = list(webdataset.WebDataset(f"{out}/train-{{00000..00002}}.tar", shardshuffle=False).decode())
     assert [sample["json"]["id"] for sample in samples] == [f"{index}.wav" for index in range(12)]
     for sample, (audio, text) in zip(samples, speech, strict=True):
         assert sample["txt"] == decode_tokens(out, sample["json"]["tokens"]) == text
         np.testing.assert_array_equal(soundfile.read(io.BytesIO(sample["wav"]), dtype="float32")[0], audio)
     expected = np.concatenate([reference_features("kaldi-fbank", audio) for audio, _ in speech])
     assert_features_match(np.concatenate([sample["features.npy"] for sample in samples]), expected)
-    with tarfile.open(out / "shard-00002.tar") as shard:
+    with tarfile.open(out / "train-00002.tar") as shard:
         assert len(shard.getnames()) == 2 * 4
 
 
@@ -88,7 +88,7 @@ def test_snippet(cli, speech, tmp_path, format, codec):
     (report,) = cli("export", source, "--format", format, *options, "-o", tmp_path / 'a "folder" {1}')
     loaded = []
     exec(
-        report["snippets"]["shard"].replace("    ...", "    loaded.append((text, audio, features))"), {"loaded": loaded}
+        report["snippets"]["train"].replace("    ...", "    loaded.append((text, audio, features))"), {"loaded": loaded}
     )
     for (text, audio, features), (samples, expected_text) in zip(loaded, speech, strict=True):
         assert (text, len(audio)) == (expected_text, len(samples))
@@ -107,6 +107,27 @@ def test_snippet_under_a_recipe_with_its_own_records(cli, speech, tmp_path, form
     loaded = []
     exec(report["snippets"]["train"].replace("    ...", f"    loaded.append(list({variable}))"), {"loaded": loaded})
     assert loaded == [[9, 10, 1, 2]] * 3
+
+
+@pytest.mark.parametrize("splits", [{}, {"split": ["train"] * 8 + ["test"] * 4}])
+def test_hugging_face_takes_only_the_shards_for_data(cli, speech, tmp_path, splits):
+    import datasets
+
+    out = tmp_path / "out"
+    cli("export", write_manifest(tmp_path / "source", speech, **splits), "--format", "webdataset", "-o", out)
+    for arguments in ({"path": str(out)}, {"path": "webdataset", "data_dir": str(out)}):
+        loaded = datasets.load_dataset(**arguments, cache_dir=tmp_path / "cache")
+        assert [text for split in loaded.values() for text in split["txt"]] == [text for _, text in speech]
+
+
+def test_kaldi_shape_files_have_its_keys(cli, speech, tmp_path):
+    out = tmp_path / "out"
+    cli("export", write_manifest(tmp_path / "source", speech, speaker=list("abc") * 4), "--format", "kaldi", "-o", out)
+    scp, shapes = (
+        dict(map(str.split, path.read_text().splitlines()))
+        for path in (out / "data/train/wav.scp", out / "speech_shape")
+    )
+    assert {key: str(soundfile.info(path).frames) for key, path in scp.items()} == shapes
 
 
 def test_every_clip_of_the_demo_comes_back_at_the_recipes_rate(cli, tmp_path):

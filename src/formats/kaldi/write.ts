@@ -33,6 +33,8 @@ export const kaldiWriter: Writer<Note> = {
 
   cannotHold: ({ text }) => whyNotKaldiText(text),
 
+  utteranceKey: (clip) => kaldiIds(clip).utterance,
+
   streams: (shard, { store }) => Object.fromEntries(store === 'audio' ? [] : [['ark', { file: arkName(shard) }]]),
 
   async encode(output, example, { series }, settings) {

@@ -1,5 +1,7 @@
 import type { Piece } from '../../export/byte-sink.ts';
+import type { Example } from '../../export/example.ts';
 import { python, type ExportSettings, type Shard, type Writer } from '../../export/writer.ts';
+import type { Matrix } from '../../recipes/prepare.ts';
 import { absolutePath, whyAnyForbidden } from '../clip-files.ts';
 import { cutOf, gzipJsonLines, recordingOf, type CutFacts } from '../lhotse/cuts.ts';
 import { npyPieces } from '../npz/npy.ts';
@@ -47,6 +49,41 @@ function manifestsOf(facts: CutFacts, { features, secondFeatures }: Note, settin
   };
 }
 
+// Lhotse refuses a cut whose frames are not its duration over the step, rounded. Most recipes give a frame or two fewer.
+
+/** Without audio to hold it to, a cut can simply last as long as its frames. */
+function cutFacts(
+  clip: CutFacts['clip'],
+  sampleCount: number,
+  { features }: Note,
+  { recipe, store }: ExportSettings,
+): CutFacts {
+  const { sampleRateHz } = recipe.audio;
+  return {
+    clip,
+    sampleRateHz,
+    sampleCount: store === 'features' ? features![0] * Math.round(hopSecondsOf(recipe)! * sampleRateHz) : sampleCount,
+  };
+}
+
+/** Beside audio, the last frame is repeated, or frames are dropped from the end, until the count is Lhotse's. */
+function fitted(
+  example: Example,
+  field: 'features' | 'secondFeatures',
+  { recipe, store }: ExportSettings,
+): Matrix | null {
+  const matrix = example[field];
+  if (!matrix || store === 'features') return matrix;
+  const hopSamples = Math.round(hopSecondsOf(recipe, field)! * example.sampleRateHz);
+  const [frames, width] = matrix.shape;
+  const wanted = Math.floor((example.sampleCount + Math.floor(hopSamples / 2)) / hopSamples);
+  const data = new Float32Array(wanted * width);
+  data.set(matrix.data.subarray(0, data.length));
+  for (let frame = frames; frame < wanted; frame++)
+    data.copyWithin(frame * width, (frames - 1) * width, frames * width);
+  return { data, shape: [wanted, width] };
+}
+
 /** A folder for each split, with nothing else in it, since Lhotse takes every file there for a field. */
 export const sharWriter: Writer<Note> = {
   territory: (series) => ({ folders: series.map(({ name }) => name) }),
@@ -57,12 +94,16 @@ export const sharWriter: Writer<Note> = {
     ),
 
   async encode(output, example, _shard, settings) {
-    const note: Note = { features: example.features?.shape, secondFeatures: example.secondFeatures?.shape };
-    const manifests = manifestsOf(example, note, settings);
+    const matrices = {
+      features: fitted(example, 'features', settings),
+      secondFeatures: fitted(example, 'secondFeatures', settings),
+    };
+    const note: Note = { features: matrices.features?.shape, secondFeatures: matrices.secondFeatures?.shape };
+    const manifests = manifestsOf(cutFacts(example.clip, example.sampleCount, note, settings), note, settings);
     const { key } = example.clip;
     for (const field of storedFields(settings)) {
       const [extension, data]: [string, Piece[]] =
-        field === 'audio' ? [settings.codec, [await example.audio!()]] : ['npy', npyPieces(example[field]!)];
+        field === 'audio' ? [settings.codec, [await example.audio!()]] : ['npy', npyPieces(matrices[field]!)];
       const sink = output.stream(field);
       writeMember(sink, `${key}.${extension}`, data);
       writeMember(sink, `${key}.json`, [Buffer.from(`${JSON.stringify(manifests[field])}\n`)]);
@@ -72,7 +113,7 @@ export const sharWriter: Writer<Note> = {
 
   finishShard(shard, settings) {
     const cuts = shard.entries.map(({ clip, sampleCount, note }) => {
-      const facts = { clip, sampleCount, sampleRateHz: settings.recipe.audio.sampleRateHz };
+      const facts = cutFacts(clip, sampleCount, note, settings);
       const { audio, features, secondFeatures } = manifestsOf(facts, note, settings);
       return cutOf(facts, {
         recording: audio,
@@ -94,8 +135,7 @@ export const sharWriter: Writer<Note> = {
       `for cut in CutSet.from_shar(in_dir=${python(absolutePath(settings, name))}):`,
       '    text = cut.supervisions[0].text',
       ...(fields.includes('audio') ? ['    audio = cut.load_audio()[0]'] : []),
-      // `cut.load_features()` would cut the matrix to the number of frames that Lhotse's own extractors give.
-      ...(fields.includes('features') ? ['    features = cut.features.load()'] : []),
+      ...(fields.includes('features') ? ['    features = cut.load_features()'] : []),
       '    ...',
     ].join('\n');
   },

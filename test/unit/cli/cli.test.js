@@ -43,7 +43,7 @@ test('ls prints a line of JSON for each clip, and bad rows apart', () => {
 test('edit, undo and redo show in ls', () => {
   const { earmark, path } = setUp();
   const state = () =>
-    earmark('ls', path, '--where', 'id=3.wav', '--json')
+    earmark('ls', path, '--where', 'id=3.wav', '--where', 'duration>0', '--json')
       .json()
       .map(({ text, excluded }) => [text, excluded]);
   expect(earmark('edit', path, '3.wav', '--text', '', '--exclude').status).toBe(0);

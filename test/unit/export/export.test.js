@@ -97,7 +97,7 @@ test('a compressed shard inflates to the plain one', async () => {
   const [plain, zlib] = [scratch(), scratch()];
   await exportTo(dataset, plain);
   await exportTo(dataset, zlib, { recipe: { extends: 'espnet', shards: { compression: 'zlib' } } });
-  const shard = (folder) => readFileSync(join(folder, 'shard-00000.tfrecord'));
+  const shard = (folder) => readFileSync(join(folder, 'train-00000.tfrecord'));
   expect(inflateSync(shard(zlib)).equals(shard(plain))).toBe(true);
 });
 
@@ -133,7 +133,7 @@ test('a set with no transcripts at all is exported as plain audio', async () => 
 });
 
 describe('the destination', () => {
-  test.each(['shard-00007.tfrecord', 'alphabet.txt', 'earmark-report.json'])(
+  test.each(['train-00007.tfrecord', 'alphabet.txt', 'earmark-report.json'])(
     'is refused if it holds a %s from elsewhere',
     async (name) => {
       const folder = scratch();
@@ -149,9 +149,9 @@ describe('the destination', () => {
     writeFile(join(folder, 'notes.txt'), 'mine');
     await exportTo(dataset, folder, { clipsPerShard: 2 });
     await exportTo(dataset, folder, { format: 'webdataset' });
-    expect(readdirSync(folder).filter((name) => /^(shard|notes|\.)/.test(name))).toEqual([
+    expect(readdirSync(folder).filter((name) => /^(train|notes|\.)/.test(name))).toEqual([
       'notes.txt',
-      'shard-00000.tar',
+      'train-00000.tar',
     ]);
   });
 

@@ -41,9 +41,9 @@ test('checksums of pieces join into the checksum of the whole', () => {
 });
 
 test.each([
-  ['webdataset', { clipsPerShard: 4 }, ['shard-00001.tar']],
-  ['tfrecord', { shardMegabytes: 0.1 }, ['shard-00001.tfrecord']],
-  ['nemo', {}, ['shard.jsonl']],
+  ['webdataset', { clipsPerShard: 4 }, ['train-00001.tar']],
+  ['tfrecord', { shardMegabytes: 0.1 }, ['train-00001.tfrecord']],
+  ['nemo', {}, ['train.jsonl']],
 ])('after one transcript is fixed, %s rewrites only what changed', async (format, options, changed) => {
   const [dataset, folder] = [await openDataset(scratch(), manifest(scratch(), numberedRows(12))), scratch()];
   const recipe = { extends: 'espnet', shards: { summary: 'none' } };
@@ -66,9 +66,9 @@ test('a shard is written again when its audio has changed or it has been deleted
   await exportTo(dataset, folder, { clipsPerShard: 2 });
   const before = contents(folder);
   writeFile(join(source, '0.wav'), wav(8000, { sample: () => 7 }));
-  rmSync(join(folder, 'shard-00002.tfrecord'));
+  rmSync(join(folder, 'train-00002.tfrecord'));
   expect((await exportTo(dataset, folder, { clipsPerShard: 2 })).reusedShards).toBe(1);
-  expect(differing(before, contents(folder))).toEqual(['earmark-report.json', 'shard-00000.tfrecord']);
+  expect(differing(before, contents(folder))).toEqual(['earmark-report.json', 'train-00000.tfrecord']);
 });
 
 test('an export that is killed leaves no shard under its name, and the next finishes it', async () => {
@@ -132,11 +132,14 @@ test.skipIf(process.platform === 'win32')(
 test('verify names each file that is damaged, cut, missing or extra', async () => {
   const [dataset, folder] = [await openDataset(scratch(), manifest(scratch(), numberedRows(8))), scratch()];
   await exportTo(dataset, folder, { format: 'webdataset', clipsPerShard: 2 });
-  const shard = (n) => join(folder, `shard-0000${n}.tar`);
+  const shard = (n) => join(folder, `train-0000${n}.tar`);
   expect(await verifyExport(dataset.runtime, folder)).toMatchObject({ ok: true, clips: 8 });
 
   cpSync(shard(0), shard(9));
-  expect((await verifyExport(dataset.runtime, folder)).problems.at(-1).message).toMatch(/10 clips.*8 clips/);
+  expect((await verifyExport(dataset.runtime, folder)).problems).toMatchObject([
+    { file: shard(9) },
+    { message: expect.stringMatching(/10 clips.*8 clips/) },
+  ]);
   writeFileSync(shard(0), readFileSync(shard(0)).fill(1, 5000, 5001));
   truncateSync(shard(1), 1024);
   rmSync(shard(2));

@@ -12,7 +12,7 @@ test('an export does not replace audio that its dataset reaches through a link',
   symlinkSync(join(real, 'audio'), join(linked, 'audio'), 'junction');
   const dataset = await openDataset(
     scratch(),
-    writeFile(join(linked, 'm.json'), readFileSync(join(real, 'shard.jsonl'))),
+    writeFile(join(linked, 'm.json'), readFileSync(join(real, 'train.jsonl'))),
   );
   await expect(exportTo(dataset, real, { format: 'webdataset' })).rejects.toThrow(/read from/);
 });
@@ -20,9 +20,9 @@ test('an export does not replace audio that its dataset reaches through a link',
 test('a file that the user changes during an export is kept', async () => {
   const [dataset, folder] = [await smallSet(), scratch()];
   await exportTo(dataset, folder, { format: 'nemo' });
-  const onJob = (job) => ({ ...job, progress: () => appendFileSync(join(folder, 'shard.jsonl'), 'mine\n') });
-  await expect(exportTo(dataset, folder, { format: 'nemo', audio: 'flac', onJob })).rejects.toThrow(/shard\.jsonl/);
-  expect(readFileSync(join(folder, 'shard.jsonl'), 'utf8')).toMatch(/mine\n$/);
+  const onJob = (job) => ({ ...job, progress: () => appendFileSync(join(folder, 'train.jsonl'), 'mine\n') });
+  await expect(exportTo(dataset, folder, { format: 'nemo', audio: 'flac', onJob })).rejects.toThrow(/train\.jsonl/);
+  expect(readFileSync(join(folder, 'train.jsonl'), 'utf8')).toMatch(/mine\n$/);
 });
 
 test('exporting one split does not remove an export of another', async () => {
@@ -61,7 +61,7 @@ test('a shard is not kept when files of the same size and age have swapped names
   ])
     renameSync(from, to);
   await exportTo(dataset, folder);
-  expect(contents(folder)['shard-00000.tfrecord']).not.toBe(before['shard-00000.tfrecord']);
+  expect(contents(folder)['train-00000.tfrecord']).not.toBe(before['train-00000.tfrecord']);
 });
 
 test('only training splits share batches', async () => {
@@ -114,4 +114,36 @@ test('an export that is started during a reload runs to its end', async () => {
   };
   await Promise.all([call('reload'), call('startExport', request)]);
   await expect.poll(async () => (await call('lastExport')).state, { timeout: 30_000 }).toBe('done');
+});
+
+test('audio that the export itself would ruin is left out', async () => {
+  const folder = scratch();
+  const tone = Array.from({ length: 800 }, (_, n) => Math.round(9000 * Math.sin(n)));
+  /** Puts other samples, and their format, under a WAV header. */
+  const retyped = (samples, tag, channels) => {
+    const file = Buffer.concat([wav(samples.byteLength / 2).subarray(0, 44), Buffer.from(samples.buffer)]);
+    const frameBytes = channels * samples.BYTES_PER_ELEMENT;
+    for (const [at, value] of Object.entries({
+      20: tag,
+      22: channels,
+      32: frameBytes,
+      34: 8 * samples.BYTES_PER_ELEMENT,
+    }))
+      file.writeUInt16LE(value, +at);
+    file.writeUInt32LE(16000 * frameBytes, 28);
+    return file;
+  };
+  writeFile(join(folder, 'a.wav'), retyped(Float32Array.from(tone), 3, 1));
+  writeFile(
+    join(folder, 'b.wav'),
+    retyped(
+      Float32Array.from(tone, (x) => x / 8000),
+      3,
+      1,
+    ),
+  );
+  writeFile(join(folder, 'c.wav'), retyped(Int16Array.from(tone.flatMap((x) => [x, -x])), 1, 2));
+  writeFile(join(folder, 'd.wav'), retyped(Int16Array.from(tone.flatMap((x) => [x, 0])), 1, 2));
+  const { leftOut } = await exportTo(await openDataset(scratch(), folder), scratch());
+  expect(leftOut.map(({ id, code }) => `${id} ${code}`)).toEqual(['a.wav over-full-scale', 'c.wav channels-cancel']);
 });
