@@ -41,6 +41,9 @@ const isWellFormed: Record<AudioCodec, (file: AudioFile) => boolean> = {
   },
 };
 
+/** Reused, since fresh memory costs more than the read that fills it. A copy holds until the next. */
+let copy = Buffer.alloc(0);
+
 /**
  * The bytes of a plain or embedded path, if they already are a well-formed mono file of this codec, such as `encodeAudio`
  * would make. Only the file's ends are checked: decoding it is what finds damage between them.
@@ -51,7 +54,10 @@ export function copyableFile(path: string, codec: AudioCodec): Piece | null {
   let file: AudioFile | undefined;
   try {
     file = new AudioFile(container, embedded);
-    return isWellFormed[codec](file) ? file.bytes(0, file.sizeBytes) : null;
+    if (!isWellFormed[codec](file)) return null;
+    if (copy.length < file.sizeBytes) copy = Buffer.allocUnsafeSlow(file.sizeBytes);
+    file.fill(copy.subarray(0, file.sizeBytes), 0);
+    return copy.subarray(0, file.sizeBytes);
   } catch (error) {
     if (error instanceof AudioError) return null;
     throw error;

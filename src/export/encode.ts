@@ -1,8 +1,8 @@
 // From a clip's file to a record's bytes. Runs in workers.
+import { measureAudio } from '../audio/decode.ts';
 import { copyableFile, encodeAudio } from '../audio/encode.ts';
 import { waveformPeaks } from '../audio/peaks.ts';
 import { hubertCrop } from '../batching/crop.ts';
-import { writeNpz } from '../formats/npz/write.ts';
 import { clipWriters } from '../formats/writers.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { cropToLength, featuresOf, loadTrimmed, randomFor, type Pass } from '../recipes/prepare.ts';
@@ -24,8 +24,8 @@ export interface RecordOrder {
 export type Outcome = Reason | { sampleCount: number; note: unknown };
 
 /** Audio that mixing to mono or storing in 16 bits would ruin. Lossy codecs and resampling overshoot, but by far less. */
-function levelProblem(samples: Float32Array, channels: number, { isFloat }: ClipOrder): Reason | null {
-  if (!isFloat && channels === 1) return null;
+function levelProblem(samples: Float32Array, channels: number, { encoding }: ClipOrder): Reason | null {
+  if (!encoding.includes('pcm_f') && channels === 1) return null;
   const { min, max } = waveformPeaks(samples, 1);
   const peak = Math.max(max[0]!, -min[0]!);
   if (peak > 2)
@@ -71,6 +71,29 @@ function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, samples: 
   };
 }
 
+/** A whole 16-bit WAV file that is already as it should be. Any bytes are valid samples there, so it needs no decoding. */
+async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettings): Promise<Example | null> {
+  const { span } = clip;
+  const { sampleRateHz, trimSilence, trimZeros, cropSamples } = recipe.audio;
+  const isWhole =
+    span.startSeconds === 0 && span.durationSeconds === null && !trimSilence && !trimZeros && !cropSamples;
+  if (store !== 'audio' || codec !== 'wav' || !isWhole || clip.encoding !== 'wav/pcm_s16le') return null;
+  const info = await measureAudio(span.path).catch(() => null);
+  if (info?.sampleRateHz !== sampleRateHz || lengthProblem(recipe, info.sampleCount, clip)) return null;
+  const file = copyableFile(span.path, codec);
+  return (
+    file && {
+      clip,
+      sampleRateHz,
+      sampleCount: info.sampleCount,
+      samples: null,
+      audio: () => Promise.resolve(file),
+      features: null,
+      secondFeatures: null,
+    }
+  );
+}
+
 export async function encodeClip(
   output: RecordOutput,
   { shard, pass, clips }: RecordOrder,
@@ -79,7 +102,13 @@ export async function encodeClip(
   const { recipe, store, codec } = settings;
   const writer = clipWriters[settings.format as keyof typeof clipWriters];
   const clip = clips[0]!;
-  // Even audio that is copied is decoded first, so that no damaged file reaches a trainer.
+  const write = async (example: Example): Promise<Outcome[]> => [
+    { sampleCount: example.sampleCount, note: (await writer.encode(output, example, shard, settings)) ?? null },
+  ];
+  const plain = !writer.plainWav && (await plainCopy(clip, settings));
+  if (plain) return write(plain);
+
+  // Compressed audio is decoded even when it is copied, so that no damaged file reaches a trainer.
   const waveform = await loadWaveform(recipe, clip, pass);
   if ('code' in waveform) return [waveform];
   let example: Example;
@@ -94,7 +123,7 @@ export async function encodeClip(
       (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
       encodeAudio(waveform.samples, example.sampleRateHz, codec);
   }
-  return [{ sampleCount: example.sampleCount, note: (await writer.encode(output, example, shard, settings)) ?? null }];
+  return write(example);
 }
 
 export async function encodeBatch(
@@ -135,6 +164,8 @@ export async function encodeBatch(
     examples.push(example);
     return { sampleCount: samples.length, note: null };
   });
+  // Loading the zip library would cost every other export a hundredth of a second.
+  const { writeNpz } = await import('../formats/npz/archive.ts');
   if (examples.length > 0) writeNpz(output.stream('batch'), batchTensors(examples, recipe, settings.blankId));
   return outcomes;
 }

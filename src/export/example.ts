@@ -9,8 +9,8 @@ export interface ClipOrder extends Targets {
   /** Stands for the id in file names: 1 to 80 ASCII letters, digits, "_" and "-", unique in the export in any letter case. It is the id, where that is such a name. */
   key: string;
   span: AudioSpan;
-  /** Its file holds float samples, which can be on any scale. */
-  isFloat: boolean;
+  /** As measured, such as "wav/pcm_s16le". */
+  encoding: string;
   /** These four are empty where they are not set. */
   text: string;
   speaker: string;
@@ -25,6 +25,7 @@ export interface Example {
   clip: ClipOrder;
   sampleRateHz: number;
   sampleCount: number;
+  /** Also null where a file is copied without being decoded, which `plainWav` rules out. */
   samples: Float32Array | null;
   /** A whole audio file in the export's codec: the source's own bytes, where nothing had to change. Use it at once. */
   audio: (() => Promise<Piece>) | null;

@@ -32,7 +32,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
       id,
       key: keys[member]!,
       span: spanOf(clip),
-      isFloat: /pcm_f/.test(clip.encoding ?? ''),
+      encoding: clip.encoding!,
       text: text ?? '',
       speaker: speaker ?? '',
       split: split ?? '',

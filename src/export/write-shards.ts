@@ -12,6 +12,9 @@ import { StagedShard, type Receipt } from './staged-shard.ts';
 /** Workers that keep dying, with no clip to blame, are being killed from outside. */
 const MOST_ATTEMPTS = 20;
 
+/** The most that an interruption can leave half written. */
+const MOST_OPEN_SHARDS = 8;
+
 interface PlannedRecord {
   planned: PlannedShard;
   members: number[];
@@ -25,6 +28,19 @@ function crashed({ members }: PlannedRecord): EncodedRecord {
   };
 }
 
+/** Runs of records from several shards in turn. The system lets one process at a time write to a file, so workers need several. */
+function interleaved(shards: PlannedShard[], runLength: number, atOnce: number): PlannedRecord[] {
+  const records: PlannedRecord[] = [];
+  const open: { planned: PlannedShard; done: number }[] = [];
+  for (let next = 0; next < shards.length || open.length > 0;) {
+    while (open.length < atOnce && next < shards.length) open.push({ planned: shards[next++]!, done: 0 });
+    const { planned, done } = open.shift()!;
+    for (const member of planned.members.slice(done, done + runLength)) records.push({ planned, members: [member] });
+    if (done + runLength < planned.members.length) open.push({ planned, done: done + runLength });
+  }
+  return records;
+}
+
 /** Writes each shard into the folder that `folderOf` gives it. No worker is still writing when this settles. */
 export async function writeShards(
   pool: Pool,
@@ -35,11 +51,13 @@ export async function writeShards(
 ): Promise<Map<PlannedShard, Receipt>> {
   const { settings } = plan;
   const isBatched = settings.format === 'npz';
-  const records = shards.flatMap((planned): PlannedRecord[] =>
-    isBatched
-      ? [{ planned, members: planned.members }]
-      : planned.members.map((member) => ({ planned, members: [member] })),
-  );
+  const mostClips = settings.codec === 'opus' && settings.store !== 'features' ? 4 : 64;
+  const chunkSize = isBatched
+    ? 1
+    : Math.min(mostClips, Math.ceil((PARCEL_BYTES * plan.set.clips.length) / plan.estimatedBytes));
+  const records = isBatched
+    ? shards.map((planned) => ({ planned, members: planned.members }))
+    : interleaved(shards, chunkSize, Math.min(pool.size, MOST_OPEN_SHARDS));
 
   async function encode(chunk: PlannedRecord[], isRetry = false) {
     const orders = chunk.map(({ planned: { shard, pass }, members }) => ({
@@ -83,9 +101,9 @@ export async function writeShards(
   const total = shards.reduce((sum, { members }) => sum + members.length, 0);
   let done = 0;
   job.progress(done, total);
-  let current: StagedShard | undefined;
+  const open = new Map<PlannedShard, StagedShard>();
   const chunks = runInOrder(records, {
-    chunkSize: isBatched ? 1 : Math.min(64, Math.ceil((PARCEL_BYTES * plan.set.clips.length) / plan.estimatedBytes)),
+    chunkSize,
     workers: pool.size,
     signal: job.signal,
     run: encode,
@@ -97,8 +115,8 @@ export async function writeShards(
       const placements: Parameters<StagedShard['place']>[1] = [];
       const touched = new Set<StagedShard>();
       for (const [at, record] of chunk.entries()) {
-        if (current?.planned !== record.planned)
-          current = new StagedShard(plan, record.planned, folderOf(record.planned));
+        const current = open.get(record.planned) ?? new StagedShard(plan, record.planned, folderOf(record.planned));
+        open.set(record.planned, current);
         current.place(parcel?.records[at] ?? crashed(record), placements);
         touched.add(current);
         done += record.members.length;
@@ -109,7 +127,9 @@ export async function writeShards(
       track(written);
       for (const shard of touched) {
         shard.writes.push(written);
-        if (shard.isFull) track(shard.finish().then((receipt) => receipts.set(shard.planned, receipt)));
+        if (!shard.isFull) continue;
+        open.delete(shard.planned);
+        track(shard.finish().then((receipt) => receipts.set(shard.planned, receipt)));
       }
       job.progress(done, total);
       if (failures.length > 0) break;

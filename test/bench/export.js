@@ -81,7 +81,7 @@ async function timeEarmark(args, cwd, home) {
   const child = spawn(process.execPath, [cli, ...args], {
     cwd,
     env: { ...process.env, EARMARK_HOME: home },
-    stdio: ['ignore', 'ignore', 'inherit'],
+    stdio: 'ignore',
   });
   const peakBytes = watchMemory(child.pid);
   const [code] = await once(child, 'exit');

@@ -1,7 +1,7 @@
 """The corpus for the export benchmark, and the tuned script and Lhotse's Shar writer that Earmark is measured against.
 
-Both are given every advantage: a process for each core, with imports and start-up left out of the time. The script
-writes bare arrays with no container, checksum or report, and Lhotse has measured its files before the clock starts.
+Both start from the same manifest as Earmark and have a process for each core, with their imports and start-up left out
+of the time. The script writes bare arrays, with no container, checksum or report.
 """
 
 import json
@@ -68,16 +68,13 @@ def write_shar(codec, manifest, out, rank, size, barrier):
     from lhotse.shar import SharWriter
 
     torch.set_num_threads(1)
-    cuts = []
-    for line in manifest.read_text().splitlines()[rank::size]:
-        row = json.loads(line)
-        cut = Recording.from_file(manifest.parent / row["audio_filepath"]).to_cut()
-        cut.supervisions = [SupervisionSegment(cut.id, cut.recording_id, 0, cut.duration, text=row["text"])]
-        cuts.append(cut)
     (out / str(rank)).mkdir()
     barrier.wait()
     with SharWriter(out / str(rank), fields={"recording": codec}) as writer:
-        for cut in cuts:
+        for line in manifest.read_text().splitlines()[rank::size]:
+            row = json.loads(line)
+            cut = Recording.from_file(manifest.parent / row["audio_filepath"]).to_cut()
+            cut.supervisions = [SupervisionSegment(cut.id, cut.recording_id, 0, cut.duration, text=row["text"])]
             writer.write(cut)
     barrier.wait()
 

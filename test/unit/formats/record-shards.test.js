@@ -10,7 +10,7 @@ import { bytesOf } from '../../../src/export/byte-sink.ts';
 import { featurePresets } from '../../../src/features/presets.ts';
 import { nemoTarredWriter } from '../../../src/formats/nemo-tarred/write.ts';
 import { npyPieces } from '../../../src/formats/npz/npy.ts';
-import { writeNpz } from '../../../src/formats/npz/write.ts';
+import { writeNpz } from '../../../src/formats/npz/archive.ts';
 import { readMetadata } from '../../../src/formats/parquet/chunks.ts';
 import { parquetWriter } from '../../../src/formats/parquet/write.ts';
 import { sharWriter } from '../../../src/formats/shar/write.ts';
