@@ -44,6 +44,9 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   await refuseEmptySelection(dataset, request);
   if (request.format === 'source') return exportManifests(dataset, request, job);
 
+  const pool = dataset.runtime.background;
+  // The workers would otherwise stand idle during planning.
+  for (let worker = 0; worker < pool.size; worker++) pool.run('rehearse', request.recipe).catch(() => {});
   await trimmedLengths(dataset, request.recipe, request.filter, job.signal);
   // No edit may land between building the alphabet and choosing the clips, or the two could disagree.
   const { vocabulary, plan } = await dataset.holdingEdits(async () => {
@@ -52,7 +55,6 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
     return { vocabulary, plan: await planExport(dataset, vocabulary, set, request) };
   });
   const { settings } = plan;
-  const pool = dataset.runtime.background;
   const destination = await inspectDestination(
     dataset,
     settings.folder,

@@ -11,12 +11,13 @@ import {
 } from '../inspect/clip-tasks.ts';
 import { measureFiles } from '../project/measure-task.ts';
 import { stampOf } from '../project/stamp.ts';
-import { trimmedLengths } from '../recipes/prepare.ts';
+import { rehearse, trimmedLengths } from '../recipes/prepare.ts';
 
 /** Everything that a worker process can do. Arguments and results are plain data. */
 export const tasks = {
   measureFiles,
   trimmedLengths,
+  rehearse,
   encodeParcel,
   writeParcel,
   checksumFiles,

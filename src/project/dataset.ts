@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { basename, extname, join, resolve, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { readSource, sourceName } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
@@ -113,13 +114,7 @@ export class Dataset {
       this.phase = 'measuring';
       try {
         await this.run('Measuring audio', 'files', (job) =>
-          measureClips(
-            this.catalogue,
-            this.runtime.background,
-            cacheFile,
-            job,
-            (work) => void (this.savingCache = work),
-          ),
+          measureClips(this.catalogue, this.runtime.background, cacheFile, job, (save) => this.saveCacheSoon(save)),
         );
       } catch (error) {
         this.measured = null;
@@ -286,6 +281,11 @@ export class Dataset {
     } finally {
       this.phase = 'ready';
     }
+  }
+
+  /** Whoever waited for the measurements goes first. Closing saves at once. */
+  private saveCacheSoon(save: () => Promise<void>): void {
+    this.savingCache = sleep(500, null, { signal: this.closing.signal }).then(save, save);
   }
 
   private watch(path: string): void {

@@ -33,7 +33,7 @@ export async function measureClips(
   pool: Pool,
   cacheFile: string,
   job: Job,
-  inBackground: (work: Promise<void>) => void,
+  later: (work: () => Promise<void>) => void,
 ): Promise<void> {
   const clipsByPath = new Map<string, ClipToMeasure[]>();
   let unpublished: ClipMeasurement[] = [];
@@ -82,7 +82,7 @@ export async function measureClips(
     }
   } finally {
     await catalogue.applyMeasurements(unpublished);
-    if (cacheChanged) inBackground(writeCache(catalogue.database, cacheFile, [...cache.values()]));
+    if (cacheChanged) later(() => writeCache(catalogue.database, cacheFile, [...cache.values()]));
   }
 }
 

@@ -84,6 +84,11 @@ export function featuresOf(
   return { features: { data: first.data.subarray(0, groups * width), shape: [groups, width] }, secondFeatures };
 }
 
+/** Computes a few seconds of features for nothing, so that their tables are built and their kernels compiled. */
+export function rehearse(recipe: Recipe): void {
+  for (let round = 0; round < 4; round++) featuresOf(recipe, new Float32Array(recipe.audio.sampleRateHz * 2));
+}
+
 export async function trimmedLengths({
   recipe,
   spans,
