@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import type { BatchingSettings } from '../../src/batching/settings.ts';
+import { switchSampler } from '../../src/batching/switch-sampler.ts';
 import { useDataset } from '../engine/status.ts';
 import type { QuestionOf } from '../engine/use-engine.ts';
 import { conditionsOf, PICKED, useClipList } from '../state/clip-list.ts';
@@ -32,7 +33,9 @@ export const useTrial = createDatasetStore<Trial>({
 export const changeTrial = (change: Partial<Trial>) => useTrial.setState({ ...change, batch: null });
 
 export function trySettings(settings: Partial<Record<keyof BatchingSettings, unknown>>): void {
-  changeTrial({ overrides: { ...useTrial.getState().overrides, ...settings } });
+  const { overrides } = useTrial.getState();
+  const implied = typeof settings.sampler === 'string' ? switchSampler(overrides.sampler, settings.sampler) : {};
+  changeTrial({ overrides: { ...overrides, ...implied, ...settings } });
 }
 
 /** The settings on trial that differ from the recipe's. */

@@ -11,9 +11,12 @@ import { Callout } from '../ui/states.tsx';
 
 export function SaveDialog({ onClose }: { onClose: () => void }) {
   const { key: dataset, recipe } = useDataset();
-  const [typed, setTyped] = useState(recipe.name);
+  const choices = useRecipes().data?.choices;
+  // A built-in recipe's own name would only be refused.
+  const isPreset = choices?.some((choice) => choice.name === recipe.name && choice.preset);
+  const [typed, setTyped] = useState(isPreset ? `my-${recipe.name}` : recipe.name);
   const name = typed.trim();
-  const replaces = useRecipes().data?.choices.some((choice) => choice.name === name && !choice.preset);
+  const replaces = choices?.some((choice) => choice.name === name && !choice.preset);
   const save = useMutation({
     mutationFn: () => inTurn(() => api('saveRecipe', { dataset, name })),
     onSuccess() {

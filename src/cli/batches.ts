@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { BucketPlan } from '../batching/planner.ts';
 import { batchingSchema } from '../batching/settings.ts';
 import type { EpochTotals } from '../batching/summary.ts';
+import { switchSampler } from '../batching/switch-sampler.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
@@ -86,7 +87,7 @@ function applyFlags(
   const changed = withBatching(recipe, {
     ...Object.fromEntries(given),
     ...(buckets && { bucketEdgesSeconds: null }),
-    sampler: sampler ?? impliedSampler,
+    ...switchSampler(recipe.batching.sampler, sampler ?? impliedSampler),
   });
   if (compare || plan) return changed;
   for (const [key] of given) {

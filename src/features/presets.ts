@@ -102,5 +102,3 @@ export const featurePresets = {
   whisper: whisper(80),
   'whisper-128': whisper(128),
 } satisfies Record<string, FeatureSettings>;
-
-export type FeaturePresetName = keyof typeof featurePresets;

@@ -2,6 +2,8 @@
 import { planBuckets, type BucketPlan } from '../batching/planner.ts';
 import { samplers, type BatchingSettings } from '../batching/settings.ts';
 import { summariseEpoch, type BatchSummary, type EpochTotals } from '../batching/summary.ts';
+import { switchSampler } from '../batching/switch-sampler.ts';
+import { withBatching } from './parse.ts';
 import type { Pass } from './prepare.ts';
 import type { Recipe } from './schema.ts';
 import { planGroups, type TrainingSet } from './training-set.ts';
@@ -62,7 +64,7 @@ export async function compareSamplers(set: TrainingSet, recipe: Recipe, pass: Pa
     await new Promise(setImmediate);
     results.push({
       sampler,
-      totals: planAndSummarise(set, { ...recipe, batching: { ...recipe.batching, sampler } }, pass).totals,
+      totals: planAndSummarise(set, withBatching(recipe, switchSampler(recipe.batching.sampler, sampler)), pass).totals,
     });
   }
   return results;

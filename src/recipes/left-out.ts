@@ -26,7 +26,7 @@ const titles = {
   'channels-cancel': 'Channels mix to silence',
   'no-audio': 'Only features are stored',
   'cannot-hold': 'The format cannot hold it',
-  'last-batch': 'In the dropped last batch',
+  'last-batch': 'Short last batch',
   'over-limit': 'Past the limit on clips',
 } satisfies Record<ClipProblemCode, string> & Record<string, string>;
 

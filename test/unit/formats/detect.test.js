@@ -131,7 +131,7 @@ describe('refusing', () => {
   });
 
   test('a missing path, and a folder with nothing to read', async () => {
-    const root = makeFolder({ 'notes/todo.txt': 'record something', '._a.wav': '' });
+    const root = makeFolder({ 'notes/ideas.txt': 'record something', '._a.wav': '' });
     await expect(detectSources(join(root, 'none'))).rejects.toThrow('no such file or folder');
     await expect(detectSources(root)).rejects.toThrow('no audio files');
   });

@@ -14,7 +14,7 @@ export async function openAll(path) {
     }
   }
   const causes = problems.map(({ file, line, message }) => `${file.split(/[\\/]/).at(-1)}:${line} ${message}`);
-  return { sources, clips, causes, ids: clips.map(({ id }) => id) };
+  return { sources, clips, problems, causes, ids: clips.map(({ id }) => id) };
 }
 
 /** Rewrites the one source in a folder with `edits`, which give a new text or false by id, and opens the result. */

@@ -2,22 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readPathBytes } from '../../../src/audio/embedded.ts';
 import { ByteSink } from '../../../src/export/byte-sink.ts';
-import { detectSources } from '../../../src/formats/detect.ts';
-import { readSource } from '../../../src/formats/read.ts';
 import { writeFile } from '../../support/fixtures.js';
+import { openAll } from './opened.js';
 
 /** Every clip and problem of a path, over all its sources. */
 export async function openShards(path) {
-  const sources = await detectSources(path);
-  const [clips, problems] = [[], []];
-  for (const source of sources) {
-    for await (const batch of readSource(source)) {
-      clips.push(...batch.clips);
-      problems.push(...batch.problems);
-    }
-  }
+  const { sources, clips, problems, ids } = await openAll(path);
   const messages = problems.map(({ message }) => message);
-  return { format: sources[0].format, clips, problems, messages, ids: clips.map(({ id }) => id) };
+  return { format: sources[0].format, clips, problems, messages, ids };
 }
 
 export const bytesAt = async (path) => Buffer.from(await readPathBytes(path));
