@@ -1,6 +1,7 @@
 // Samples returned here are views of kernel memory, valid until the next decode; `slice()` them to keep them.
 // A process therefore awaits one call at a time.
-import { Scratch } from '../kernels/memory.ts';
+import { kernels } from '../kernels/kernels.ts';
+import { addressOf, Scratch } from '../kernels/memory.ts';
 import type { AudioFile } from './audio-file.ts';
 import { identifyContainer } from './containers.ts';
 import { openAudioFile } from './embedded.ts';
@@ -19,6 +20,9 @@ export type { AudioInfo, MonoAudio };
 
 export interface AudioSpan extends ChannelSpan {
   path: string;
+  /** Instructions from a fix: the offset is subtracted, and then the gain is applied. */
+  gainDb?: number;
+  dcOffset?: number;
 }
 
 export interface LoadedClip {
@@ -57,6 +61,13 @@ async function withSource<T>(path: string, use: (source: AudioSource, file: Audi
   }
 }
 
+function adjusted(audio: MonoAudio, { gainDb = 0, dcOffset = 0 }: AudioSpan): MonoAudio {
+  if (gainDb === 0 && dcOffset === 0) return audio;
+  const { samples } = audio;
+  kernels().clampScale(addressOf(samples), samples.length, -dcOffset, 10 ** (gainDb / 20), -Infinity, Infinity);
+  return { ...audio, isWhole: false };
+}
+
 /** Reads the header of PCM, and the first and last frames of anything that can seek. Damage between them shows on decoding. */
 export function measureAudio(path: string): Promise<AudioInfo> {
   return withSource(path, (source) => source.measure());
@@ -64,13 +75,13 @@ export function measureAudio(path: string): Promise<AudioInfo> {
 
 /** A span at the file's own rate, as one channel with full scale at 1. */
 export function decodeMono(span: AudioSpan): Promise<MonoAudio> {
-  return withSource(span.path, (source) => source.decode(span));
+  return withSource(span.path, (source) => adjusted(source.decode(span), span));
 }
 
 /** A span as mono at `sampleRateHz`. */
 export function loadClip(span: AudioSpan, sampleRateHz: number): Promise<LoadedClip> {
   return withSource(span.path, (reader, file) => {
-    const { samples, ...source } = reader.decode(span);
+    const { samples, ...source } = adjusted(reader.decode(span), span);
     const decodedHz = source.sampleRateHz;
     return {
       samples: decodedHz === sampleRateHz ? samples : resampleInto(resampled, samples, decodedHz, sampleRateHz),

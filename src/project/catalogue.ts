@@ -1,11 +1,12 @@
 import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import type { SourceClip } from '../formats/source.ts';
+import { applyEdits, EDIT_TABLES_SQL } from './apply-edits.ts';
+import type { ClipEdits } from './changes.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
 import { columnDefinitions, Database } from './database.ts';
 import { filterSql, flagSql } from './filter-sql.ts';
 import type { Condition, numberFields, textFields } from './filter.ts';
-import type { ClipEdits } from './journal.ts';
 
 export interface Sort {
   field: (typeof numberFields)[number] | (typeof textFields)[number];
@@ -14,8 +15,10 @@ export interface Sort {
 
 /** A clip with what only the engine needs. */
 export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeatures'> {
-  /** Position in the source's order. */
+  /** Names the row while the dataset is open: its position in the source, or for a piece that was cut, a negative number. */
   n: number;
+  /** The position of its row in the source, which pieces share with the clip that they were cut from. */
+  place: number;
   /** Which of the dataset's sources lists it, and its id there, which is what that source's journal uses. */
   source: number;
   key: string;
@@ -26,7 +29,8 @@ export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeature
   statedSeconds: number | null;
   /** Null when it is the source's own path. */
   file: string | null;
-  /** These two are JSON. */
+  /** These three are JSON. `accepted` holds a digest of the clip for the code of each finding that was accepted. */
+  accepted: string | null;
   extra: string | null;
   features: string | null;
 }
@@ -37,6 +41,8 @@ export interface ClipMeasurement {
   sampleRate?: number;
   channels?: number;
   encoding?: string;
+  /** Of the whole file, which lets a new span be measured without opening it. */
+  fileSamples?: number;
   problem?: string;
   problemCode?: ClipProblemCode;
 }
@@ -67,21 +73,38 @@ const measuredColumns = {
   sampleRate: 'INTEGER',
   channels: 'INTEGER',
   encoding: 'VARCHAR',
+  fileSamples: 'DOUBLE',
   problem: 'VARCHAR',
   problemCode: 'VARCHAR',
 };
 const editColumns = {
+  place: 'INTEGER',
   key: 'VARCHAR',
   sourceId: 'VARCHAR',
   sourceText: 'VARCHAR',
-  excluded: 'BOOLEAN',
-  conflict: 'BOOLEAN',
+  gainDb: 'DOUBLE',
+  dcOffset: 'DOUBLE',
+  accepted: 'VARCHAR',
+  ...Object.fromEntries(
+    ['excluded', 'conflict', 'adjusted', 'hidden', 'unmeasured'].map((name) => [name, 'BOOLEAN DEFAULT false']),
+  ),
 };
 
-const orderSql = (sort: Sort | null) =>
-  sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, n` : 'n';
+export const spanColumns = ['audio', 'start', 'spanSeconds', 'channel', 'gainDb', 'dcOffset'] as const;
+/** What `scan` and `select` give. */
+export type Selected<K extends keyof ClipRow> = Pick<ClipRow, K | 'n' | 'place' | 'start'>;
 
-/** The table of clips, with edits and measurements applied. It lives in memory and is rebuilt on every open. */
+/** Pieces stand where the clip that they were cut from stood, in the order of time. */
+const SOURCE_ORDER = 'place, start, abs(n)';
+const inSourceOrder = (a: Selected<'n'>, b: Selected<'n'>) =>
+  a.place - b.place || a.start - b.start || Math.abs(a.n) - Math.abs(b.n);
+const orderSql = (sort: Sort | null) =>
+  sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ${SOURCE_ORDER}` : SOURCE_ORDER;
+
+/**
+ * The clips, with edits and measurements applied. It lives in memory and is rebuilt on every open. The table `listed`
+ * also has the rows that cuts have replaced, and the view `clips` hides them.
+ */
 export class Catalogue {
   /** Rises with every change. */
   revision = 0;
@@ -91,9 +114,11 @@ export class Catalogue {
 
   static async create(): Promise<Catalogue> {
     const database = await Database.open();
-    await database.all(
-      `CREATE TABLE clips (${columnDefinitions({ ...sourceColumns, ...measuredColumns, ...editColumns })})`,
-    );
+    await database.all(`
+      CREATE TABLE listed (${columnDefinitions({ ...sourceColumns, ...measuredColumns, ...editColumns })});
+      CREATE VIEW clips AS FROM listed WHERE NOT hidden;
+      CREATE TABLE findings (n INTEGER, code VARCHAR, severity VARCHAR, isAccepted BOOLEAN);
+      ${EDIT_TABLES_SQL}`);
     return new Catalogue(database);
   }
 
@@ -117,8 +142,8 @@ export class Catalogue {
       channel: clip.channel,
       features: clip.features && JSON.stringify(clip.features),
     }));
-    const unedited = 'id AS key, text AS sourceText, false AS excluded, false AS conflict';
-    await this.database.withRows(`INSERT INTO clips BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
+    const unedited = 'n AS place, id AS key, text AS sourceText';
+    await this.database.withRows(`INSERT INTO listed BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
     this.revision++;
   }
 
@@ -128,42 +153,38 @@ export class Catalogue {
    */
   async separateDuplicates(): Promise<void> {
     const repeats = await this.database.one<{ any: boolean }>(
-      'SELECT count(DISTINCT id) < count(*) AS "any" FROM clips',
+      'SELECT count(DISTINCT id) < count(*) AS "any" FROM listed',
     );
     if (!repeats.any) return;
+    // Edits that were applied while the rows came in may belong to keys that are about to change.
+    const edited = await this.database.all<{ source: number; keys: string[] }>(
+      'SELECT source, list(key) AS keys FROM listed WHERE n IN (SELECT n FROM originals) GROUP BY source',
+    );
+    for (const { source, keys } of edited)
+      await this.applyEdits(
+        source,
+        keys.map((key) => [key, null]),
+      );
     await this.database.all(`
-      UPDATE clips SET sourceId = clips.key, key = renamed.key, id = renamed.key, text = sourceText, excluded = false, conflict = false FROM (
+      DELETE FROM listed WHERE n < 0;
+      UPDATE listed SET sourceId = listed.key, key = renamed.key, id = renamed.key FROM (
         SELECT n, key || '#' || left(sha256(coalesce(sourceText, '')), 6) || coalesce('-' || nullif(
           row_number() OVER (PARTITION BY source, key, left(sha256(coalesce(sourceText, '')), 6) ORDER BY n), 1), '') AS key
-        FROM clips QUALIFY count(*) OVER (PARTITION BY source, clips.key) > 1
-      ) renamed WHERE clips.n = renamed.n`);
-    await this.database.all(`
-      UPDATE clips SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM clips GROUP BY key HAVING count(*) > 1)`);
+        FROM listed QUALIFY count(*) OVER (PARTITION BY source, listed.key) > 1
+      ) renamed WHERE listed.n = renamed.n;
+      UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1)`);
     this.revision++;
   }
 
   async applyEdits(source: number, edits: [key: string, edits: ClipEdits | null][]): Promise<void> {
     if (edits.length === 0) return;
-    await this.database.withRows(
-      `UPDATE clips SET
-         text = coalesce(e.newText, sourceText),
-         excluded = e.isExcluded,
-         conflict = coalesce(e.newText IS DISTINCT FROM sourceText AND e.newText IS NOT NULL AND e.oldSource IS DISTINCT FROM sourceText, false)
-       FROM incoming e WHERE clips.source = ${source} AND clips.key = e.key`,
-      { key: 'VARCHAR', newText: 'VARCHAR', oldSource: 'VARCHAR', isExcluded: 'BOOLEAN' },
-      edits.map(([key, edit]) => ({
-        key,
-        newText: edit?.text?.to,
-        oldSource: edit?.text?.source,
-        isExcluded: edit?.excluded ?? false,
-      })),
-    );
+    await applyEdits(this.database, source, edits);
     this.revision++;
   }
 
   async applyMeasurements(measurements: ClipMeasurement[]): Promise<void> {
     const assignments = Object.keys(measuredColumns).map((name) => `"${name}" = m."${name}"`);
-    const sql = `UPDATE clips SET ${assignments.join(', ')} FROM incoming m WHERE clips.n = m.n`;
+    const sql = `UPDATE listed SET ${assignments.join(', ')} FROM incoming m WHERE listed.n = m.n`;
     for (let start = 0; start < measurements.length; start += SCAN_ROWS) {
       await this.database.withRows(
         sql,
@@ -178,19 +199,17 @@ export class Catalogue {
   async *scan<K extends keyof ClipRow>(
     columns: readonly K[],
     filter: Condition[] = [],
-  ): AsyncGenerator<Pick<ClipRow, K | 'n'>[]> {
+    table: 'clips' | 'listed' = 'clips',
+  ): AsyncGenerator<Selected<K>[]> {
     const { where, parameters } = filterSql(filter);
-    const names = [...new Set(['n', ...columns])];
+    const names = [...new Set(['n', 'place', 'start', ...columns])];
     for (let start = 0; start < this.count; start += SCAN_ROWS) {
-      const from = `clips WHERE n >= ${start} AND n < ${start + SCAN_ROWS} AND ${where}`;
-      yield (await this.database.manyRows<Pick<ClipRow, K | 'n'>>(names, from, parameters)).sort((a, b) => a.n - b.n);
+      const from = `${table} WHERE place >= ${start} AND place < ${start + SCAN_ROWS} AND ${where}`;
+      yield (await this.database.manyRows<Selected<K>>(names, from, parameters)).sort(inSourceOrder);
     }
   }
 
-  async select<K extends keyof ClipRow>(
-    columns: readonly K[],
-    filter: Condition[] = [],
-  ): Promise<Pick<ClipRow, K | 'n'>[]> {
+  async select<K extends keyof ClipRow>(columns: readonly K[], filter: Condition[] = []): Promise<Selected<K>[]> {
     const all = [];
     for await (const rows of this.scan(columns, filter)) for (const row of rows) all.push(row);
     return all;
@@ -204,10 +223,10 @@ export class Catalogue {
   }
 
   async get(id: string): Promise<ClipRow> {
-    const [clip] = await this.database.all<ClipRow>('SELECT * FROM clips WHERE id = $1 ORDER BY n LIMIT 1', [id]);
+    const [clip] = await this.database.all<ClipRow>('SELECT * FROM clips WHERE id = $1 LIMIT 1', [id]);
     if (clip) return clip;
     const similar = await this.database.all<{ id: string }>(
-      'SELECT id FROM clips WHERE contains(id, $1) OR contains($1, id) ORDER BY n LIMIT 3',
+      'SELECT id FROM clips WHERE contains(id, $1) OR contains($1, id) ORDER BY place, start LIMIT 3',
       [id],
     );
     const hint = similar.length > 0 ? ` Did you mean ${similar.map((row) => `"${row.id}"`).join(' or ')}?` : '';
@@ -243,10 +262,10 @@ export class Catalogue {
   }
 
   /** Maps a source's keys to ids. A key that no clip has is absent. */
-  async idsOf(source: number, keys: string[]): Promise<Map<string, string>> {
+  async idsOf(source: number, keys: string[], table: 'clips' | 'listed' = 'clips'): Promise<Map<string, string>> {
     if (keys.length === 0) return new Map();
     const rows = await this.database.all<{ key: string; id: string }>(
-      `SELECT key, id FROM clips WHERE source = ${source} AND key IN (SELECT unnest(from_json($1, '["VARCHAR"]')))`,
+      `SELECT key, id FROM ${table} WHERE source = ${source} AND key IN (SELECT unnest(from_json($1, '["VARCHAR"]')))`,
       [JSON.stringify(keys)],
     );
     return new Map(rows.map(({ key, id }) => [key, id]));
@@ -255,7 +274,9 @@ export class Catalogue {
 
 export const NO_AUDIO = 'The dataset holds only features for this clip, and no audio.';
 
-export function spanOf(clip: Pick<ClipRow, 'audio' | 'start' | 'spanSeconds' | 'channel'>): AudioSpan {
+export function spanOf(clip: Pick<ClipRow, (typeof spanColumns)[number]>): AudioSpan {
   if (clip.audio === null) throw new UserError('bad-clip', NO_AUDIO);
-  return { path: clip.audio, startSeconds: clip.start, durationSeconds: clip.spanSeconds, channel: clip.channel };
+  const { audio, start, spanSeconds, channel, gainDb, dcOffset } = clip;
+  const span = { path: audio, startSeconds: start, durationSeconds: spanSeconds, channel };
+  return gainDb === null && dcOffset === null ? span : { ...span, gainDb: gainDb ?? 0, dcOffset: dcOffset ?? 0 };
 }

@@ -10,6 +10,11 @@ export interface Clip {
   audio: string | null;
   /** The one channel that is used, from 0. Null when all are mixed. */
   channel: number | null;
+  /** What a fix adds to the level, and first subtracts from every sample. Null for none. */
+  gainDb: number | null;
+  dcOffset: number | null;
+  /** An edit has changed more than its transcript: its audio, speaker, label or split. */
+  adjusted: boolean;
   hasStoredFeatures: boolean;
   /** Seconds into the audio file. */
   start: number;

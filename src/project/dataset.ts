@@ -13,9 +13,10 @@ import { Catalogue, type ClipRow } from './catalogue.ts';
 import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
 import { findProjects, type OpenOptions } from './find-projects.ts';
-import type { Change, Edit } from './journal.ts';
+import { Editor } from './editor.ts';
+import type { Journal } from './journal.ts';
 import { stampOf } from './stamp.ts';
-import { measureClips } from './measure.ts';
+import { measureClips, measureEditedSpans } from './measure.ts';
 import type { Project } from './project.ts';
 import { relocated } from './relocate.ts';
 
@@ -24,12 +25,6 @@ const MEASUREMENTS_FILE = 'measurements-1.parquet';
 
 /** How many of a source's files are watched for changes. */
 const MOST_WATCHED = 100;
-
-export interface EditResult {
-  description: string;
-  /** Empty when there was nothing to do. */
-  ids: string[];
-}
 
 /**
  * One or more sources, open: their clips with edits applied. Each source keeps its own project, so an edit holds
@@ -41,8 +36,12 @@ export class Dataset {
   /** Settles when every row is in. It rejects if a source could not be read to its end. */
   readonly read: Promise<void>;
   phase: 'reading' | 'measuring' | 'ready' = 'reading';
-  /** Rises when transcripts or exclusions change, but not while measuring. */
+  /** Rises with every edit, but not while measuring. */
   editRevision = 0;
+  readonly editor: Editor;
+  /** Told of the clips whose edits have changed, by their source and keys. */
+  onEdits: ((source: number, keys: string[]) => void) | null = null;
+  private isMeasured = false;
   private readonly firstRows: Promise<void>;
   private measured: Promise<void> | null = null;
   /** The size and time that each manifest had when it was read. */
@@ -61,6 +60,15 @@ export class Dataset {
     /** What opens the same projects again. */
     readonly pathsToOpen: string[],
   ) {
+    this.editor = new Editor({
+      projects,
+      catalogue,
+      exclusively: async (work) => {
+        await this.read;
+        const catchUp = () => this.catchUpNow();
+        return this.inTurn(() => catchUp().then(() => work(catchUp)));
+      },
+    });
     let onRows = () => {};
     const someRows = new Promise<void>((resolve) => (onRows = resolve));
     this.read = this.run('Reading', 'rows', (job) => this.readSources(job, onRows));
@@ -116,6 +124,10 @@ export class Dataset {
         await this.run('Measuring audio', 'files', (job) =>
           measureClips(this.catalogue, this.runtime.background, cacheFile, job, (save) => this.saveCacheSoon(save)),
         );
+        await this.inTurn(async () => {
+          await measureEditedSpans(this.catalogue);
+          this.isMeasured = true;
+        });
       } catch (error) {
         this.measured = null;
         if (!isCancellation(error)) this.failure = `Measuring stopped: ${messageOf(error)}`;
@@ -146,57 +158,16 @@ export class Dataset {
     return this.inTurn(() => this.catchUpNow().then(work)).finally(() => this.holds--);
   }
 
-  /** One undoable edit, on disk when this resolves. */
-  async edit(id: string, { text, excluded }: { text?: string; excluded?: boolean }): Promise<EditResult> {
-    await this.read;
-    return this.inTurn(async () => {
-      await this.catchUpNow();
-      const clip = await this.catalogue.get(id);
-      const changes: Change[] = [];
-      // Saving the same words again is how a conflict is settled in the edit's favour.
-      if (text !== undefined && (text !== clip.text || clip.conflict)) {
-        changes.push({ clip: clip.key, field: 'text', from: clip.text, to: text, source: clip.sourceText });
-      }
-      if (excluded !== undefined && excluded !== clip.excluded) {
-        changes.push({ clip: clip.key, field: 'excluded', from: clip.excluded, to: excluded });
-      }
-      if (changes.length === 0) return { description: 'Nothing changed', ids: [] };
-      await this.projects[clip.source]!.journal.edit(changes);
-      await this.catchUpNow();
-      return { description: describeChanges(changes), ids: [id] };
-    });
-  }
-
-  async revisit(op: 'undo' | 'redo'): Promise<EditResult> {
-    await this.read;
-    return this.inTurn(async () => {
-      await this.catchUpNow();
-      const next = this.nextTo(op);
-      if (!next) return { description: `Nothing to ${op}`, ids: [] };
-      await this.projects[next.source]!.journal.revisit(op, next.edit);
-      await this.catchUpNow();
-      const keys = [...new Set(next.edit.changes.map(({ clip }) => clip))];
-      const ids = await this.catalogue.idsOf(next.source, keys);
-      return { description: describeChanges(next.edit.changes), ids: keys.map((key) => ids.get(key) ?? key) };
-    });
-  }
-
-  /** What undo or redo would act on. */
-  describeNext(op: 'undo' | 'redo'): string | null {
-    const next = this.nextTo(op);
-    return next ? describeChanges(next.edit.changes) : null;
-  }
-
   /** What is wrong with the projects themselves: damaged journal lines, and edits whose clip has gone. */
   async projectProblems(): Promise<SourceProblem[]> {
     const problems: SourceProblem[] = this.failure
       ? [{ file: this.projects[0].source.path, line: null, message: this.failure }]
       : [];
     for (const [source, { journal }] of this.projects.entries()) {
-      const keys = this.phase === 'reading' ? [] : journal.editedClips().filter((key) => journal.editsOf(key));
-      const known = await this.catalogue.idsOf(source, keys);
+      const keys = this.phase === 'reading' ? [] : journal.editedClips();
+      const known = await this.catalogue.idsOf(source, keys, 'listed');
       problems.push(...journal.problems);
-      for (const key of keys.filter((each) => !known.has(each))) {
+      for (const key of keys.filter((each) => !known.has(each) && isStrandedEdit(journal, each))) {
         const message = `"${key}" was edited, but the source no longer lists it under that id. The edit is kept.`;
         problems.push({ file: journal.path, line: null, message });
       }
@@ -225,6 +196,9 @@ export class Dataset {
     const extra = row.extra === null ? null : (JSON.parse(row.extra) as Clip['extra']);
     const details = {
       channel: row.channel,
+      gainDb: row.gainDb,
+      dcOffset: row.dcOffset,
+      adjusted: row.adjusted,
       hasStoredFeatures: row.features !== null,
       encoding,
       sourceText,
@@ -303,23 +277,14 @@ export class Dataset {
         source,
         keys.map((key) => [key, journal.editsOf(key)]),
       );
+      if (keys.length > 0 && this.isMeasured) await measureEditedSpans(this.catalogue);
+      if (keys.length > 0) this.onEdits?.(source, keys);
       if (keys.length > 0 || which === 'all') this.editRevision++;
     }
   }
-
-  /** With several sources, the most recent of their journals' candidates. */
-  private nextTo(op: 'undo' | 'redo'): { source: number; edit: Edit } | undefined {
-    return this.projects
-      .flatMap(({ journal }, source) => {
-        const edit = op === 'undo' ? journal.nextUndo : journal.nextRedo;
-        return edit ? [{ source, edit }] : [];
-      })
-      .sort((a, b) => Date.parse(b.edit.at) - Date.parse(a.edit.at))[0];
-  }
 }
 
-function describeChanges(changes: Change[]): string {
-  const verbs = changes.map((change) => (change.field === 'text' ? 'edit' : change.to ? 'exclude' : 'include'));
-  const action = [...new Set(verbs)].join(' and ');
-  return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]!.clip}`;
+/** Pieces are not named one by one: the clip that they were cut from stands for them. */
+function isStrandedEdit(journal: Journal, key: string): boolean {
+  return journal.editsOf(key) !== null && !journal.stepsOf(key).some(({ change }) => change.field === 'cut');
 }

@@ -1,8 +1,9 @@
+import { wordPatternSql } from '../text/words.ts';
 import { checkCondition, isNumberField, type Condition, type flags } from './filter.ts';
 
 export const flagSql: Record<(typeof flags)[number], string> = {
   excluded: 'excluded',
-  edited: 'text IS DISTINCT FROM sourceText',
+  edited: '(text IS DISTINCT FROM sourceText OR adjusted)',
   broken: 'problem IS NOT NULL',
   conflict: 'conflict',
   untranscribed: "trim(coalesce(text, '')) = ''",
@@ -17,6 +18,9 @@ export function filterSql(conditions: Condition[]): { where: string; parameters:
 
   const fits = ({ field, op }: Condition, value: string): string => {
     if (field === 'is') return flagSql[value as keyof typeof flagSql];
+    if (field === 'finding')
+      return `n IN (SELECT n FROM findings WHERE NOT isAccepted AND ${bind(value)} IN (code, severity))`;
+    if (field === 'word') return `regexp_matches(text, ${bind(wordPatternSql(value))})`;
     if (field === 'char') return `contains(text, ${bind(value)})`;
     if (field === 'search')
       return `contains(${folded('concat_ws(chr(10), id, text, speaker, label)')}, ${folded(bind(value))})`;
@@ -27,7 +31,8 @@ export function filterSql(conditions: Condition[]): { where: string; parameters:
 
   const clauses = conditions.map(checkCondition).map((condition) => {
     const { field, op, values } = condition;
-    const isTextList = !isNumberField(field) && !['is', 'char', 'search'].includes(field) && op.endsWith('=');
+    const isTextList =
+      !isNumberField(field) && !['is', 'char', 'word', 'finding', 'search'].includes(field) && op.endsWith('=');
     // A batch may name thousands of ids, which is too many for a chain of ORs.
     const any = isTextList
       ? `coalesce("${field}", '') IN (SELECT unnest(from_json(${bind(JSON.stringify(values))}, '["VARCHAR"]')))`

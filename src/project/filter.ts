@@ -3,8 +3,11 @@
 export const numberFields = ['duration', 'start', 'sampleRate', 'channels', 'line'] as const;
 export const textFields = ['id', 'audio', 'text', 'speaker', 'split', 'label', 'encoding', 'problem'] as const;
 export const flags = ['excluded', 'edited', 'broken', 'conflict', 'untranscribed'] as const;
-/** `search` looks in ids, transcripts, speakers and labels; `char` is one exact character of the transcript. */
-export const filterFields = [...numberFields, ...textFields, 'search', 'char', 'is'] as const;
+/**
+ * `search` looks in ids, transcripts, speakers and labels. `char` and `word` are one exact character or word of the
+ * transcript. `finding` is the code or the severity of a finding that has not been accepted.
+ */
+export const filterFields = [...numberFields, ...textFields, 'search', 'char', 'word', 'finding', 'is'] as const;
 /** `~` is "contains", in any letter case. */
 export const operators = ['!=', '<=', '>=', '!~', '=', '<', '>', '~'] as const;
 
@@ -46,7 +49,9 @@ function unquote(value: string): string {
 function fieldNamed(name: string): FilterField {
   const field = spellings.get(name.toLowerCase());
   if (field) return field;
-  throw new FilterError(`There is no field "${name}". Use ${[...numberFields, ...textFields, 'char'].join(', ')}.`);
+  throw new FilterError(
+    `There is no field "${name}". Use ${[...numberFields, ...textFields, 'char', 'word', 'finding'].join(', ')}.`,
+  );
 }
 
 /** Throws a FilterError if the condition could not be applied. */

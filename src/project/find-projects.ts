@@ -143,9 +143,15 @@ async function projectOf(
     const settings = await newSettings(mapping ? mapped(detected, mapping) : detected);
     const [moved] = projectFolder ? [] : await findMoved(home, settings);
     if (!moved) return Project.create(folder, settings);
-    const { recipe, relocations, formerPaths, source } = moved.settings;
+    const { recipe, relocations, thresholds, formerPaths, source } = moved.settings;
     await copyNewEdits(moved, folder);
-    return Project.create(folder, { ...settings, recipe, relocations, formerPaths: [...formerPaths, source.path] });
+    return Project.create(folder, {
+      ...settings,
+      recipe,
+      relocations,
+      thresholds,
+      formerPaths: [...formerPaths, source.path],
+    });
   }
   const [project] = (await projectsIn(folder)) as [Project];
   const stored = project.source;
@@ -176,5 +182,12 @@ async function newSettings(source: Source): Promise<ProjectSettings> {
   const sizeOf = (audio: string | null) => audio && stampOf(audio)?.split(' ')[0];
   const likeness =
     clips.length > 0 ? sha256(JSON.stringify(clips.map(({ id, text, audio }) => [id, text || sizeOf(audio)]))) : '';
-  return { source, likeness, formerPaths: [], relocations: [], recipe: parseRecipe({ extends: DEFAULT_RECIPE }) };
+  return {
+    source,
+    likeness,
+    formerPaths: [],
+    relocations: [],
+    thresholds: {},
+    recipe: parseRecipe({ extends: DEFAULT_RECIPE }),
+  };
 }

@@ -2,42 +2,33 @@ import { randomUUID } from 'node:crypto';
 import { open, stat } from 'node:fs/promises';
 import * as z from 'zod';
 import { hasCode, messageOf, UserError } from '../errors.ts';
+import { fixSchema } from '../fixes/schema.ts';
 import type { SourceProblem } from '../formats/source.ts';
+import { changeSchema, foldSteps, type Change, type ClipEdits, type Edit, type Step } from './changes.ts';
 
-const changeSchema = z.discriminatedUnion('field', [
-  // `source` is the source's own transcript when the edit was made, which shows if it changes underneath.
-  z.object({
-    clip: z.string(),
-    field: z.literal('text'),
-    from: z.string().nullable(),
-    to: z.string(),
-    source: z.string().nullable(),
-  }),
-  z.object({ clip: z.string(), field: z.literal('excluded'), from: z.boolean(), to: z.boolean() }),
-]);
+const changes = z.array(changeSchema).min(1);
+const stamped = { id: z.string(), at: z.string() };
 
 const entrySchema = z.discriminatedUnion('op', [
-  z.object({ op: z.literal('edit'), id: z.string(), at: z.string(), changes: z.array(changeSchema).min(1) }),
-  z.object({ op: z.enum(['undo', 'redo']), id: z.string(), at: z.string(), edit: z.string() }),
+  z.object({
+    op: z.literal('edit'),
+    ...stamped,
+    title: z.string().optional(),
+    fix: fixSchema.optional(),
+    where: z.string().optional(),
+    /** How many `part` lines hold its earlier changes. It counts only if all of them are there. */
+    parts: z.int().positive().optional(),
+    changes,
+  }),
+  z.object({ op: z.literal('part'), id: z.string(), edit: z.string(), index: z.int().min(0), changes }),
+  z.object({ op: z.enum(['undo', 'redo']), ...stamped, edit: z.string() }),
 ]);
 
-export type Change = z.output<typeof changeSchema>;
 type Entry = z.output<typeof entrySchema>;
+export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where'>;
 
-export interface Edit {
-  id: string;
-  changes: Change[];
-  undone: boolean;
-  /** When it was last made, undone or redone. ISO 8601. */
-  at: string;
-}
-
-/** What the edits in force do to one clip. */
-export interface ClipEdits {
-  text: { to: string; source: string | null } | null;
-  excluded: boolean;
-}
-
+/** Keeps a line to a few megabytes, however many clips an edit changes. */
+const CHANGES_PER_LINE = 10_000;
 const NEWLINE = 0x0a;
 
 /**
@@ -48,7 +39,9 @@ export class Journal {
   /** Lines that could not be read, such as one cut short by a power failure. */
   readonly problems: SourceProblem[] = [];
   private readonly edits = new Map<string, Edit>();
-  private readonly editsByClip = new Map<string, Edit[]>();
+  private readonly stepsByClip = new Map<string, Step[]>();
+  /** The parts of edits whose own line has not come yet, by the edit's id. */
+  private readonly parts = new Map<string, Change[][]>();
   private undoStack: Edit[] = [];
   private redoStack: Edit[] = [];
   private readonly changedClips = new Set<string>();
@@ -64,22 +57,26 @@ export class Journal {
     return this.redoStack.at(-1);
   }
 
+  /** Oldest first, the undone ones too. */
+  allEdits(): Edit[] {
+    return [...this.edits.values()];
+  }
+
+  editWithId(id: string): Edit | undefined {
+    return this.edits.get(id);
+  }
+
   editedClips(): string[] {
-    return [...this.editsByClip.keys()];
+    return [...this.stepsByClip.keys()];
+  }
+
+  stepsOf(clip: string): Step[] {
+    return this.stepsByClip.get(clip) ?? [];
   }
 
   /** Null when no edit in force touches the clip. */
   editsOf(clip: string): ClipEdits | null {
-    const edits = this.editsByClip.get(clip);
-    if (!edits) return null;
-    const result: ClipEdits = { text: null, excluded: false };
-    for (const change of edits.flatMap((edit) => (edit.undone ? [] : edit.changes))) {
-      if (change.clip !== clip) continue;
-      if (change.field === 'excluded') result.excluded = change.to;
-      // Typing the source's own words back hands the clip back to the source.
-      else result.text = change.to === change.source ? null : change;
-    }
-    return result.text || result.excluded ? result : null;
+    return foldSteps(this.stepsOf(clip));
   }
 
   /** The clips whose edits have changed since the last call. */
@@ -109,10 +106,8 @@ export class Journal {
       const entry = parseEntry(line);
       // An unfinished last line may still be being written.
       if (!entry && newline < 0) break;
-      if (entry) {
-        this.apply(entry);
-        ids.push(entry.id);
-      } else if (line) {
+      if (entry && this.apply(entry)) ids.push(entry.id);
+      else if (line) {
         const message = 'This line of the edit journal is damaged, and was skipped.';
         this.problems.push({ file: this.path, line: this.position.lines + 1, message });
       }
@@ -123,8 +118,13 @@ export class Journal {
     return ids;
   }
 
-  edit(changes: Change[]): Promise<void> {
-    return this.append({ op: 'edit', ...stamp(), changes });
+  async edit(all: Change[], about?: AboutEdit): Promise<void> {
+    const head = { ...stamp(), ...about };
+    const parts = Math.ceil(all.length / CHANGES_PER_LINE) - 1;
+    const run = (index: number) => all.slice(index * CHANGES_PER_LINE, (index + 1) * CHANGES_PER_LINE);
+    for (let index = 0; index < parts; index++)
+      await this.append({ op: 'part', id: randomUUID(), edit: head.id, index, changes: run(index) });
+    await this.append({ op: 'edit', ...head, ...(parts > 0 && { parts }), changes: run(parts) });
   }
 
   revisit(op: 'undo' | 'redo', edit: Edit): Promise<void> {
@@ -155,20 +155,31 @@ export class Journal {
     }
   }
 
-  private apply(entry: Entry): void {
+  /** False for an edit that has lost one of its parts. */
+  private apply(entry: Entry): boolean {
+    if (entry.op === 'part') {
+      if (!this.parts.has(entry.edit)) this.parts.set(entry.edit, []);
+      this.parts.get(entry.edit)![entry.index] = entry.changes;
+      return true;
+    }
     let edit = this.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
     if (entry.op === 'edit') {
-      if (edit) return;
-      edit = { id: entry.id, changes: entry.changes, undone: false, at: entry.at };
-      this.edits.set(edit.id, edit);
-      for (const clip of new Set(edit.changes.map((change) => change.clip))) {
-        if (!this.editsByClip.get(clip)?.push(edit)) this.editsByClip.set(clip, [edit]);
+      const { id, at, title, fix, where } = entry;
+      const parts = Object.values(this.parts.get(id) ?? []);
+      this.parts.delete(id);
+      if (edit) return true;
+      if (parts.length !== (entry.parts ?? 0)) return false;
+      edit = { id, title, fix, where, changes: [...parts, entry.changes].flat(), undone: false, madeAt: at, at };
+      this.edits.set(id, edit);
+      for (const change of edit.changes) {
+        const step = { edit, change };
+        if (!this.stepsByClip.get(change.clip)?.push(step)) this.stepsByClip.set(change.clip, [step]);
       }
       this.undoStack.push(edit);
       this.redoStack = [];
     } else {
       // Two processes may undo the same edit at once. It is undone once.
-      if (!edit || edit.undone === (entry.op === 'undo')) return;
+      if (!edit || edit.undone === (entry.op === 'undo')) return true;
       edit.undone = entry.op === 'undo';
       edit.at = entry.at;
       const [from, to] = edit.undone ? [this.undoStack, this.redoStack] : [this.redoStack, this.undoStack];
@@ -177,13 +188,15 @@ export class Journal {
       to.push(edit);
     }
     for (const { clip } of edit.changes) this.changedClips.add(clip);
+    return true;
   }
 
   /** The file was replaced, as a checkout or a text editor does, so it is read again from the top. */
   private forget(inode: number): void {
-    for (const clip of this.editsByClip.keys()) this.changedClips.add(clip);
+    for (const clip of this.stepsByClip.keys()) this.changedClips.add(clip);
     this.edits.clear();
-    this.editsByClip.clear();
+    this.stepsByClip.clear();
+    this.parts.clear();
     this.undoStack = [];
     this.redoStack = [];
     this.problems.length = 0;

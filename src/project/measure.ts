@@ -7,7 +7,7 @@ import { spanSamples } from '../audio/span.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
-import { spanOf, type Catalogue, type ClipMeasurement, type ClipRow } from './catalogue.ts';
+import { type Catalogue, type ClipMeasurement, type ClipRow } from './catalogue.ts';
 import { columnDefinitions, type Database } from './database.ts';
 import type { FileMeasurement } from './measure-task.ts';
 
@@ -37,8 +37,9 @@ export async function measureClips(
 ): Promise<void> {
   const clipsByPath = new Map<string, ClipToMeasure[]>();
   let unpublished: ClipMeasurement[] = [];
-  for await (const clips of catalogue.scan(clipColumns)) {
+  for await (const clips of catalogue.scan(clipColumns, [], 'listed')) {
     for (const clip of clips) {
+      if (clip.n < 0) continue;
       // With no audio to measure, the stated length is all there is.
       if (clip.audio === null)
         unpublished.push({ n: clip.n, duration: clip.statedSeconds ?? undefined, encoding: 'features' });
@@ -86,15 +87,43 @@ export async function measureClips(
   }
 }
 
+/** Measures the spans that edits have made or changed, from what is already known of their files. */
+export async function measureEditedSpans(catalogue: Catalogue): Promise<void> {
+  const ofFile = ['sampleRate', 'channels', 'encoding', 'fileSamples', 'problem', 'problemCode'] as const;
+  const clips = await catalogue.database.manyRows<ClipToMeasure & Required<ClipMeasurement>>(
+    ['n', ...clipColumns, ...ofFile],
+    `(SELECT ${['n', ...clipColumns].map((name) => `clip.${name}`).join(', ')}, ${ofFile.map((name) => `whole.${name}`).join(', ')}
+      FROM listed clip JOIN listed whole ON whole.n = clip.place WHERE clip.unmeasured AND clip.audio IS NOT NULL)`,
+  );
+  if (clips.length === 0) return;
+  await catalogue.applyMeasurements(
+    clips.map((clip) => {
+      const { n, sampleRate, channels, encoding, fileSamples, problem, problemCode } = clip;
+      return fileSamples === null
+        ? { n, problem, problemCode }
+        : measureSpan(clip, { n, sampleRate, channels, encoding, fileSamples });
+    }),
+  );
+  await catalogue.database.all('UPDATE listed SET unmeasured = false WHERE unmeasured');
+}
+
 function measureClip(clip: ClipToMeasure, file: FileMeasurement): ClipMeasurement {
   if (!('info' in file)) return { n: clip.n, problemCode: file.code, problem: file.message };
-  const { sampleRateHz, channels, container, encoding } = file.info;
-  const format = {
+  const { sampleRateHz, channels, container, encoding, sampleCount } = file.info;
+  return measureSpan(clip, {
     n: clip.n,
     sampleRate: sampleRateHz,
     channels,
     encoding: container === encoding ? container : `${container}/${encoding}`,
-  };
+    fileSamples: sampleCount,
+  });
+}
+
+type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels' | 'encoding' | 'fileSamples'>>;
+
+function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasurement {
+  const { sampleRate: sampleRateHz, channels, fileSamples: sampleCount } = format;
+  const span = { startSeconds: clip.start, durationSeconds: clip.spanSeconds };
   if ((clip.channel ?? 0) >= channels) {
     return {
       ...format,
@@ -103,7 +132,7 @@ function measureClip(clip: ClipToMeasure, file: FileMeasurement): ClipMeasuremen
     };
   }
   try {
-    return { ...format, duration: spanSamples(spanOf(clip), file.info).sampleCount / sampleRateHz };
+    return { ...format, duration: spanSamples(span, { sampleRateHz, sampleCount }).sampleCount / sampleRateHz };
   } catch (error) {
     if (!(error instanceof AudioError)) throw error;
     return { ...format, problemCode: error.code, problem: error.message };

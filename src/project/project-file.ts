@@ -7,7 +7,8 @@ import { readTextFile } from '../formats/text-file.ts';
 import { parseRecipe } from '../recipes/parse.ts';
 import type { Recipe } from '../recipes/schema.ts';
 
-const FORMAT_VERSION = 1;
+/** Format 1 is format 2 with fewer kinds of edit and fewer settings, so it is read as it is. */
+const FORMAT_VERSION = 2;
 export const PROJECT_FILE = 'project.json';
 export const JOURNAL_FILE = 'edits.jsonl';
 
@@ -26,6 +27,8 @@ export interface ProjectSettings {
   /** Applied in order. */
   relocations: Relocation[];
   recipe: Recipe;
+  /** The audit's thresholds that the user has set, by name. */
+  thresholds: Record<string, number>;
 }
 
 /** A project of several sources. Each part is a project in a subfolder. */
@@ -53,6 +56,7 @@ const settingsSchema = z.object({
   formerPaths: z.array(z.string()),
   relocations: z.array(z.object({ from: z.string(), to: z.string() })),
   recipe: z.unknown(),
+  thresholds: z.record(z.string(), z.number()).default({}),
 });
 const groupSchema = z.object({ parts: z.array(z.string().regex(/^[\w-]+$/)).min(1) });
 
@@ -65,7 +69,8 @@ export async function readProjectFile(folder: string): Promise<ProjectSettings |
         `it is in format ${json.earmarkProject}, from a newer Earmark; this one reads format ${FORMAT_VERSION}.`,
       );
     }
-    if (json.earmarkProject !== FORMAT_VERSION) throw new Error("it is not an Earmark project's file.");
+    if (json.earmarkProject !== 1 && json.earmarkProject !== FORMAT_VERSION)
+      throw new Error("it is not an Earmark project's file.");
     if ('parts' in json) return groupSchema.parse(json);
     const settings = settingsSchema.parse(json);
     return { ...settings, recipe: parseRecipe(settings.recipe, folder) };
@@ -73,6 +78,12 @@ export async function readProjectFile(folder: string): Promise<ProjectSettings |
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new UserError('bad-project', `${file} cannot be opened: ${cause}`);
   }
+}
+
+/** An older Earmark would skip the edits that it does not know. This makes it refuse the project instead. */
+export async function upgradeProjectFile(folder: string): Promise<void> {
+  const { earmarkProject } = JSON.parse(await readTextFile(join(folder, PROJECT_FILE))) as { earmarkProject: number };
+  if (earmarkProject !== FORMAT_VERSION) await writeProjectFile(folder, await readProjectFile(folder));
 }
 
 export function writeProjectFile(folder: string, contents: ProjectSettings | ProjectGroup): Promise<void> {

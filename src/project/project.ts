@@ -3,8 +3,16 @@ import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import { Journal } from './journal.ts';
-import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, writeProjectFile, type ProjectSettings } from './project-file.ts';
+import type { Change } from './changes.ts';
+import { Journal, type AboutEdit } from './journal.ts';
+import {
+  JOURNAL_FILE,
+  PROJECT_FILE,
+  readProjectFile,
+  upgradeProjectFile,
+  writeProjectFile,
+  type ProjectSettings,
+} from './project-file.ts';
 
 /** A folder that holds what the user has done to one source: `project.json`, `edits.jsonl` and a disposable `cache/`. */
 export class Project {
@@ -45,6 +53,12 @@ export class Project {
     return this.settings.recipe;
   }
 
+  async record(changes: Change[], about: AboutEdit): Promise<void> {
+    const fitsFormat1 = !about.fix && changes.every(({ field }) => field === 'text' || field === 'excluded');
+    if (!fitsFormat1) await upgradeProjectFile(this.folder);
+    await this.journal.edit(changes, about);
+  }
+
   /** Changes some settings, on top of whatever another process has saved. */
   async update(changes: Partial<ProjectSettings>): Promise<void> {
     const stored = await readProjectFile(this.folder).catch(() => null);
@@ -52,14 +66,15 @@ export class Project {
     this.settings = { ...this.settings, ...changes };
   }
 
-  /** Takes up a recipe that another process has saved. Says whether that process also changed how the source is read. */
+  /** Takes up a recipe or thresholds that another process has saved. Says whether that process also changed how the source is read. */
   async catchUp(): Promise<boolean> {
     // A file that is missing or half typed for now leaves everything as it was.
     try {
       const { mtimeMs, ino } = await stat(join(this.folder, PROJECT_FILE));
       if (this.fileVersion === `${ino} ${mtimeMs}`) return false;
-      const { recipe, relocations, source } = (await readProjectFile(this.folder)) as ProjectSettings;
+      const { recipe, relocations, source, thresholds } = (await readProjectFile(this.folder)) as ProjectSettings;
       if (JSON.stringify(recipe) !== JSON.stringify(this.recipe)) this.settings = { ...this.settings, recipe };
+      this.settings = { ...this.settings, thresholds };
       this.fileVersion = `${ino} ${mtimeMs}`;
       return JSON.stringify([relocations, source.mapping]) !== JSON.stringify([this.relocations, this.source.mapping]);
     } catch {

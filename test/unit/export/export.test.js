@@ -47,7 +47,7 @@ test('keys are short, dot-free and distinct', () => {
 test('the report accounts for every row of the demo', async () => {
   const dataset = await openDataset(scratch(), demoPath);
   const [{ id: excluded }] = await dataset.catalogue.select(['id']);
-  await dataset.edit(excluded, { excluded: true });
+  await dataset.editor.edit(excluded, { excluded: true });
   const folder = join(scratch(), 'out');
   const report = await exportTo(dataset, folder, { recipe: { extends: 'coqui-stt' } });
   const lines = readFileSync(join(demoPath, 'manifest.jsonl'), 'utf8').trim().split('\n').length;

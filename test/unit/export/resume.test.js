@@ -49,7 +49,7 @@ test.each([
   const recipe = { extends: 'espnet', shards: { summary: 'none' } };
   await exportTo(dataset, folder, { format, recipe, ...options });
   const before = identities(folder);
-  await dataset.edit('5.wav', { text: 'clip 5 '.repeat(30) });
+  await dataset.editor.edit('5.wav', { text: 'clip 5 '.repeat(30) });
   const report = await exportTo(dataset, folder, { format, recipe, ...options });
   expect(differing(before, identities(folder))).toEqual(['earmark-report.json', ...changed]);
   expect(report.reusedShards).toBe(Math.max(0, report.shards.length - 1));

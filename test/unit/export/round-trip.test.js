@@ -144,8 +144,8 @@ test('a corrected manifest keeps its other fields, and opens from its new folder
     scratch(),
   ];
   const dataset = await openDataset(scratch(), path);
-  await dataset.edit('0.wav', { excluded: true });
-  await dataset.edit('1.wav', { text: 'fixed' });
+  await dataset.editor.edit('0.wav', { excluded: true });
+  await dataset.editor.edit('1.wav', { text: 'fixed' });
   expect((await exportTo(dataset, folder, { format: 'source' })).clips).toEqual({ total: 3, written: 2, leftOut: 1 });
   const back = await openDataset(scratch(), folder);
   await back.measure();

@@ -56,8 +56,8 @@ test('edits survive reopening, by folder or by manifest, and re-ordering the man
   const path = manifest(folder, rows);
   const source = readFileSync(path);
   const dataset = await openDataset(home, path);
-  await dataset.edit('a.wav', { text: 'fixed' });
-  await dataset.edit('b.wav', { excluded: true });
+  await dataset.editor.edit('a.wav', { text: 'fixed' });
+  await dataset.editor.edit('b.wav', { excluded: true });
   expect(readFileSync(path)).toEqual(source);
   expect(readdirSync(folder)).toHaveLength(4);
 
@@ -65,7 +65,7 @@ test('edits survive reopening, by folder or by manifest, and re-ordering the man
   const again = await openDataset(home, folder);
   expect(await column(again, 'id', 'text=fixed is:edited')).toEqual(['a.wav']);
   expect(await column(again, 'id', 'is:excluded')).toEqual(['b.wav']);
-  expect(await again.revisit('undo')).toEqual({ description: 'Exclude b.wav', ids: ['b.wav'] });
+  expect(await again.editor.revisit('undo')).toEqual({ description: 'Exclude b.wav', count: 1, ids: ['b.wav'] });
   await dataset.catchUp();
   expect(await column(dataset, 'id', 'is:excluded')).toEqual([]);
 });
@@ -73,14 +73,14 @@ test('edits survive reopening, by folder or by manifest, and re-ordering the man
 test('a source that changed under an edit is a conflict until the edit is saved again', async () => {
   const [home, folder] = [scratch(), scratch()];
   const first = await openDataset(home, manifest(folder, rows));
-  await first.edit('a.wav', { text: 'mine' });
-  await first.edit('c.wav', { text: 'gone soon' });
+  await first.editor.edit('a.wav', { text: 'mine' });
+  await first.editor.edit('c.wav', { text: 'gone soon' });
   const dataset = await openDataset(home, manifest(folder, [{ ...rows[0], text: 'theirs' }, rows[1]]));
   expect(await dataset.catalogue.get('a.wav')).toMatchObject({ text: 'mine', sourceText: 'theirs', conflict: true });
   expect((await dataset.projectProblems()).map(({ message }) => message)).toEqual([
     expect.stringContaining('"c.wav" was edited'),
   ]);
-  await dataset.edit('a.wav', { text: 'mine' });
+  await dataset.editor.edit('a.wav', { text: 'mine' });
   expect(await dataset.catalogue.get('a.wav')).toMatchObject({ text: 'mine', conflict: false });
 });
 
@@ -97,16 +97,16 @@ test('rows that name the same audio get ids that do not depend on their order', 
 test('an edit holds whether its source is opened alone or with others', async () => {
   const home = scratch();
   const [train, dev] = ['train.json', 'dev.json'].map((file) => manifest(scratch(), rows.slice(0, 1), file));
-  await (await openDataset(home, dev)).edit('a.wav', { text: 'edited alone' });
+  await (await openDataset(home, dev)).editor.edit('a.wav', { text: 'edited alone' });
   const both = await openDataset(home, train, dev);
   expect(await both.catalogue.select(['id', 'split', 'text'])).toMatchObject([
     { id: '1:a.wav', split: 'train', text: rows[0].text },
     { id: '2:a.wav', split: 'dev', text: 'edited alone' },
   ]);
-  await both.edit('1:a.wav', { excluded: true });
+  await both.editor.edit('1:a.wav', { excluded: true });
   expect(await column(await openDataset(home, train), 'excluded')).toEqual([true]);
-  expect((await both.revisit('undo')).ids).toEqual(['1:a.wav']);
-  expect((await both.revisit('undo')).ids).toEqual(['2:a.wav']);
+  expect((await both.editor.revisit('undo')).ids).toEqual(['1:a.wav']);
+  expect((await both.editor.revisit('undo')).ids).toEqual(['2:a.wav']);
 });
 
 test('measurements are cached until the file changes, and a damaged cache is rebuilt', async () => {
@@ -137,7 +137,7 @@ test('a named project follows its dataset when that moves, and refuses another',
   const project = join(folder, 'project');
   manifest(join(folder, 'old'), rows);
   const dataset = await Dataset.open(runtime, [join(folder, 'old')], { projectFolder: project });
-  await dataset.edit('a.wav', { text: 'kept' });
+  await dataset.editor.edit('a.wav', { text: 'kept' });
   await dataset.close();
 
   cpSync(join(folder, 'old'), join(folder, 'copy'), { recursive: true });
@@ -151,7 +151,7 @@ test('a named project follows its dataset when that moves, and refuses another',
 });
 
 test('a project from a newer format is refused untouched', async () => {
-  const file = writeFile(join(scratch(), 'project.json'), '{"earmarkProject": 2}');
+  const file = writeFile(join(scratch(), 'project.json'), '{"earmarkProject": 3}');
   await expect(Dataset.open(runtimeIn(scratch()), [file])).rejects.toThrow(/newer Earmark/);
-  expect(readFileSync(file, 'utf8')).toBe('{"earmarkProject": 2}');
+  expect(readFileSync(file, 'utf8')).toBe('{"earmarkProject": 3}');
 });

@@ -71,13 +71,13 @@ test('relocating some audio leaves the rest where it is', async () => {
 test('edits follow a dataset that has moved, and moved back, but not a copy of it', async () => {
   const [home, root] = [scratch(), scratch()];
   manifest(join(root, 'old'), numberedRows(3));
-  await (await openDataset(home, join(root, 'old'))).edit('1.wav', { text: 'kept' });
+  await (await openDataset(home, join(root, 'old'))).editor.edit('1.wav', { text: 'kept' });
   const textIn = async (name) => (await (await openDataset(home, join(root, name))).catalogue.get('1.wav')).text;
   cpSync(join(root, 'old'), join(root, 'copy'), { recursive: true });
   expect(await textIn('copy')).toBe('clip 1');
   renameSync(join(root, 'old'), join(root, 'new'));
   expect(await textIn('new')).toBe('kept');
-  await (await openDataset(home, join(root, 'new'))).edit('1.wav', { text: 'while away' });
+  await (await openDataset(home, join(root, 'new'))).editor.edit('1.wav', { text: 'while away' });
   renameSync(join(root, 'new'), join(root, 'old'));
   expect([await textIn('old'), await textIn('copy')]).toEqual(['while away', 'clip 1']);
 });

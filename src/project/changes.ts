@@ -1,0 +1,131 @@
+// What an edit can do to a clip, and what a run of edits adds up to.
+import * as z from 'zod';
+import { UserError } from '../errors.ts';
+import { isTextFix, labelFields, type Fix } from '../fixes/schema.ts';
+import { rewriteTexts } from '../fixes/text.ts';
+
+const clip = z.string();
+const name = z.string().nullable();
+const setting = <Field extends z.ZodType, Value extends z.ZodType>(field: Field, value: Value) =>
+  z.object({ clip, field, from: value, to: value });
+
+/** Seconds into the recording. A null length runs to its end. */
+const span = z.object({ start: z.number().min(0), seconds: z.number().positive().nullable() });
+
+export const changeSchema = z.discriminatedUnion('field', [
+  // `source` is the source's own transcript when the edit was made, which shows if it changes underneath.
+  z.object({ clip, field: z.literal('text'), from: name, to: z.string(), source: name }),
+  setting(z.enum(['excluded', 'replaced']), z.boolean()),
+  setting(z.enum(labelFields), name),
+  // For these two, null hands the setting back to the source.
+  setting(z.literal('channel'), z.union([z.int().min(0), z.literal('mix')]).nullable()),
+  setting(z.literal('span'), span.nullable()),
+  setting(z.enum(['gainDb', 'dcOffset']), z.number()),
+  // `to` is a digest of the clip as it was accepted, and null takes the acceptance back.
+  z.object({ clip, field: z.literal('accepted'), code: z.string(), to: name }),
+  // Makes a new clip of the recording of the source's clip `of`.
+  z.object({ clip, field: z.literal('cut'), of: z.string() }),
+]);
+
+export type Change = z.output<typeof changeSchema>;
+
+export interface Edit {
+  id: string;
+  changes: Change[];
+  /** What the history calls it. Without it, the changes say. */
+  title?: string;
+  /** For a bulk fix: its rule, and the filter that it was applied to. */
+  fix?: Fix;
+  where?: string;
+  undone: boolean;
+  /** When it was first made, and when it was last made, undone or redone. ISO 8601. */
+  madeAt: string;
+  at: string;
+}
+
+/** What the edits in force do to one clip. Whatever is absent is as the source has it. */
+export interface ClipEdits {
+  text?: { to: string; source: string | null };
+  excluded?: boolean;
+  /** Other clips have been cut from it, and stand in its place. */
+  replaced?: boolean;
+  speaker?: string | null;
+  label?: string | null;
+  split?: string | null;
+  channel?: number | 'mix';
+  span?: z.output<typeof span>;
+  gainDb?: number;
+  dcOffset?: number;
+  /** Digests, by the finding's code. */
+  accepted?: Record<string, string>;
+  cutOf?: string;
+}
+
+export interface Step {
+  edit: Edit;
+  change: Change;
+}
+
+/** Null when the steps leave the clip as the source has it. */
+export function foldSteps(steps: Step[]): ClipEdits | null {
+  const state: ClipEdits = {};
+  for (const { edit, change } of steps) {
+    if (edit.undone) continue;
+    switch (change.field) {
+      case 'text':
+        state.text = textAfter(state.text, change, edit.fix);
+        break;
+      case 'accepted': {
+        const others = Object.entries(state.accepted ?? {}).filter(([code]) => code !== change.code);
+        const all = change.to === null ? others : [...others, [change.code, change.to] as const];
+        state.accepted = all.length > 0 ? Object.fromEntries(all) : undefined;
+        break;
+      }
+      case 'cut':
+        state.cutOf = change.of;
+        break;
+      case 'speaker':
+      case 'label':
+      case 'split':
+        state[change.field] = change.to;
+        break;
+      case 'channel':
+        state.channel = change.to ?? undefined;
+        break;
+      default:
+        Object.assign(state, { [change.field]: change.to || undefined });
+    }
+  }
+  return Object.values(state).some((value) => value !== undefined) ? state : null;
+}
+
+function textAfter(before: ClipEdits['text'], change: Change & { field: 'text' }, fix?: Fix): ClipEdits['text'] {
+  let { to, source } = change;
+  if (fix && isTextFix(fix)) {
+    // A rule does not settle a conflict, as typing does.
+    source = before ? before.source : source;
+    // An edit under this one has been reverted, so the rule now starts from another text.
+    const start = before?.to ?? source;
+    if (start !== change.from) to = rewrittenOr(fix, start ?? '', to);
+  }
+  // The source's own words hand the clip back to the source.
+  return to === change.source && source === change.source ? undefined : { to, source };
+}
+
+function rewrittenOr(fix: Parameters<typeof rewriteTexts>[0], text: string, recorded: string): string {
+  try {
+    return rewriteTexts(fix, [text])[0]!;
+  } catch (error) {
+    // A pattern that is too slow for this text must not stop the project from opening.
+    if (error instanceof UserError) return recorded;
+    throw error;
+  }
+}
+
+/** "Edit and exclude a.wav". */
+export function titleOf({ title, changes }: Pick<Edit, 'title' | 'changes'>): string {
+  if (title) return title;
+  const verbs = changes.map((change) => (change.field !== 'excluded' ? 'edit' : change.to ? 'exclude' : 'include'));
+  const action = [...new Set(verbs)].join(' and ');
+  return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]!.clip}`;
+}

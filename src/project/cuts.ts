@@ -1,0 +1,59 @@
+// Trimming, splitting and merging. The new clips point into the recording, so no audio is copied.
+import { UserError } from '../errors.ts';
+import { labelFields } from '../fixes/schema.ts';
+import type { ClipRow } from './catalogue.ts';
+import type { Change } from './changes.ts';
+import type { Journal } from './journal.ts';
+
+/** Times are seconds into the recording. */
+export interface Piece {
+  startSeconds: number;
+  endSeconds: number;
+  text?: string | null;
+}
+
+/** To the nanosecond, which names every sample and keeps the noise of a subtraction out of the journal. */
+const rounded = (seconds: number) => Number(seconds.toFixed(9));
+
+function spanChange(clip: string, from: ClipRow | null, { startSeconds, endSeconds }: Piece): Change {
+  const to = { start: rounded(startSeconds), seconds: rounded(endSeconds - startSeconds) };
+  if (!(to.start >= 0 && to.seconds > 0))
+    throw new UserError('bad-request', `A clip cannot run from ${startSeconds} s to ${endSeconds} s.`);
+  return { clip, field: 'span', from: from && { start: from.start, seconds: from.spanSeconds }, to };
+}
+
+/** Moves a clip's ends. It keeps its id and its transcript. */
+export function trimChanges(clip: ClipRow, piece: Piece): Change[] {
+  return [spanChange(clip.key, clip, piece)];
+}
+
+/**
+ * Puts `pieces` in the place of `clips`, which lie in one recording. Each piece takes the first clip's speaker, label,
+ * split, channel and gain, and an id such as "talk.wav@12.480-15.030".
+ */
+export function recutChanges(journal: Journal, clips: [ClipRow, ...ClipRow[]], pieces: Piece[]): Change[] {
+  const [first] = clips;
+  const stranger = clips.find(
+    ({ audio, source }) => audio === null || audio !== first.audio || source !== first.source,
+  );
+  if (stranger) throw new UserError('bad-clip', `${stranger.id} does not lie in the same recording as ${first.id}.`);
+  const edits = journal.editsOf(first.key) ?? {};
+  const of = edits.cutOf ?? first.key;
+  const changes = clips.map(({ key }): Change => ({ clip: key, field: 'replaced', from: false, to: true }));
+  const taken = new Set<string>();
+  for (const piece of pieces) {
+    const name = `${of}@${piece.startSeconds.toFixed(3)}-${piece.endSeconds.toFixed(3)}`;
+    let clip = name;
+    for (let number = 2; taken.has(clip) || journal.editsOf(clip); number++) clip = `${name}-${number}`;
+    taken.add(clip);
+    changes.push({ clip, field: 'cut', of }, spanChange(clip, null, piece));
+    if (piece.text) changes.push({ clip, field: 'text', from: null, to: piece.text, source: null });
+    if (clips.every(({ excluded }) => excluded)) changes.push({ clip, field: 'excluded', from: false, to: true });
+    for (const field of labelFields)
+      if (edits[field] !== undefined) changes.push({ clip, field, from: null, to: edits[field] });
+    if (edits.channel !== undefined) changes.push({ clip, field: 'channel', from: null, to: edits.channel });
+    for (const field of ['gainDb', 'dcOffset'] as const)
+      if (edits[field]) changes.push({ clip, field, from: 0, to: edits[field] });
+  }
+  return changes;
+}

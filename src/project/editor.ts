@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import { UserError } from '../errors.ts';
+import type { Catalogue, ClipRow } from './catalogue.ts';
+import { titleOf, type Change, type Edit } from './changes.ts';
+import { historyOf, keysOf, nextTo, refuseTangledCuts, type HistoryEntry, type Revisit } from './history.ts';
+import type { Project } from './project.ts';
+
+/** How many ids an EditResult names. */
+const MOST_IDS = 100;
+
+export interface EditResult {
+  description: string;
+  /** How many clips it changed, and the first hundred of those that the dataset now has. */
+  count: number;
+  ids: string[];
+}
+
+/** One step of the history, not yet made. */
+export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where'> {
+  /** By source. */
+  changes: Change[][];
+}
+
+export interface ClipChanges {
+  text?: string;
+  excluded?: boolean;
+}
+
+/** `changes` as the only ones of a proposal. */
+export function inSource(source: number, changes: Change[]): Change[][] {
+  return Array.from({ length: source + 1 }, (_, index) => (index === source ? changes : []));
+}
+
+interface Host {
+  projects: Project[];
+  catalogue: Catalogue;
+  /** Runs `work` on the latest edits, alone, and then takes up what it wrote. */
+  exclusively<T>(work: (catchUp: () => Promise<void>) => Promise<T>): Promise<T>;
+}
+
+/** Makes, undoes and lists a dataset's edits. Each is on disk before its call resolves. */
+export class Editor {
+  constructor(private readonly host: Host) {}
+
+  private get journals() {
+    return this.host.projects.map(({ journal }) => journal);
+  }
+
+  /** `propose` sees every earlier edit, and no other edit of this process lands until its own has. It must not wait for one. */
+  commit(propose: () => Promise<Proposal>): Promise<EditResult> {
+    return this.host.exclusively(async (catchUp) => {
+      const { changes, ...about } = await propose();
+      if (changes.every((list) => list.length === 0)) return { description: 'Nothing changed', count: 0, ids: [] };
+      const id = randomUUID();
+      for (const [source, list] of changes.entries())
+        if (list.length > 0) await this.host.projects[source]!.record(list, { id, ...about });
+      await catchUp();
+      return this.resultOf(id);
+    });
+  }
+
+  edit(id: string, { text, excluded }: ClipChanges): Promise<EditResult> {
+    return this.commit(async () => {
+      const clip = await this.host.catalogue.get(id);
+      const changes: Change[] = [];
+      // Saving the same words again is how a conflict is settled in the edit's favour.
+      if (text !== undefined && (text !== clip.text || clip.conflict)) changes.push(textChange(clip, text));
+      if (excluded !== undefined && excluded !== clip.excluded)
+        changes.push({ clip: clip.key, field: 'excluded', from: clip.excluded, to: excluded });
+      return { changes: inSource(clip.source, changes) };
+    });
+  }
+
+  /** Acts on the edit with this id, wherever it lies in the history; without one, on the last. */
+  revisit(op: Revisit, editId?: string): Promise<EditResult> {
+    return this.host.exclusively(async (catchUp) => {
+      const id = editId ?? nextTo(this.journals, op)?.id;
+      const parts = this.partsOf(id);
+      if (editId !== undefined && parts.length === 0) throw new UserError('bad-request', 'There is no such edit.');
+      const due = parts.filter(({ edit }) => edit.undone !== (op === 'undo'));
+      if (due.length === 0) return { description: `Nothing to ${op}`, count: 0, ids: [] };
+      for (const { journal, edit } of due) refuseTangledCuts(journal, edit, op);
+      for (const { journal, edit } of due) await journal.revisit(op, edit);
+      await catchUp();
+      return this.resultOf(id!);
+    });
+  }
+
+  /** What undo or redo would act on. */
+  describeNext(op: Revisit): string | null {
+    const next = nextTo(this.journals, op);
+    return next ? titleOf(next) : null;
+  }
+
+  history(): HistoryEntry[] {
+    return historyOf(this.journals);
+  }
+
+  private partsOf(id: string | undefined) {
+    return this.journals.flatMap((journal, source) => {
+      const edit = id === undefined ? undefined : journal.editWithId(id);
+      return edit ? [{ journal, source, edit }] : [];
+    });
+  }
+
+  private async resultOf(id: string): Promise<EditResult> {
+    const parts = this.partsOf(id);
+    const result: EditResult = { description: titleOf(parts[0]!.edit), count: 0, ids: [] };
+    for (const { source, edit } of parts) {
+      const keys = keysOf(edit);
+      const first = keys.slice(0, MOST_IDS - result.ids.length);
+      const ids = await this.host.catalogue.idsOf(source, first);
+      result.count += keys.length;
+      result.ids.push(...first.flatMap((key) => ids.get(key) ?? []));
+    }
+    return result;
+  }
+}
+
+export function textChange(clip: Pick<ClipRow, 'key' | 'text' | 'sourceText'>, to: string): Change {
+  return { clip: clip.key, field: 'text', from: clip.text, to, source: clip.sourceText };
+}
