@@ -1,4 +1,4 @@
-// Prints each figure beside its peer's, from this one run. Arguments choose groups: kernels, export, batching.
+// Prints each figure beside its peer's, from this one run. Arguments choose among the groups below.
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
@@ -19,6 +19,9 @@ const groups = {
   },
   export: async (workDir) => (await import('../test/bench/export.js')).benchExport({ python, workDir }),
   batching: async () => (await import('../test/bench/batching.js')).benchBatching({ python }),
+  audit: async (workDir) => (await import('../test/bench/audit.js')).benchAudit({ python, workDir }),
+  split: async (workDir) => (await import('../test/bench/split.js')).benchSplit({ python, workDir }),
+  augment: async (workDir) => (await import('../test/bench/augment.js')).benchAugment({ python, workDir }),
 };
 
 function refuse(message) {

@@ -19,7 +19,14 @@ const forNode = {
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   define: { 'import.meta.dirname': '__dirname' },
-  external: ['electron', 'node-av', '@duckdb/node-bindings', '@node-rs/crc32', '@tensorflow/tfjs-node-gpu'],
+  external: [
+    'electron',
+    'node-av',
+    'onnxruntime-node',
+    '@duckdb/node-bindings',
+    '@node-rs/crc32',
+    '@tensorflow/tfjs-node-gpu',
+  ],
 };
 
 const parts = {

@@ -33,9 +33,9 @@ export function toggleExcluded(dataset: string, id: string): void {
 export function stepHistory(direction: 'undo' | 'redo'): void {
   const dataset = currentDataset()?.key;
   if (dataset === undefined) return;
-  inTurn(() => api(direction, { dataset })).then(({ description, ids: [id] }) => {
-    if (id === undefined) return notify(`Nothing to ${direction}`);
+  inTurn(() => api(direction, { dataset })).then(({ description, count, ids: [id] }) => {
+    if (count === 0) return notify(`Nothing to ${direction}`);
     notify(`${direction === 'undo' ? 'Undone' : 'Redone'}: ${description}`);
-    showClip(id);
+    if (count === 1 && id !== undefined) showClip(id);
   }, notifyError);
 }

@@ -1,5 +1,17 @@
 import './shell.css';
-import { AudioLines, ChartColumn, Layers, Keyboard, PackageOpen, SlidersHorizontal } from 'lucide-react';
+import {
+  AudioLines,
+  ChartColumn,
+  Layers,
+  Keyboard,
+  PackageOpen,
+  Scissors,
+  ShieldCheck,
+  SlidersHorizontal,
+  Waves,
+} from 'lucide-react';
+import { AuditView } from '../audit/audit-view.tsx';
+import { AugmentView } from '../augment/augment-view.tsx';
 import { BatchesView } from '../batches/batches-view.tsx';
 import { ClipsView } from '../clips/clips-view.tsx';
 import { focusTable } from '../clips/focus.ts';
@@ -11,6 +23,7 @@ import { RecipeView } from '../recipe/recipe-view.tsx';
 import { useRereadNotice } from '../sources/actions.ts';
 import { RelocateDialog } from '../sources/relocate-dialog.tsx';
 import { SourcesDialog } from '../sources/sources-dialog.tsx';
+import { SplitView } from '../split/split-view.tsx';
 import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
 import { IconButton } from '../ui/controls.tsx';
 import { ViewBoundary } from '../ui/states.tsx';
@@ -22,7 +35,10 @@ import { TopBar } from './top-bar.tsx';
 const views = {
   clips: { title: 'Clips', icon: AudioLines, View: ClipsView },
   overview: { title: 'Overview', icon: ChartColumn, View: OverviewView },
+  audit: { title: 'Audit', icon: ShieldCheck, View: AuditView },
   batches: { title: 'Batches', icon: Layers, View: BatchesView },
+  split: { title: 'Split', icon: Scissors, View: SplitView },
+  augment: { title: 'Augment', icon: Waves, View: AugmentView },
   recipe: { title: 'Recipe', icon: SlidersHorizontal, View: RecipeView },
   export: { title: 'Export', icon: PackageOpen, View: ExportView },
 } satisfies Record<ViewName, unknown>;

@@ -1,7 +1,7 @@
 import { createDatasetStore } from './dataset-store.ts';
 
 /** In the rail's order, which is also that of the number keys. */
-export const viewNames = ['clips', 'overview', 'batches', 'recipe', 'export'] as const;
+export const viewNames = ['clips', 'overview', 'audit', 'batches', 'split', 'augment', 'recipe', 'export'] as const;
 export type ViewName = (typeof viewNames)[number];
 type DialogName = 'keys' | 'problems' | 'sources' | 'relocate';
 

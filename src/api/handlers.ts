@@ -4,8 +4,6 @@ import { previewExport } from '../export/preview.ts';
 import { featurePresets } from '../features/presets.ts';
 import { modelInputOf } from '../inspect/model-input.ts';
 import { installPaths } from '../install-paths.ts';
-import { CRASH_MESSAGE } from '../jobs/in-order.ts';
-import { WorkerCrash, type TaskInput, type TaskName } from '../jobs/worker-process.ts';
 import { verifyExport } from '../export/verify.ts';
 import type { StoredFeatures } from '../formats/source.ts';
 import { previewMapping } from '../formats/table/mapping.ts';
@@ -19,31 +17,23 @@ import { findRecipe, listRecipes, saveRecipe, shareRecipe } from '../recipes/lib
 import { checkRecipe, parseRecipe } from '../recipes/parse.ts';
 import { recipeSchema } from '../recipes/schema.ts';
 import { droppedFrom, isEvaluationSplit } from '../recipes/training-set.ts';
-import { AudioError } from '../audio/errors.ts';
 import { version } from '../version.ts';
+import type { HandlersOf } from './arguments.ts';
+import { auditHandlers } from './audit-handlers.ts';
+import { augmentHandlers } from './augment-handlers.ts';
 import { expandHome, listFolder } from './browse.ts';
 import type { Engine } from './engine.ts';
 import { listRecents } from './recents.ts';
-import type { ArgumentsOf, Method } from './requests.ts';
+import type { ArgumentsOf, requests } from './requests.ts';
 import type { Responses } from './responses.ts';
+import { splitHandlers } from './split-handlers.ts';
 
 const MOST_PROBLEMS = 5000;
 
-export type Handlers = { [M in Method]: (request: ArgumentsOf<M>) => Responses[M] | Promise<Responses[M]> };
-
-export function createHandlers(engine: Engine): Handlers {
-  const { home, jobs, foreground } = engine.runtime;
+export function createHandlers(engine: Engine): HandlersOf<typeof requests, Responses> {
+  const { home, jobs } = engine.runtime;
+  const inForeground = engine.runtime.inForeground;
   const datasetOf = (request: { dataset: string }) => engine.require(request).dataset;
-
-  const inForeground = <T extends TaskName>(name: T, input: TaskInput<T>) =>
-    foreground
-      .run(name, input)
-      .catch((error: unknown) =>
-        error instanceof WorkerCrash ? foreground.run(name, input) : Promise.reject(error as Error),
-      )
-      .catch((error: unknown) =>
-        Promise.reject(error instanceof WorkerCrash ? new AudioError('undecodable', CRASH_MESSAGE) : (error as Error)),
-      );
 
   async function clipUnderRecipe(request: ArgumentsOf<'clip'>) {
     const { catalogue, recipe } = datasetOf(request);
@@ -54,6 +44,10 @@ export function createHandlers(engine: Engine): Handlers {
   const spanFor = async (request: ArgumentsOf<'clip'>) => spanOf(await datasetOf(request).catalogue.get(request.id));
 
   return {
+    ...auditHandlers(engine),
+    ...splitHandlers(engine),
+    ...augmentHandlers(engine),
+
     async status() {
       await engine.reloadIfStale();
       // The dataset may close while its status is being read. The next poll then tells the page.
@@ -111,9 +105,9 @@ export function createHandlers(engine: Engine): Handlers {
     },
     overview: (request) => overviewOf(datasetOf(request).catalogue, request.filter),
 
-    edit: (request) => datasetOf(request).edit(request.id, request),
-    undo: (request) => datasetOf(request).revisit('undo'),
-    redo: (request) => datasetOf(request).revisit('redo'),
+    edit: (request) => datasetOf(request).editor.edit(request.id, request),
+    undo: (request) => datasetOf(request).editor.revisit('undo'),
+    redo: (request) => datasetOf(request).editor.revisit('redo'),
 
     clipAudio: async (request) => inForeground('clipAudio', await spanFor(request)),
     clipPeaks: async (request) => inForeground('clipPeaks', { ...request, span: await spanFor(request) }),

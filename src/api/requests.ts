@@ -1,16 +1,14 @@
 import * as z from 'zod';
 import { audioCodecs, clipOrders, exportFormats, storeChoices } from '../export/options.ts';
-import { filterFields, numberFields, operators, textFields } from '../project/filter.ts';
+import { numberFields, textFields } from '../project/filter.ts';
 import { mappingSchema } from '../project/project-file.ts';
+import { count, filter, inDataset, oneClip, path } from './arguments.ts';
+import { auditRequests } from './audit-methods.ts';
+import { augmentRequests } from './augment-methods.ts';
+import { splitRequests } from './split-methods.ts';
 
-const count = z.int().nonnegative();
-const path = z.string().min(1);
-/** `DatasetStatus.key`. A page that still shows another dataset is refused, so it cannot edit the wrong one. */
-const inDataset = z.object({ dataset: z.string() });
-const filter = z.array(z.object({ field: z.enum(filterFields), op: z.enum(operators), values: z.array(z.string()) }));
 /** Null is the source's order. */
 const sort = z.object({ field: z.enum([...numberFields, ...textFields]), descending: z.boolean() }).nullable();
-const oneClip = inDataset.extend({ id: z.string() });
 /** `evaluation` turns off shuffling, random crops and the dropping of a short last batch. */
 const pass = { epoch: count.default(0), evaluation: z.boolean().default(false) };
 /** `batching` holds settings to try in place of the recipe's; nothing is saved. */
@@ -32,6 +30,10 @@ const exportRequest = inDataset.extend({
 
 /** Every method of the API, with its arguments. `responses.ts` says what each returns. */
 export const requests = {
+  ...auditRequests,
+  ...splitRequests,
+  ...augmentRequests,
+
   status: z.object({}),
   recents: z.object({}),
   browse: z.object({ path: path.nullable() }),

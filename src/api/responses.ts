@@ -12,13 +12,16 @@ import type { Heatmap } from '../inspect/clip-tasks.ts';
 import type { ModelInput } from '../inspect/model-input.ts';
 import type { JobStatus } from '../jobs/job-board.ts';
 import type { Clip, ClipTotals } from '../project/clip.ts';
-import type { EditResult } from '../project/dataset.ts';
+import type { EditResult } from '../project/editor.ts';
 import type { Overview } from '../project/overview.ts';
 import type { LeftOutGroup } from '../recipes/left-out.ts';
 import type { RecipeChoice } from '../recipes/library.ts';
 import type { Recipe } from '../recipes/schema.ts';
+import type { AuditResponses } from './audit-methods.ts';
+import type { AugmentResponses } from './augment-methods.ts';
 import type { FolderListing } from './browse.ts';
 import type { Recent } from './recents.ts';
+import type { SplitResponses } from './split-methods.ts';
 
 export interface DatasetStatus {
   key: string;
@@ -36,7 +39,7 @@ export interface DatasetStatus {
   /** A folder that does not exist yet, outside the dataset. */
   suggestedExportFolder: string;
   phase: 'reading' | 'measuring' | 'ready';
-  /** Rises whenever clips, measurements or edits change, here or in another process. */
+  /** Rises whenever clips, measurements, edits or findings change, here or in another process. */
   revision: number;
   /** Rises whenever the recipe changes. */
   recipeRevision: number;
@@ -44,6 +47,8 @@ export interface DatasetStatus {
   totals: ClipTotals;
   /** Rows and files that did not become clips. */
   badRows: number;
+  /** Open findings, as last counted. Null until the dataset has been audited. */
+  findings: { errors: number; warnings: number } | null;
   /** What undo and redo would act on, such as "Exclude a.wav". */
   undo: string | null;
   redo: string | null;
@@ -86,7 +91,7 @@ export type ExportState =
     };
 
 /** A response with `data` travels as bytes, with its other fields in a header; see `wire.ts`. */
-export interface Responses {
+export interface Responses extends AuditResponses, SplitResponses, AugmentResponses {
   /** Cheap: the page polls it. */
   status: { version: string; dataset: DatasetStatus | null; jobs: JobStatus[] };
   recents: Recent[];

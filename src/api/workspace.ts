@@ -86,8 +86,9 @@ export class Workspace {
       recipe,
       totals,
       badRows: dataset.badRows.length + projectProblems,
-      undo: dataset.describeNext('undo'),
-      redo: dataset.describeNext('redo'),
+      findings: null,
+      undo: dataset.editor.describeNext('undo'),
+      redo: dataset.editor.describeNext('redo'),
     };
   }
 

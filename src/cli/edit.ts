@@ -20,9 +20,11 @@ export function edit(runtime: Runtime, path: string, id: string | undefined, opt
     throw new UserError('bad-request', 'Give a clip id with --text, --exclude or --include; or give --undo or --redo.');
   }
   return withDataset(runtime, [path], options, async (dataset) => {
-    const result = await (revisit ? dataset.revisit(revisit) : dataset.edit(id!, { text: options.text, excluded }));
+    const result = await (revisit
+      ? dataset.editor.revisit(revisit)
+      : dataset.editor.edit(id!, { text: options.text, excluded }));
     const outcome =
-      result.ids.length === 0 ? '' : { undo: 'Undone: ', redo: 'Redone: ', edit: 'Saved: ' }[revisit ?? 'edit'];
+      result.count === 0 ? '' : { undo: 'Undone: ', redo: 'Redone: ', edit: 'Saved: ' }[revisit ?? 'edit'];
     await (options.json ? printJson(result) : printLines([printable(outcome + result.description)]));
     return 0;
   });

@@ -1,5 +1,5 @@
-// The commands and their help. Each command's code loads only when it runs, which keeps start-up short.
-import { Command, InvalidArgumentError, Option } from 'commander';
+// The commands and their help.
+import { Command, Option } from 'commander';
 import {
   audioCodecs,
   clipOrders,
@@ -8,65 +8,26 @@ import {
   formatFacts,
   storeChoices,
 } from '../export/options.ts';
-import { mappedFields, timeUnits } from '../formats/source.ts';
-import { Runtime } from '../jobs/runtime.ts';
+import { mappedFields } from '../formats/source.ts';
 import { version } from '../version.ts';
-
-const PATH_HELP = 'a folder of audio, a manifest or a project; several are opened together';
-const FILTER_HELP = `
-Filters:
-  Every condition must hold. Other words are searched for in ids and transcripts.
-    duration>10   speaker=anna   text~kettle   split in (dev, test)   char=é
-    is:excluded   -is:broken     is:edited     is:untranscribed       is:conflict
-  Fields: id audio text speaker split label encoding problem duration start sampleRate channels line`;
-const RECIPE_HELP = `
-Recipes:
-  espnet coqui-stt kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc whisper whisper-128,
-  one that you saved, or a JSON file. "earmark recipe" describes them.`;
+import { addAuditCommands } from './audit-commands.ts';
+import { addAugmentCommands } from './augment-commands.ts';
+import {
+  define,
+  FILTER_HELP,
+  number,
+  options,
+  PATH_HELP,
+  positive,
+  positiveInteger,
+  RECIPE_HELP,
+  withExamples,
+} from './define.ts';
+import { addSplitCommands } from './split-commands.ts';
 
 const FORMAT_HELP = `
 Formats:
 ${exportFormats.map((name) => `  ${name.padEnd(16)}${formatFacts[name].description}`).join('\n')}`;
-
-const collect = (each: string, all: string[] = []) => [...all, each];
-
-function number(check: (value: number) => boolean, expected: string) {
-  return (text: string): number => {
-    if (text.trim() !== '' && Number.isFinite(Number(text)) && check(Number(text))) return Number(text);
-    throw new InvalidArgumentError(`It must be ${expected}.`);
-  };
-}
-const positiveInteger = number((value) => Number.isInteger(value) && value > 0, 'a whole number above 0');
-const wholeNumber = number((value) => Number.isInteger(value) && value >= 0, 'a whole number');
-const positive = number((value) => value > 0, 'a number above 0');
-
-const options = {
-  where: () =>
-    new Option('--where <filter>', 'only the clips that pass this filter; may be repeated').argParser(
-      (each, all?: string) => (all ? `${all} ${each}` : each),
-    ),
-  recipe: () => new Option('--recipe <recipe>', "a recipe's name or file (default: the project's)"),
-  set: () => new Option('--set <key=value>', 'change one setting of the recipe; may be repeated').argParser(collect),
-  column: () =>
-    new Option(
-      '--column <field=name>',
-      'read a field from this column of a table, from now on; see "earmark columns"',
-    ).argParser(collect),
-  timeUnit: () => new Option('--time-unit <unit>', "the unit of a table's start, end and duration").choices(timeUnits),
-  epoch: () =>
-    new Option('--epoch <n>', 'which epoch, for shuffling and random crops').argParser(wholeNumber).default(0),
-  evaluation: () =>
-    new Option('--evaluation', 'keep the order and the last batch, and crop in the centre').default(false),
-  device: () => new Option('--device <device>', 'where features are computed').choices(['auto', 'cpu']).default('auto'),
-  project: () => new Option('--project <dir>', 'keep edits in this folder, instead of under EARMARK_HOME'),
-  workers: () =>
-    new Option('--workers <n>', 'worker processes (default: one for each core)').argParser(
-      number((value) => Number.isInteger(value) && value > 0 && value <= 512, 'from 1 to 512'),
-    ),
-  json: () => new Option('--json', 'print only JSON on standard output'),
-};
-
-type Run<Args extends unknown[]> = (runtime: Runtime, ...args: Args) => Promise<number>;
 
 export function createProgram(): Command {
   const program = new Command('earmark')
@@ -77,31 +38,6 @@ export function createProgram(): Command {
     .addHelpText(
       'after',
       '\nExit status: 0 for success, 1 if errors were found in the data, 2 if the command could not run.',
-    );
-
-  /** `needsWorkers` starts them before the command's own code loads, so that the two overlap. */
-  function define<Args extends unknown[]>(
-    command: Command,
-    shared: (keyof typeof options)[],
-    load: () => Promise<Run<Args>>,
-    needsWorkers = false,
-  ) {
-    for (const name of shared) command.addOption(options[name]());
-    if (shared.includes('column')) command.addOption(options.timeUnit());
-    return command.action(async (...args: unknown[]) => {
-      const runtime = new Runtime({ workers: command.opts<{ workers?: number }>().workers });
-      try {
-        if (needsWorkers) runtime.background.warmUp();
-        process.exitCode = await (await load())(runtime, ...(args as Args));
-      } finally {
-        runtime.close();
-      }
-    });
-  }
-  const withExamples = (command: Command, lines: string[], ...more: string[]) =>
-    command.addHelpText(
-      'after',
-      [`\nExamples:\n${lines.map((line) => `  earmark ${line}`).join('\n')}`, ...more].join('\n'),
     );
 
   const ls = program
@@ -129,6 +65,8 @@ export function createProgram(): Command {
     'edit data wavs/0013.wav --exclude',
     'edit data --undo',
   ]);
+
+  addAuditCommands(program);
 
   const features = program
     .command('features')
@@ -175,6 +113,9 @@ export function createProgram(): Command {
     RECIPE_HELP,
     FILTER_HELP,
   );
+
+  addSplitCommands(program);
+  addAugmentCommands(program);
 
   const exporter = program
     .command('export')

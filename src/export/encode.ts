@@ -1,14 +1,13 @@
 // From a clip's file to a record's bytes. Runs in workers.
 import { measureAudio } from '../audio/decode.ts';
 import { copyableFile, encodeAudio } from '../audio/encode.ts';
-import { waveformPeaks } from '../audio/peaks.ts';
+import { isPlainlyAudible, levelProblem } from '../audit/signal/level-problem.ts';
 import { hubertCrop } from '../batching/crop.ts';
 import { clipWriters } from '../formats/writers.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { cropToLength, featuresOf, loadTrimmed, randomFor, type Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { lengthProblem } from '../recipes/shapes.ts';
-import { formatNumber } from '../units.ts';
 import { batchTensors } from './batch-tensors.ts';
 import type { ClipOrder, Example } from './example.ts';
 import type { ExportSettings, RecordOutput, Shard } from './writer.ts';
@@ -23,19 +22,6 @@ export interface RecordOrder {
 /** What became of a clip. */
 export type Outcome = Reason | { sampleCount: number; note: unknown };
 
-/** Audio that mixing to mono or storing in 16 bits would ruin. Lossy codecs and resampling overshoot, but by far less. */
-function levelProblem(samples: Float32Array, channels: number, { encoding }: ClipOrder): Reason | null {
-  if (!encoding.includes('pcm_f') && channels === 1) return null;
-  const { min, max } = waveformPeaks(samples, 1);
-  const peak = Math.max(max[0]!, -min[0]!);
-  if (peak > 2)
-    return { code: 'over-full-scale', message: `Its samples reach ${formatNumber(peak)}, where full scale is 1.` };
-  // One step of 16 bits is what dither leaves.
-  if (channels > 1 && peak <= 1 / 32768)
-    return { code: 'channels-cancel', message: `Its ${channels} channels mix to silence.` };
-  return null;
-}
-
 /** `isWholeFile`: the samples are all of the file's, as they are. */
 async function loadWaveform(
   recipe: Recipe,
@@ -46,7 +32,7 @@ async function loadWaveform(
     const trimmed = await loadTrimmed(recipe, clip.span);
     const problem =
       lengthProblem(recipe, trimmed.samples.length, clip) ??
-      levelProblem(trimmed.samples, trimmed.source.channels, clip);
+      levelProblem(trimmed.samples, trimmed.source.channels, clip.encoding);
     if (problem) return problem;
     const { samples } = cropToLength(recipe, trimmed, pass, clip.id);
     const isUnconverted = trimmed.source.channels === 1 && trimmed.source.sampleRateHz === recipe.audio.sampleRateHz;
@@ -77,21 +63,21 @@ async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettin
   const { sampleRateHz, trimSilence, trimZeros, cropSamples } = recipe.audio;
   const isWhole =
     span.startSeconds === 0 && span.durationSeconds === null && !trimSilence && !trimZeros && !cropSamples;
+  if (span.gainDb !== undefined) return null;
   if (store !== 'audio' || codec !== 'wav' || !isWhole || clip.encoding !== 'wav/pcm_s16le') return null;
   const info = await measureAudio(span.path).catch(() => null);
   if (info?.sampleRateHz !== sampleRateHz || lengthProblem(recipe, info.sampleCount, clip)) return null;
   const file = copyableFile(span.path, codec);
-  return (
-    file && {
-      clip,
-      sampleRateHz,
-      sampleCount: info.sampleCount,
-      samples: null,
-      audio: () => Promise.resolve(file),
-      features: null,
-      secondFeatures: null,
-    }
-  );
+  if (!file || !isPlainlyAudible(file)) return null;
+  return {
+    clip,
+    sampleRateHz,
+    sampleCount: info.sampleCount,
+    samples: null,
+    audio: () => Promise.resolve(file),
+    features: null,
+    secondFeatures: null,
+  };
 }
 
 export async function encodeClip(

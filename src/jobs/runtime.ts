@@ -1,7 +1,10 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
+import { AudioError } from '../audio/errors.ts';
+import { CRASH_MESSAGE } from './in-order.ts';
 import { JobBoard } from './job-board.ts';
 import { Pool } from './pool.ts';
+import { WorkerCrash, type TaskInput, type TaskName, type TaskOutput } from './worker-process.ts';
 
 /** What every host gives the engine: a data folder, worker processes, and the board that shows their work. */
 export class Runtime {
@@ -16,6 +19,18 @@ export class Runtime {
     this.home = resolve(home ?? (process.env.EARMARK_HOME || envPaths('earmark', { suffix: '' }).data));
     this.background = new Pool(workers);
   }
+
+  /** For what the user is waiting for. A crash is tried once more, and is then the audio's fault. */
+  readonly inForeground = async <T extends TaskName>(name: T, input: TaskInput<T>): Promise<TaskOutput<T>> => {
+    for (let attempt = 0; attempt < 2; attempt++) {
+      try {
+        return await this.foreground.run(name, input);
+      } catch (error) {
+        if (!(error instanceof WorkerCrash)) throw error;
+      }
+    }
+    throw new AudioError('undecodable', CRASH_MESSAGE);
+  };
 
   close(): void {
     this.jobs.cancelAll();

@@ -1,4 +1,6 @@
 import { describeDecoders } from '../audio/decoders.ts';
+import { auditTasks } from '../audit/tasks.ts';
+import { augmentTasks } from '../augment/tasks.ts';
 import { checksumFiles } from '../export/checksum.ts';
 import { encodeParcel, writeParcel } from '../export/parcel.ts';
 import {
@@ -12,9 +14,13 @@ import {
 import { measureFiles } from '../project/measure-task.ts';
 import { stampOf } from '../project/stamp.ts';
 import { rehearse, trimmedLengths } from '../recipes/prepare.ts';
+import { splitTasks } from '../vad/tasks.ts';
 
 /** Everything that a worker process can do. Arguments and results are plain data. */
 export const tasks = {
+  ...auditTasks,
+  ...splitTasks,
+  ...augmentTasks,
   measureFiles,
   trimmedLengths,
   rehearse,

@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { installPaths } from '../install-paths.ts';
+import type { AugmentKernels } from './augment-kernels.ts';
+import type { FingerprintKernels } from './fingerprint-kernels.ts';
+import type { MeasureKernels } from './measure-kernels.ts';
 
 /** A byte offset into kernel memory. */
 export type Address = number;
 
 /** The exports of assembly/index.ts, where each is documented. */
-export interface Kernels {
+export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKernels {
   memory: WebAssembly.Memory;
   allocate(bytes: number): Address;
   reallocate(address: Address, bytes: number): Address;

@@ -2,7 +2,7 @@ import { resampledCount } from '../audio/span.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
-import { NO_AUDIO, type ClipRow } from '../project/catalogue.ts';
+import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { secondsToSamples } from '../units.ts';
@@ -15,17 +15,15 @@ import { trimmedLengths } from './trimmed-lengths.ts';
 
 export const chosenColumns = [
   ...targetColumns,
+  ...spanColumns,
   ...([
     'n',
     'file',
-    'channel',
+    'statedSeconds',
     'encoding',
     'source',
     'line',
     'split',
-    'audio',
-    'start',
-    'spanSeconds',
     'duration',
     'sampleRate',
     'problem',

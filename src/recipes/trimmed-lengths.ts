@@ -1,14 +1,14 @@
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
-import { spanOf } from '../project/catalogue.ts';
+import { spanColumns, spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import type { Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
 
-const cache = new WeakMap<Dataset, { key: string; lengths: Map<number, number | Reason> }>();
+const cache = new WeakMap<Dataset, { key: string; bySpan: Map<string, number | Reason> }>();
 
 /**
- * Each chosen clip's samples after trimming, by its position; null if the recipe does not trim. It costs a decode, so
+ * Each chosen clip's samples after trimming, by its `n`; null if the recipe does not trim. It costs a decode, so
  * the lengths are kept while the dataset is open.
  */
 export async function trimmedLengths(
@@ -19,14 +19,14 @@ export async function trimmedLengths(
 ): Promise<Map<number, number | Reason> | null> {
   if (!recipe.audio.trimSilence && !recipe.audio.trimZeros) return null;
   const key = JSON.stringify({ ...recipe.audio, cropSamples: null });
-  if (cache.get(dataset)?.key !== key) cache.set(dataset, { key, lengths: new Map() });
-  const { lengths } = cache.get(dataset)!;
-  const clips = await dataset.catalogue.select(
-    ['audio', 'start', 'spanSeconds', 'channel', 'problemCode'],
-    [...filter, NOT_EXCLUDED],
-  );
-  const unknown = clips.filter(({ n, audio, problemCode }) => audio !== null && !problemCode && !lengths.has(n));
-  if (unknown.length === 0) return lengths;
+  if (cache.get(dataset)?.key !== key) cache.set(dataset, { key, bySpan: new Map() });
+  const { bySpan } = cache.get(dataset)!;
+  const clips = await dataset.catalogue.select([...spanColumns, 'problemCode'], [...filter, NOT_EXCLUDED]);
+  const usable = clips.filter(({ audio, problemCode }) => audio !== null && !problemCode);
+  const spanKey = (clip: (typeof clips)[number]) => JSON.stringify(spanOf(clip));
+  const lengths = () => new Map(usable.map((clip) => [clip.n, bySpan.get(spanKey(clip))!]));
+  const unknown = usable.filter((clip) => !bySpan.has(spanKey(clip)));
+  if (unknown.length === 0) return lengths();
 
   const pool = dataset.runtime.background;
   await dataset.run('Trimming silence', 'clips', async (job) => {
@@ -40,9 +40,11 @@ export async function trimmedLengths(
     let done = 0;
     for await (const { items, output } of chunks) {
       signal?.throwIfAborted();
-      items.forEach(({ n }, index) => lengths.set(n, output?.[index] ?? { code: 'crashed', message: CRASH_MESSAGE }));
+      items.forEach((clip, index) =>
+        bySpan.set(spanKey(clip), output?.[index] ?? { code: 'crashed', message: CRASH_MESSAGE }),
+      );
       job.progress((done += items.length), unknown.length);
     }
   });
-  return lengths;
+  return lengths();
 }

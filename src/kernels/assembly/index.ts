@@ -1,6 +1,9 @@
 // AssemblyScript, compiled to dist/kernels.wasm. `../kernels.ts` declares these exports for TypeScript.
 // Every `usize` parameter is a byte address of float32 values unless its comment says otherwise.
 // Relaxed SIMD is left out on purpose: its results differ between processors.
+export * from './augment';
+export * from './fingerprint';
+export * from './measure';
 export { foldCrc32c } from './crc';
 export { createFft, releaseFft } from './fft';
 export { decodeFlac, flacBytesUsed, flacWorkspaceBytes } from './flac-decode';

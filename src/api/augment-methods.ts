@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export const augmentRequests = {};
+
+export interface AugmentResponses {}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export const splitRequests = {};
+
+export interface SplitResponses {}

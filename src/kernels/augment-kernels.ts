@@ -1,0 +1,3 @@
+// PLACEHOLDER
+/** The exports of assembly/augment.ts. */
+export interface AugmentKernels {}

@@ -1,0 +1,3 @@
+// PLACEHOLDER
+/** The exports of assembly/fingerprint.ts. */
+export interface FingerprintKernels {}

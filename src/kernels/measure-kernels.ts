@@ -1,0 +1,3 @@
+// PLACEHOLDER
+/** The exports of assembly/measure.ts. */
+export interface MeasureKernels {}

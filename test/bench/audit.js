@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export async function benchAudit({ python, workDir }) {
+  return [python, workDir].slice(2);
+}

@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export async function benchAugment({ python, workDir }) {
+  return [python, workDir].slice(2);
+}

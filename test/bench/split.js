@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export async function benchSplit({ python, workDir }) {
+  return [python, workDir].slice(2);
+}
