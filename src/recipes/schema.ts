@@ -63,6 +63,7 @@ const limits = z.strictObject({
   maxFrames: optional(positive, 'Clips with more feature frames are left out.'),
   maxTokens: optional(positive, 'Clips with more tokens are left out.'),
   ctc: z.boolean().default(false).describe('Leaves out clips with fewer frames than tokens plus adjacent repeats.'),
+  subsampling: positive.default(1).describe('By how much the model shortens the frames before CTC.'),
 });
 
 const arraySources = [
