@@ -17,8 +17,18 @@ type Kind = Parameters<DesktopBridge['choose']>[0];
 
 const recipeFilters = [{ name: 'Recipes', extensions: ['json'] }];
 
+const saveDialogs = {
+  'new-recipe': { title: 'Share the recipe', name: 'recipe.json', filters: recipeFilters },
+  'new-report': {
+    title: 'Save the report',
+    name: 'audit.html',
+    filters: [{ name: 'Web pages', extensions: ['html'] }],
+  },
+};
+const isForSaving = (kind: Kind): kind is keyof typeof saveDialogs => kind in saveDialogs;
+
 // Windows and Linux cannot pick files and folders in one dialog.
-const openDialogs: Record<Exclude<Kind, 'new-recipe'>, OpenDialogOptions> = {
+const openDialogs: Record<Exclude<Kind, keyof typeof saveDialogs>, OpenDialogOptions> = {
   folder: { title: 'Open a dataset folder', properties: ['openDirectory'] },
   files: { title: 'Open manifests, tables or shards', properties: ['openFile', 'multiSelections'] },
   'output-folder': { title: 'Export to', properties: ['openDirectory', 'createDirectory'] },
@@ -33,14 +43,10 @@ export function handleBridgeCalls(): void {
   let defaultPath = app.getPath('home');
 
   async function choose(window: BrowserWindow, kind: Kind): Promise<string[]> {
-    if (kind !== 'new-recipe')
+    if (!isForSaving(kind))
       return (await dialog.showOpenDialog(window, { ...openDialogs[kind], defaultPath })).filePaths;
-    const options = {
-      title: 'Share the recipe',
-      defaultPath: join(defaultPath, 'recipe.json'),
-      filters: recipeFilters,
-    };
-    const { filePath } = await dialog.showSaveDialog(window, options);
+    const { name, ...options } = saveDialogs[kind];
+    const { filePath } = await dialog.showSaveDialog(window, { ...options, defaultPath: join(defaultPath, name) });
     return filePath ? [filePath] : [];
   }
 

@@ -7,19 +7,28 @@ import { api, queryClient } from './client.ts';
 import { useDataset } from './status.ts';
 
 const clips = ['revision'] as const;
-const audio = ['readRevision'] as const;
+const audio = ['readRevision', 'sound'] as const;
 const both = ['revision', 'recipeRevision'] as const;
 
-/** The counters in the dataset's status that make each method's answer out of date. */
+/**
+ * What makes each method's answer out of date: counters in the dataset's status, and with 'sound' any edit to the
+ * audio of the clip that the request's `id` names.
+ */
 const dependencies = {
   clips,
   clip: clips,
   problems: clips,
   overview: clips,
+  audit: both,
+  findings: both,
+  clipFindings: both,
+  textTable: clips,
+  previewFix: both,
+  history: clips,
   clipAudio: audio,
   clipPeaks: audio,
   clipSpectrogram: audio,
-  clipFeatures: ['readRevision', 'recipeRevision'],
+  clipFeatures: [...audio, 'recipeRevision'],
   clipStoredFeatures: audio,
   clipModelInput: both,
   batches: both,
@@ -29,7 +38,7 @@ const dependencies = {
   previewExport: both,
 } as const;
 
-type Question = keyof typeof dependencies;
+export type Question = keyof typeof dependencies;
 export type QuestionOf<M extends Question> = Omit<RequestOf<M>, 'dataset'>;
 
 export interface Answer<M extends Question> {
@@ -62,25 +71,40 @@ async function acrossRereads<T>(ask: () => Promise<T>, readRevision: number): Pr
   }
 }
 
+export const isCancelled = (error: Error | null) => error instanceof ApiError && error.code === 'cancelled';
+
+const soundOf = ({ start, duration, channel, gainDb, dcOffset }: Responses['clip']) =>
+  [start, duration, channel, gainDb, dcOffset].join();
+
 /** Asks about the open dataset, and asks again when the answer may have changed. A null request asks nothing. */
 export function useEngine<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
+  const isHeard = (dependencies[method] as readonly string[]).includes('sound');
+  const id = isHeard ? (request as { id?: string } | null)?.id : undefined;
+  const clip = useAnswer('clip', id === undefined ? null : { id }, '');
+  const sound = id === undefined || clip.error ? '' : clip.data && !clip.stale ? soundOf(clip.data) : null;
+  return useAnswer(method, request, sound);
+}
+
+/** `sound` is part of the answer's key. While it is null, the question waits. */
+function useAnswer<M extends Question>(method: M, request: QuestionOf<M> | null, sound: string | null): Answer<M> {
   const dataset = useDataset();
-  const latest = dependencies[method].map((counter) => dataset[counter]).join();
+  const latest = dependencies[method].map((counter) => (counter === 'sound' ? '' : dataset[counter])).join();
   const [version, setVersion] = useState(latest);
   const query = useQuery({
-    queryKey: ['dataset', dataset.key, method, request, version],
+    queryKey: ['dataset', dataset.key, method, request, version, sound],
     async queryFn({ signal }) {
       const ask = () => api(method, { ...request, dataset: dataset.key } as RequestOf<M>, signal);
       return { request: request!, data: await acrossRereads(ask, dataset.readRevision) };
     },
-    enabled: request !== null,
+    enabled: request !== null && sound !== null,
     placeholderData: keepPreviousData,
     structuralSharing: false,
     // What is in the output folder changes without any revision.
     ...(method === 'previewExport' && { staleTime: 0, refetchOnWindowFocus: true }),
   });
   // Measuring raises the revision several times a second. Waiting for each answer lets a slow question finish.
-  if (version !== latest && !query.isFetching) setVersion(latest);
+  // Asking again would restart a job that the user has just cancelled.
+  if (version !== latest && !query.isFetching && !isCancelled(query.error)) setVersion(latest);
 
   const answer = request === null ? undefined : query.data;
   return {

@@ -19,6 +19,7 @@ const wording: Record<PathKind, { title: string; confirm: string; files: boolean
   'audio-folder': { title: 'Where the audio is now', confirm: 'Choose', files: false },
   recipe: { title: 'Open a recipe', confirm: 'Open', files: true },
   'new-recipe': { title: 'Write the recipe to a new file', confirm: 'Save', files: true },
+  'new-report': { title: 'Save the report as an HTML file', confirm: 'Save', files: true },
 };
 
 export function PathPicker() {

@@ -59,7 +59,7 @@ export function createApp(engine: Engine): Hono {
     if (error instanceof UserError) return encodeError(error);
     if (error instanceof AudioError) return encodeError({ code: 'bad-clip', message: error.message });
     if (error instanceof FilterError) return encodeError({ code: 'bad-request', message: error.message });
-    if (isCancellation(error)) return encodeError({ code: 'refused', message: 'Cancelled.' });
+    if (isCancellation(error)) return encodeError({ code: 'cancelled', message: 'Cancelled.' });
     console.error(error);
     return encodeError({ code: 'internal', message: messageOf(error) });
   });

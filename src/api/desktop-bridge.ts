@@ -4,7 +4,9 @@ export type MenuCommand =
 /** What the desktop host adds to the page, as `window.earmarkDesktop`. A browser has none of it. */
 export interface DesktopBridge {
   /** A native dialog. An empty list means that it was dismissed. 'files' allows several. */
-  choose(kind: 'folder' | 'files' | 'output-folder' | 'audio-folder' | 'recipe' | 'new-recipe'): Promise<string[]>;
+  choose(
+    kind: 'folder' | 'files' | 'output-folder' | 'audio-folder' | 'recipe' | 'new-recipe' | 'new-report',
+  ): Promise<string[]>;
   /** An empty string when the dropped file is not on disk. */
   pathOf(file: File): string;
   /** Shows a file or folder in the system's file manager. */

@@ -7,7 +7,7 @@ const FIELDS_HEADER = 'Earmark-Fields';
 
 export class ApiError extends Error {
   constructor(
-    readonly code: UserErrorCode | 'unauthorised' | 'internal',
+    readonly code: UserErrorCode | 'cancelled' | 'unauthorised' | 'internal',
     message: string,
   ) {
     super(message);

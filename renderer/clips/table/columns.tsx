@@ -19,7 +19,7 @@ export interface Column {
 const ID_TAIL = 6;
 
 /** Ids tend to differ at their ends, so a narrow cell gives up the extension, the folder, and then the middle. */
-function ShortId({ id }: { id: string }) {
+export function ShortId({ id }: { id: string }) {
   const [, folder = '', name = ''] = /^(.*\/)?(.*)$/s.exec(id.replace(/\.(wav|flac|mp3|ogg|opus|m4a|sph)$/i, ''))!;
   const characters = Array.from(name);
   return (
@@ -90,7 +90,7 @@ export function showsUnasked({ field, fromWidth }: Column, sample: Clip[], table
 }
 
 export function Marks({ clip }: { clip: Clip }) {
-  const edited = clip.text !== clip.sourceText;
+  const edited = clip.text !== clip.sourceText || clip.adjusted;
   const marks = [
     clip.excluded && { label: 'Excluded', icon: Ban, tone: 'muted' },
     clip.problem !== null && { label: 'Broken', icon: TriangleAlert, tone: 'danger' },

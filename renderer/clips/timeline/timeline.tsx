@@ -1,5 +1,5 @@
 import './timeline.css';
-import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { ModelInput } from '../../../src/api/responses.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { useSize } from '../../ui/hooks.ts';
@@ -28,7 +28,7 @@ function Lanes({ id, seconds, kept = null, children }: LanesProps) {
   const { width } = useSize(plot);
   useGestures(lanes, plot);
   useLayoutEffect(() => startClip(id, seconds), [id, seconds]);
-  useEffect(() => () => startClip(null), []);
+  useLayoutEffect(() => () => startClip(null), []);
   return (
     <div ref={lanes} className="lanes">
       {children(width)}
