@@ -108,3 +108,9 @@ export function frameCount(plan: FeaturePlan, sampleCount: number): number {
   const frames = 1 + Math.floor((length + 2 * plan.padding.samples - plan.frameSamples) / plan.hopSamples);
   return Math.max(0, plan.dropLastFrame ? frames - 1 : frames);
 }
+
+/** Without the frames that only pad the clip to a fixed length. */
+export function ownFrameCount(plan: FeaturePlan, sampleCount: number): number {
+  const frames = frameCount(plan, sampleCount);
+  return plan.fixedSamples === null ? frames : Math.min(frames, Math.ceil(sampleCount / plan.hopSamples));
+}

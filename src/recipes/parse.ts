@@ -1,5 +1,9 @@
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type * as z from 'zod';
+import { chainOf } from '../augment/draw.ts';
+import { describeSpecProblem, formatSpec, parseSpec, pathOf } from '../augment/spec.ts';
+import { movesTime } from '../augment/tempo.ts';
 import { batchingProblems, batchingSchema } from '../batching/settings.ts';
 import { UserError } from '../errors.ts';
 import { featureSettingsProblems, featureSettingsSchema } from '../features/settings.ts';
@@ -58,7 +62,18 @@ export function checkRecipe(json: unknown, folder = '.'): { recipe: Recipe } | {
     for (const key of ['file', 'tokensFile'])
       if (typeof owner?.[key] === 'string') owner[key] = resolve(folder, owner[key]);
   }
-  const problems = problemsBetweenSettings(recipe);
+  const wrongSpecs: RecipeProblem[] = [];
+  recipe.augment = recipe.augment.flatMap((spec, at) => {
+    const step = parseSpec(spec);
+    if ('message' in step) {
+      wrongSpecs.push({ key: `augment.${at}`, message: describeSpecProblem(spec, step) });
+      return [];
+    }
+    const path = pathOf(step);
+    if (path !== null) step.given.source = resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
+    return formatSpec(step);
+  });
+  const problems = wrongSpecs.length > 0 ? wrongSpecs : problemsBetweenSettings(recipe);
   return problems.length > 0 ? { problems } : { recipe };
 }
 
@@ -75,6 +90,18 @@ export function withBatching(recipe: Recipe, changes: Json): Recipe {
   const problems = parsed.success ? batchingProblems(parsed.data) : parsed.error.issues.flatMap(describeIssue);
   if (!parsed.success || problems.length > 0) throw refusal('These batching settings', problems);
   return { ...recipe, batching: parsed.data };
+}
+
+/** The recipe with another chain of augmentations, or another seed. Relative paths start from the working folder. */
+export function withAugment(recipe: Recipe, { augment = recipe.augment, seed = recipe.seed }): Recipe {
+  if (augment === recipe.augment) return { ...recipe, seed };
+  const result = checkRecipe({ ...recipe, augment, seed });
+  if ('recipe' in result) return result.recipe;
+  const ordinal = (key: string) => key.replace(/^augment\.(\d+)$/, (_, at: string) => `Step ${Number(at) + 1}`);
+  throw refusal(
+    'These augmentations',
+    result.problems.map(({ key, message }) => ({ key: ordinal(key), message })),
+  );
 }
 
 function refusal(origin: string, problems: RecipeProblem[]): UserError {
@@ -147,6 +174,15 @@ function problemsBetweenSettings(recipe: Recipe): RecipeProblem[] {
     'frameLabels',
     'Trimming would shift the audio against its labels.',
   );
+  for (const link of chainOf(recipe.augment)) {
+    const key = `augment.${link.position}`;
+    refuse(frameLabels && movesTime(link), key, `${link.name} would shift the audio against its frame labels.`);
+    refuse(
+      link.name === 'tempo' && (audio.cropSamples ?? batching.crop === 'shortest'),
+      key,
+      'tempo would change the length of clips that were cropped to be equal. Use speed or stretch.',
+    );
+  }
 
   const lacks: Record<string, boolean> = {
     features: !features,

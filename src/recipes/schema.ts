@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MOST_STEPS } from '../augment/rules.ts';
 import { batchingSchema } from '../batching/settings.ts';
 import { storeChoices } from '../export/options.ts';
 import { featureSettingsSchema } from '../features/settings.ts';
@@ -170,6 +171,11 @@ export const recipeSchema = z.strictObject({
     .default(EVALUATION_SPLITS)
     .describe('Splits that are batched in order, whole, and cropped in the centre.'),
   audio: audio.prefault({}).describe('What happens to the waveform.'),
+  augment: z
+    .array(z.string())
+    .max(MOST_STEPS)
+    .default([])
+    .describe('Augmentations for copies of the training clips, each as name[key=value,…].'),
   features: optional(featureSettingsSchema, 'Without features, the model gets the waveform.'),
   secondFeatures: optional(
     featureSettingsSchema,
