@@ -11,7 +11,7 @@ import { flacSource, IrregularFlac, readFlacLayout } from './flac-source.ts';
 import { readOpusHead } from './ogg-opus.ts';
 import { pcmSource } from './pcm-source.ts';
 import { resampleInto } from './resample.ts';
-import type { AudioInfo, AudioSource, MonoAudio } from './source.ts';
+import type { AudioInfo, AudioSource, ChannelWatcher, MonoAudio } from './source.ts';
 import type { ChannelSpan } from './span.ts';
 import { readSphereHeader } from './sphere-header.ts';
 import { readWavHeader } from './wav-header.ts';
@@ -27,11 +27,13 @@ export interface AudioSpan extends ChannelSpan {
 
 export interface LoadedClip {
   samples: Float32Array;
+  /** Before resampling. */
+  decoded: MonoAudio;
   /**
    * The file is the clip, unchanged, if it has the wanted rate and one channel, and is whole. For Ogg Opus the rate is
    * the one in its header, at which trainers' readers decode it.
    */
-  source: Omit<MonoAudio, 'samples'>;
+  source: Omit<MonoAudio, 'samples' | 'encoding'>;
 }
 
 const resampled = new Scratch();
@@ -74,18 +76,19 @@ export function measureAudio(path: string): Promise<AudioInfo> {
 }
 
 /** A span at the file's own rate, as one channel with full scale at 1. */
-export function decodeMono(span: AudioSpan): Promise<MonoAudio> {
-  return withSource(span.path, (source) => adjusted(source.decode(span), span));
+export function decodeMono(span: AudioSpan, watch?: ChannelWatcher): Promise<MonoAudio> {
+  return withSource(span.path, (source) => adjusted(source.decode(span, watch), span));
 }
 
 /** A span as mono at `sampleRateHz`. */
-export function loadClip(span: AudioSpan, sampleRateHz: number): Promise<LoadedClip> {
+export function loadClip(span: AudioSpan, sampleRateHz: number, watch?: ChannelWatcher): Promise<LoadedClip> {
   return withSource(span.path, (reader, file) => {
-    const { samples, ...source } = adjusted(reader.decode(span), span);
-    const decodedHz = source.sampleRateHz;
+    const decoded = adjusted(reader.decode(span, watch), span);
+    const { samples, sampleRateHz: decodedHz, channels, isWhole } = decoded;
     return {
       samples: decodedHz === sampleRateHz ? samples : resampleInto(resampled, samples, decodedHz, sampleRateHz),
-      source: { ...source, sampleRateHz: readOpusHead(file)?.inputRateHz || decodedHz },
+      decoded,
+      source: { channels, isWhole, sampleRateHz: readOpusHead(file)?.inputRateHz || decodedHz },
     };
   });
 }

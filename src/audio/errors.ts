@@ -13,6 +13,8 @@ export type AudioErrorCode =
 export class AudioError extends Error {
   override readonly name = 'AudioError';
   readonly code: AudioErrorCode;
+  /** Seconds into the clip, for a fault that has a place. */
+  declare atSeconds?: number;
 
   constructor(code: AudioErrorCode, message: string) {
     super(message);

@@ -5,7 +5,7 @@ import { FfmpegDecoder } from './ffmpeg-decoder.ts';
 import type { Ffmpeg } from './ffmpeg.ts';
 import { FrameCursor } from './frame-cursor.ts';
 import { decodedSamples } from './pcm.ts';
-import type { AudioInfo, AudioSource, MonoAudio } from './source.ts';
+import type { AudioInfo, AudioSource, ChannelWatcher, MonoAudio } from './source.ts';
 import { checkSpanLength, spanSamples, type ChannelSpan } from './span.ts';
 
 /** Up to here, decoding from the start costs no more than seeking. */
@@ -63,7 +63,7 @@ export class FfmpegSource implements AudioSource {
     }
   }
 
-  decode(span: ChannelSpan): MonoAudio {
+  decode(span: ChannelSpan, watch?: ChannelWatcher): MonoAudio {
     try {
       let cursor = unpark(this.#key) ?? this.#rewind();
       this.#decoder = cursor.decoder;
@@ -77,12 +77,13 @@ export class FfmpegSource implements AudioSource {
 
       let target = decodedSamples.reserve(expectedCount * 4);
       let count = 0;
+      const channel = span.channel ?? null;
       do {
         const end = Math.min(cursor.end, startSample + sampleCount);
         if (end <= startSample + count) continue;
         checkSpanLength(end - startSample, sampleRateHz);
         target = decodedSamples.extend((end - startSample) * 4);
-        cursor.copyMono(startSample + count, end, span.channel ?? null, target + count * 4);
+        cursor.copyMono(startSample + count, end, { address: target, done: count, sampleRateHz, channel, watch });
         count = end - startSample;
       } while (count < sampleCount && cursor.advance());
 
@@ -93,7 +94,7 @@ export class FfmpegSource implements AudioSource {
         this.#decoder = undefined;
       }
       const isWhole = startSample === 0 && (count < sampleCount || (count === cursor.end && count === statedSamples));
-      return { samples: floatsAt(target, count), sampleRateHz, channels, isWhole };
+      return { samples: floatsAt(target, count), sampleRateHz, channels, encoding: cursor.decoder.encoding, isWhole };
     } finally {
       this.#decoder?.close();
     }

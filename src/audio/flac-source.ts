@@ -31,6 +31,7 @@ export interface FlacLayout {
 export class IrregularFlac extends Error {}
 
 const workspace = new Scratch();
+const unmixed = [new Scratch(), new Scratch()];
 
 /** Hands up to `count` bytes from `position` to the kernels. */
 function loadWindow(file: AudioFile, layout: FlacLayout, position: number, count: number): void {
@@ -91,7 +92,7 @@ export function flacSource(file: AudioFile, layout: FlacLayout): AudioSource {
   checkSampleRate(sampleRateHz);
   return {
     measure: () => ({ container: 'flac', encoding: 'flac', sampleRateHz, channels, sampleCount: layout.sampleCount }),
-    decode(span) {
+    decode(span, watch) {
       const wasm = kernels();
       const { startSample, sampleCount } = spanSamples(span, layout);
       checkSpanLength(sampleCount, sampleRateHz);
@@ -99,15 +100,17 @@ export function flacSource(file: AudioFile, layout: FlacLayout): AudioSource {
       const end = startSample + sampleCount;
       const target = decodedSamples.reserve(sampleCount * 4);
       const lanes = workspace.reserve(wasm.flacWorkspaceBytes(layout.maxBlockSamples));
+      const [left = 0, right = 0] = watch && channels === 2 ? unmixed.map((each) => each.reserve(sampleCount * 4)) : [];
       const bytesPerSample = file.sizeBytes / layout.sampleCount;
       for (let { position, next } = seek(file, layout, startSample); next < end; position += wasm.flacBytesUsed()) {
         const likelyBytes = Math.ceil((end - next) * bytesPerSample);
         loadWindow(file, layout, position, Math.min(likelyBytes, WINDOW_BYTES) + layout.frameBytes);
-        next = wasm.decodeFlac(lanes, next, startSample, end, channel, target);
+        next = wasm.decodeFlac(lanes, next, startSample, end, channel, target, left, right);
         if (wasm.flacBytesUsed() === 0) throw new IrregularFlac();
       }
+      if (left) watch!([left, right], 4, sampleCount);
       const isWhole = sampleCount === layout.sampleCount;
-      return { samples: floatsAt(target, sampleCount), sampleRateHz, channels, isWhole };
+      return { samples: floatsAt(target, sampleCount), sampleRateHz, channels, encoding: 'flac', isWhole };
     },
   };
 }

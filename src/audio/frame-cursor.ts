@@ -1,9 +1,8 @@
-import type { Address } from '../kernels/kernels.ts';
 import { bytesAt, floatsAt } from '../kernels/memory.ts';
 import { secondsToSamples } from '../units.ts';
 import { AudioError } from './errors.ts';
 import type { FfmpegDecoder } from './ffmpeg-decoder.ts';
-import { convertToMono, pcmEncodings, storedSamples, type PcmEncoding } from './pcm.ts';
+import { convertToMono, pcmEncodings, storedSamples, type MonoTarget, type PcmEncoding } from './pcm.ts';
 import { cutShort, noSamples } from './source.ts';
 import { checkSampleRate, spanChannel } from './span.ts';
 
@@ -91,15 +90,15 @@ export class FrameCursor {
   }
 
   /** Writes samples [start, end), which lie in the current frame, to `target` as mono float32. */
-  copyMono(start: number, end: number, channel: number | null, target: Address): void {
+  copyMono(start: number, end: number, target: MonoTarget): void {
     const silentCount = Math.max(0, Math.min(end, this.#soundStart) - start);
-    if (silentCount > 0) floatsAt(target, silentCount).fill(0);
+    if (silentCount > 0) floatsAt(target.address + target.done * 4, silentCount).fill(0);
     const count = end - start - silentCount;
     if (count === 0) return;
 
     const { frame } = this.decoder;
     const { format, channels } = frame;
-    spanChannel({ channel }, channels);
+    spanChannel(target, channels);
     if (format >= 2 * sampleFormats.length) throw new AudioError('undecodable', '64-bit integer audio cannot be read.');
     const encoding = sampleFormats[format % sampleFormats.length]!;
     const planar = format >= sampleFormats.length;
@@ -113,7 +112,7 @@ export class FrameCursor {
     for (let plane = 0; plane < planeCount; plane++) {
       bytesAt(stored + plane * planeBytes, planeBytes).set(planes[plane]!.subarray(offset, offset + planeBytes));
     }
-    convertToMono({ encoding, channels, planar }, channel, stored, count, target + silentCount * 4);
+    convertToMono({ encoding, channels, planar }, stored, count, { ...target, done: target.done + silentCount });
   }
 
   /** Live recordings in MP4 are stamped by a clock that drifts from the samples, whose frames are a power of two long. */

@@ -21,7 +21,7 @@ export function pcmSource(file: AudioFile, layout: PcmLayout): AudioSource {
 
   return {
     measure: () => ({ container, encoding, sampleRateHz, channels, sampleCount: layout.sampleCount }),
-    decode(span) {
+    decode(span, watch) {
       const { startSample, sampleCount } = spanSamples(span, layout);
       checkSpanLength(sampleCount, sampleRateHz);
       const channel = spanChannel(span, channels);
@@ -33,12 +33,13 @@ export function pcmSource(file: AudioFile, layout: PcmLayout): AudioSource {
       for (let done = 0; done < sampleCount; done += chunkSamples) {
         const count = Math.min(chunkSamples, sampleCount - done);
         file.fill(bytesAt(stored, count * strideBytes), layout.dataOffsetBytes + (startSample + done) * strideBytes);
-        convertToMono(format, channel, stored, count, target + done * 4);
+        convertToMono(format, stored, count, { address: target, done, sampleRateHz, channel, watch });
       }
       return {
         samples: floatsAt(target, sampleCount),
         sampleRateHz,
         channels,
+        encoding,
         isWhole: sampleCount === layout.sampleCount,
       };
     },

@@ -1,3 +1,4 @@
+import type { Address } from '../kernels/kernels.ts';
 import { formatNumber } from '../units.ts';
 import { AudioError } from './errors.ts';
 import type { ChannelSpan } from './span.ts';
@@ -18,14 +19,19 @@ export interface MonoAudio {
   sampleRateHz: number;
   /** How many the file has. */
   channels: number;
+  /** As in `AudioInfo`. */
+  encoding: string;
   /** True if the span is known to have covered every sample. */
   isWhole: boolean;
 }
 
+/** Sees a file of several channels before they are mixed, a run at a time: where each one's float32 samples start. */
+export type ChannelWatcher = (channels: Address[], strideBytes: number, count: number) => void;
+
 /** A recognised file. Usable while its `AudioFile` is open. */
 export interface AudioSource {
   measure(): AudioInfo;
-  decode(span: ChannelSpan): MonoAudio;
+  decode(span: ChannelSpan, watch?: ChannelWatcher): MonoAudio;
 }
 
 export function noSamples(): AudioError {

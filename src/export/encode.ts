@@ -31,8 +31,7 @@ async function loadWaveform(
   try {
     const trimmed = await loadTrimmed(recipe, clip.span);
     const problem =
-      lengthProblem(recipe, trimmed.samples.length, clip) ??
-      levelProblem(trimmed.samples, trimmed.source.channels, clip.encoding);
+      lengthProblem(recipe, trimmed.samples.length, clip) ?? (await levelProblem(trimmed.decoded, clip.span));
     if (problem) return problem;
     const { samples } = cropToLength(recipe, trimmed, pass, clip.id);
     const isUnconverted = trimmed.source.channels === 1 && trimmed.source.sampleRateHz === recipe.audio.sampleRateHz;

@@ -34,7 +34,7 @@ export function packWindow(window: Float32Array, gain = 1): Float32Array {
 }
 
 /** Keeps only each band's run of non-zero weights. Four neighbouring bands share the length of their longest run. */
-function packBands({ rows: bins, columns: bands, values }: Matrix): Float32Array {
+export function packBands({ rows: bins, columns: bands, values }: Matrix): Float32Array {
   const weight = (bin: number, band: number) => (band < bands ? values[bin * bands + band]! : 0);
   const groups = Array.from({ length: Math.ceil(bands / 4) }, (_, group) => {
     const runs = [0, 1, 2, 3].map((lane) => {

@@ -33,7 +33,16 @@ export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKern
   flacFrameStart(): number;
   endsFlacStream(sampleCount: number): 0 | 1;
   flacWorkspaceBytes(maxBlockSamples: number): number;
-  decodeFlac(workspace: Address, next: number, start: number, end: number, channel: number, target: Address): number;
+  decodeFlac(
+    workspace: Address,
+    next: number,
+    start: number,
+    end: number,
+    channel: number,
+    target: Address,
+    left: Address,
+    right: Address,
+  ): number;
   flacBytesUsed(): number;
 
   readPadded(

@@ -23,6 +23,7 @@ const titles = {
   'no-label': 'No label',
   'labels-do-not-fit': 'Frame labels do not fit the audio',
   'over-full-scale': 'Audio is far over full scale',
+  silent: 'Audio is silent',
   'channels-cancel': 'Channels mix to silence',
   'no-audio': 'Only features are stored',
   'cannot-hold': 'The format cannot hold it',

@@ -1,5 +1,6 @@
 // A clip's way from its file to the model's input. Runs in workers; arrays may be views that the next call reuses.
 import { loadClip, type AudioSpan, type LoadedClip } from '../audio/decode.ts';
+import type { ChannelWatcher } from '../audio/source.ts';
 import { trimSilence } from '../audio/trim.ts';
 import { fixedCrop } from '../batching/crop.ts';
 import { computeFeatures } from '../features/simd.ts';
@@ -31,10 +32,11 @@ export interface Pass {
 
 /** Mono, at the recipe's rate, trimmed. */
 export async function loadTrimmed(
-  { audio }: Recipe,
+  { audio }: Pick<Recipe, 'audio'>,
   span: AudioSpan,
-): Promise<Waveform & { clipSamples: number; source: LoadedClip['source'] }> {
-  const { samples, source } = await loadClip(span, audio.sampleRateHz);
+  watch?: ChannelWatcher,
+): Promise<Waveform & LoadedClip & { clipSamples: number }> {
+  const { samples, ...loaded } = await loadClip(span, audio.sampleRateHz, watch);
   let { startSample, endSample } = audio.trimSilence
     ? trimSilence(samples, audio.trimSilence)
     : { startSample: 0, endSample: samples.length };
@@ -42,7 +44,7 @@ export async function loadTrimmed(
     while (startSample < endSample && Math.abs(samples[startSample]!) < DIGITAL_SILENCE) startSample++;
     while (startSample < endSample && Math.abs(samples[endSample - 1]!) < DIGITAL_SILENCE) endSample--;
   }
-  return { samples: samples.subarray(startSample, endSample), startSample, clipSamples: samples.length, source };
+  return { samples: samples.subarray(startSample, endSample), startSample, clipSamples: samples.length, ...loaded };
 }
 
 export function randomFor({ seed }: Recipe, { epoch, evaluation }: Pass, id: string): (() => number) | null {

@@ -97,8 +97,21 @@ function restore(at: usize, count: u32, lags: u32, rows: usize, rowBytes: usize)
   }
 }
 
-/** Writes the part of a frame that lies in [start, end) as float32, in whole fours. */
-function emit(index: u32, row: usize, rowBytes: usize, start: f64, end: f64, channel: i32, target: usize): void {
+/**
+ * Writes the part of a frame that lies in [start, end) as float32, in whole fours. Unless `toLeft` is 0, a stereo frame's
+ * channels are also written `toLeft` and `toRight` bytes further on.
+ */
+function emit(
+  index: u32,
+  row: usize,
+  rowBytes: usize,
+  start: f64,
+  end: f64,
+  channel: i32,
+  target: usize,
+  toLeft: usize,
+  toRight: usize,
+): void {
   const lane = laneAt(index);
   const from = max(start, lane.start);
   const to = min(end, lane.start + lane.samples);
@@ -123,6 +136,10 @@ function emit(index: u32, row: usize, rowBytes: usize, start: f64, end: f64, cha
     if (layout === Layout.MidSide) left = i32x4.add(left, i32x4.sub(right, i32x4.shr_s(right, 1)));
     if (layout === Layout.SideRight) left = i32x4.add(left, right);
     else if (layout >= <u32>Layout.LeftSide) right = i32x4.sub(left, right);
+    if (toLeft) {
+      v128.store(target + toLeft, mul(f32x4.convert_i32x4_s(i32x4.add(left, left)), scale));
+      v128.store(target + toRight, mul(f32x4.convert_i32x4_s(i32x4.add(right, right)), scale));
+    }
     const twice = i32x4.add(channel === 1 ? right : left, channel === 0 ? left : right);
     v128.store(target, mul(f32x4.convert_i32x4_s(twice), scale));
   }
@@ -148,9 +165,19 @@ function readFrame(next: f64, first: u32, residuals: usize): i32 {
 
 /**
  * Decodes from the start of the window, where the frame with sample `next` must be, until `end` or the first frame that
- * is incomplete or damaged. Samples [start, end) go to `target`; a `channel` of -1 averages. Returns the next sample.
+ * is incomplete or damaged. Samples [start, end) go to `target`; a `channel` of -1 averages. Unless they are 0, `left` and
+ * `right` get the two channels as well. Returns the next sample.
  */
-export function decodeFlac(workspace: usize, next: f64, start: f64, end: f64, channel: i32, target: usize): f64 {
+export function decodeFlac(
+  workspace: usize,
+  next: f64,
+  start: f64,
+  end: f64,
+  channel: i32,
+  target: usize,
+  left: usize,
+  right: usize,
+): f64 {
   const rowBytes = rowBytesFor(maxBlockSamples);
   const residuals = workspace + HISTORY_BYTES;
   const rows = residuals + 4 * rowBytes;
@@ -170,7 +197,17 @@ export function decodeFlac(workspace: usize, next: f64, start: f64, end: f64, ch
     }
     restore(residuals, longest, lags, rows, rowBytes);
     for (let index: u32 = 0; index < filled; index += channels) {
-      emit(index, rows + index * rowBytes, rowBytes, start, end, channel, target);
+      emit(
+        index,
+        rows + index * rowBytes,
+        rowBytes,
+        start,
+        end,
+        channel,
+        target,
+        left ? left - target : 0,
+        right - target,
+      );
     }
   }
   return next;
