@@ -1,3 +1,4 @@
+import { countText } from '../audit/text/tables.ts';
 import type { Catalogue } from './catalogue.ts';
 import { filterSql } from './filter-sql.ts';
 import { NOT_EXCLUDED, type Condition, type FilterField } from './filter.ts';
@@ -37,7 +38,6 @@ export interface Overview {
 
 const MOST_BARS = 200;
 const TARGET_BINS = 40;
-const SPACE = 0x20;
 const tally = 'count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds';
 type Tally = Pick<Bar, 'clips' | 'seconds'>;
 
@@ -111,7 +111,7 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
     return { distinct: rows[0]?.distinct ?? 0, bars };
   }
 
-  const { words, characters } = await countText(catalogue, [...userFilter, NOT_EXCLUDED]);
+  const { words, characters } = await countText(catalogue.scan(['text', 'duration'], [...userFilter, NOT_EXCLUDED]));
 
   return {
     clips,
@@ -125,39 +125,10 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
     sampleRates: await breakdown('sampleRate', (rate) => `${Number(rate) / 1000} kHz`),
     channels: await breakdown('channels', (count) => ({ 1: 'Mono', 2: 'Stereo' })[count] ?? `${count} channels`),
     encodings: await breakdown('encoding'),
-    characters: characters.map((bar) => ({
-      ...bar,
-      filter: barFilter({ field: 'char', op: '=', values: [bar.label] }),
+    characters: characters.map(({ text, ...counts }) => ({
+      label: text,
+      ...counts,
+      filter: barFilter({ field: 'char', op: '=', values: [text] }),
     })),
   };
-}
-
-/** One pass over the transcripts. Splitting them into rows of single characters in SQL takes five times as long. */
-async function countText(catalogue: Catalogue, filter: Condition[]) {
-  type Count = Tally & { label: string; occurrences: number; lastClip: number };
-  const counts: Count[] = [];
-  const placeOf = new Int32Array(0x110000).fill(-1);
-  let words = 0;
-  for await (const rows of catalogue.scan(['text', 'duration'], filter)) {
-    for (const { n, text, duration } of rows) {
-      if (text === null) continue;
-      for (let at = 0, inWord = false; at < text.length; at++) {
-        const code = text.codePointAt(at)!;
-        if (code > 0xffff) at++;
-        if (code > SPACE && !inWord) words++;
-        inWord = code > SPACE;
-        if (placeOf[code]! < 0)
-          placeOf[code] =
-            counts.push({ label: String.fromCodePoint(code), occurrences: 0, clips: 0, seconds: 0, lastClip: -1 }) - 1;
-        const count = counts[placeOf[code]!]!;
-        count.occurrences++;
-        if (count.lastClip === n) continue;
-        count.lastClip = n;
-        count.clips++;
-        count.seconds += duration ?? 0;
-      }
-    }
-  }
-  const characters = counts.map(({ label, occurrences, clips, seconds }) => ({ label, occurrences, clips, seconds }));
-  return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
 }

@@ -6,3 +6,8 @@ const visible = new RegExp(`[^${whitespace}]`, 'u');
 export function isBlank(text: string): boolean {
   return !visible.test(text);
 }
+
+/** Leaves no space doubled, and none at either end. */
+export function tidySpaces(text: string): string {
+  return text.replace(/ {2,}/g, ' ').replace(/^ | $/g, '');
+}

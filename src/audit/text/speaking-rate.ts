@@ -1,0 +1,177 @@
+// A transcript's length against its clip's. The usual rate is each script's own, and each speaker's where there are
+// enough clips to tell.
+import { byCodePoint, scripts } from '../../text/code-points.ts';
+import { markupPattern } from '../../text/markup.ts';
+import type { Observation } from '../finding.ts';
+import type { TextClip } from './checks.ts';
+import { median, spreadOf } from './spread.ts';
+import { sign } from './signs.ts';
+
+/** How long a letter takes to say, in tenths of a Latin one, which lets a text mix scripts. The first match counts. */
+const letterKinds = [
+  { set: String.raw`[\p{Nd}\p{No}\p{Sc}%&@#*+=°]`, tenths: 0, script: 'symbol' },
+  { set: String.raw`[\u0e47-\u0e4e\u0ec8-\u0ecd\u0640\u093c\u094d\u09bc\u09cd\u0bcd\u0c4d\u0ccd\u0d4d]`, tenths: 0 },
+  {
+    set: `(?=\\p{M})${scripts('Inherited Arabic Hebrew Cyrillic')}|[^\\p{L}\\p{M}]|[ゃゅょャュョ\uff9e\uff9f]`,
+    tenths: 0,
+  },
+  { set: scripts('Han'), tenths: 28, script: 'Han' },
+  { set: `${scripts('Hiragana Katakana')}|[ーｰ]`, tenths: 16, script: 'kana' },
+  { set: scripts('Hangul'), tenths: 9, script: 'Hangul' },
+  { set: scripts('Ethiopic'), tenths: 20, script: 'Ethiopic' },
+  ...['Arabic', 'Hebrew'].map((script) => ({ set: scripts(script), tenths: 13, script })),
+  ...'Latin Cyrillic Greek Thai Lao Khmer Myanmar Devanagari Bengali Tamil Telugu Kannada Malayalam'
+    .split(' ')
+    .map((script) => ({ set: scripts(script), tenths: 10, script })),
+  { set: '[^]', tenths: 10, script: 'other' },
+].map((kind) => ({ ...kind, pattern: new RegExp(kind.set, 'u') }));
+const kindNamed = (name: string) => letterKinds.findIndex((kind) => 'script' in kind && kind.script === name);
+const [SYMBOL, HAN, KANA, HANGUL] = ['symbol', 'Han', 'kana', 'Hangul'].map(kindNamed) as [
+  number,
+  number,
+  number,
+  number,
+];
+
+/** The kind in the low byte, and the tenths above it. A Hangul syllable counts as its jamo, as it does decomposed. */
+const measureOf = byCodePoint((character) => {
+  const kind = letterKinds.findIndex(({ pattern }) => pattern.test(character));
+  return kind | ((letterKinds[kind]!.tenths * (kind === HANGUL ? character.normalize('NFD').length : 1)) << 8);
+});
+
+/** A digit or a sign may stand for a syllable or for several, so a length is a range, in Latin letters. */
+const SYMBOL_LETTERS = { least: 1, most: 9 };
+
+interface Length {
+  least: number;
+  most: number;
+  script: number;
+}
+
+const tenthsOfKind = new Float64Array(letterKinds.length);
+
+function lengthOf(text: string): Length {
+  tenthsOfKind.fill(0);
+  let [tenths, symbols, script] = [0, 0, SYMBOL];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.codePointAt(at)!;
+    if (code > 0xffff) at++;
+    const measure = measureOf(code);
+    const kind = measure & 0xff;
+    if (kind === SYMBOL) symbols++;
+    tenths += measure >> 8;
+    if ((tenthsOfKind[kind]! += measure >> 8) > tenthsOfKind[script]!) script = kind;
+  }
+  const letters = tenths / 10;
+  return {
+    least: letters + symbols * SYMBOL_LETTERS.least,
+    most: letters + symbols * SYMBOL_LETTERS.most,
+    script: script === HAN && tenthsOfKind[KANA] ? KANA : script,
+  };
+}
+
+/** Null where the length says nothing: a note such as [music] may last any time. */
+function measure({ text, seconds, soundSeconds }: TextClip, signs: number) {
+  const spokenSeconds = soundSeconds ?? seconds;
+  if (!spokenSeconds) return null;
+  const bare = signs & sign.markup ? text.replace(markupPattern, '') : text;
+  const { least, most, script } = lengthOf(bare);
+  return { least, most: bare === text ? most : Infinity, script, seconds: spokenSeconds };
+}
+
+/** Added to both the time taken and the time expected, so that a short clip may stray further. */
+const CUSHION_SECONDS = 0.7;
+/** Letters a second in read speech. It stands in for the clips that a small dataset lacks. */
+const ORDINARY_RATE = 12;
+const FEWEST_CLIPS = 8;
+/** The limits lie this many robust standard deviations out, and no closer or further than these factors. */
+const DEVIATIONS = { slow: 4.5, fast: 3.5 };
+const NEAREST = { slow: 1.6, fast: 1.5 };
+const FURTHEST = 3;
+/** With too few clips to show a spread. */
+const BLIND_FACTOR = 2.3;
+
+const paceOf = (letters: number, seconds: number, rate: number) =>
+  (letters / rate + CUSHION_SECONDS) / (seconds + CUSHION_SECONDS);
+
+export class SpeakingRates {
+  /** Each clip's rate as a multiple of the usual. */
+  readonly paces: number[] = [];
+  readonly slowest: number;
+  readonly fastest: number;
+  private readonly rates = new Map<number, { rate: number; ofSpeaker: Map<string | null, number> }>();
+
+  /** `signs` run beside `clips`. */
+  constructor(clips: TextClip[], signs: ArrayLike<number>, set: { slowestSpeech?: number; fastestSpeech?: number }) {
+    type Sample = { letters: number; seconds: number };
+    const groups = new Map<number, Map<string | null, Sample[]>>();
+    clips.forEach((clip, index) => {
+      const length = measure(clip, signs[index]!);
+      if (!length?.least || length.most > length.least * 1.5) return;
+      if (!groups.has(length.script)) groups.set(length.script, new Map());
+      const speakers = groups.get(length.script)!;
+      if (!speakers.has(clip.speaker)) speakers.set(clip.speaker, []);
+      speakers.get(clip.speaker)!.push({ letters: (length.least + length.most) / 2, seconds: length.seconds });
+    });
+
+    const rateOf = (samples: Sample[]) => {
+      // Single words are drawn out, so sentences set the rate where there are enough of them.
+      const long = samples.filter(({ seconds }) => seconds > 1.5);
+      return median((long.length >= FEWEST_CLIPS ? long : samples).map(({ letters, seconds }) => letters / seconds));
+    };
+    for (const [script, speakers] of groups) {
+      const all = [...speakers.values()].flat();
+      if (all.length < FEWEST_CLIPS) continue;
+      const usual = { rate: rateOf(all), ofSpeaker: new Map<string | null, number>() };
+      this.rates.set(script, usual);
+      for (const [speaker, samples] of speakers) {
+        // Nobody talks at twice the pace of the rest: all of that speaker's clips are wrong.
+        const own = samples.length < FEWEST_CLIPS ? usual.rate : rateOf(samples);
+        const rate = Math.min(usual.rate * 1.6, Math.max(usual.rate / 1.6, own));
+        usual.ofSpeaker.set(speaker, rate);
+        for (const { letters, seconds } of samples) this.paces.push(paceOf(letters, seconds, rate));
+      }
+    }
+
+    const spread = this.paces.length > 0 ? spreadOf(this.paces.map(Math.log)) : null;
+    const factor = (side: 'slow' | 'fast') =>
+      spread === null ? BLIND_FACTOR : Math.min(FURTHEST, Math.max(NEAREST[side], Math.exp(DEVIATIONS[side] * spread)));
+    this.slowest = set.slowestSpeech ?? Number((1 / factor('slow')).toFixed(2));
+    this.fastest = set.fastestSpeech ?? Number(factor('fast').toFixed(2));
+    this.blind = { slowest: set.slowestSpeech ?? 1 / BLIND_FACTOR, fastest: set.fastestSpeech ?? BLIND_FACTOR };
+  }
+
+  /** The limits for a script with too few clips to have a rate of its own. */
+  private readonly blind: { slowest: number; fastest: number };
+
+  check(clip: TextClip, signs: number): Observation<'speaking-rate'> | null {
+    const length = measure(clip, signs);
+    if (!length) return null;
+    const { least, most, seconds } = length;
+    const usual = this.rates.get(length.script);
+    const rate = usual?.ofSpeaker.get(clip.speaker) ?? usual?.rate ?? ORDINARY_RATE;
+    const { slowest, fastest } = usual ? this : this.blind;
+    const isFast = paceOf(least, seconds, rate) > fastest;
+    if (!isFast && paceOf(most, seconds, rate) >= slowest) return null;
+
+    const letters = isFast ? least : most;
+    const pace = paceOf(letters, seconds, rate);
+    // Shown as people would count them, whatever a character weighs here.
+    const characters = clip.text.normalize('NFC').match(/[\p{L}\p{M}\p{N}]/gu)?.length ?? 0;
+    const perSecondAt = (limit: number) =>
+      (Math.max(0, limit * (seconds + CUSHION_SECONDS) - CUSHION_SECONDS) *
+        rate *
+        (letters > 0 ? characters / letters : 1)) /
+      seconds;
+    const observed = `${(characters / seconds).toFixed(1)} characters/s`;
+    const expected = `${perSecondAt(slowest).toFixed(1)} to ${perSecondAt(fastest).toFixed(1)} characters/s`;
+    return {
+      code: 'speaking-rate',
+      message: `The text is too ${isFast ? 'long' : 'short'} for ${seconds.toFixed(1)} s of sound: ${observed}, where ${expected} is usual.`,
+      observed,
+      expected,
+      weight: Math.abs(Math.log(pace)),
+      range: { start: 0, end: clip.text.length },
+    };
+  }
+}
