@@ -4,10 +4,11 @@ import { Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 import * as z from 'zod';
 import { AudioError } from '../audio/errors.ts';
+import { auditIfAsked } from '../audit/for-filter.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { installPaths } from '../install-paths.ts';
 import { isCancellation } from '../jobs/job-board.ts';
-import { FilterError } from '../project/filter.ts';
+import { FilterError, type Condition } from '../project/filter.ts';
 import type { Engine } from './engine.ts';
 import { createHandlers } from './handlers.ts';
 import { requests, type Method } from './requests.ts';
@@ -44,6 +45,8 @@ export function createApp(engine: Engine): Hono {
     if (!Object.hasOwn(requests, method)) throw new UserError('bad-request', `There is no method "${method}".`);
     const parsed = requests[method].safeParse(await context.req.json().catch(() => undefined));
     if (!parsed.success) throw new UserError('bad-request', z.prettifyError(parsed.error));
+    const { dataset, filter } = parsed.data as { dataset?: string; filter?: Condition[] };
+    if (dataset !== undefined && filter) await auditIfAsked(engine.require({ dataset }).dataset, filter);
     return encodeResult(await handlers[method](parsed.data as never));
   });
 

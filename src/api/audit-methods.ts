@@ -1,9 +1,12 @@
 // The API of the audit, the bulk fixes and the history.
 import * as z from 'zod';
+import type { ShownFinding } from '../audit/audit.ts';
 import { severities, type Finding } from '../audit/finding.ts';
 import type { AuditSummary } from '../audit/summary.ts';
+import { tableOrders, tableUnits } from '../audit/text-table.ts';
 import type { TextTableRow } from '../audit/text/tables.ts';
 import type { FixPreview } from '../fixes/preview.ts';
+import type { Replay } from '../fixes/replay.ts';
 import { fixSchema } from '../fixes/schema.ts';
 import type { EditResult } from '../project/editor.ts';
 import type { HistoryEntry } from '../project/history.ts';
@@ -28,9 +31,9 @@ export const auditRequests = {
   saveReport: inDataset.extend({ filter, path }),
   textTable: inDataset.extend({
     filter,
-    unit: z.enum(['characters', 'words']),
+    unit: z.enum(tableUnits),
     search: z.string(),
-    order: z.enum(['commonest', 'rarest', 'alphabetical']),
+    order: z.enum(tableOrders),
     ...page,
   }),
 
@@ -49,7 +52,7 @@ export interface AuditResponses {
   /** The worst first. */
   findings: {
     total: number;
-    findings: (Finding & { text: string | null; seconds: number | null })[];
+    findings: ShownFinding[];
     located: number | null;
   };
   /** Null until the dataset has been audited: this starts no audit. Accepted findings are among them. */
@@ -65,7 +68,7 @@ export interface AuditResponses {
   previewFix: FixPreview;
   applyFix: EditResult;
   /** `skipped` counts the edits that were made to single clips. In a trial, each count is for the dataset as it is now. */
-  replayFixes: { fixes: { title: string; where: string; count: number }[]; skipped: number };
+  replayFixes: Replay;
   /** The newest first. */
   history: { total: number; entries: HistoryEntry[] };
   revert: EditResult;

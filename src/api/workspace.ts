@@ -2,6 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { auditorOf } from '../audit/auditor.ts';
+import { textTableOf, type tableUnits } from '../audit/text-table.ts';
+import type { TextTableRow } from '../audit/text/tables.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { ExportRequest } from '../export/settings.ts';
 import { filesOf } from '../export/report.ts';
@@ -32,6 +35,7 @@ export class Workspace {
   private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number; missing: number }>(1);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
   private readonly sets = rememberLatest<TrainingSet>(2);
+  private readonly tables = rememberLatest<TextTableRow[]>(2);
   private readonly epochs = rememberLatest<PlannedEpoch>(2);
 
   /** With `previous`, it is the same dataset read again, and the page keeps its place. */
@@ -86,10 +90,30 @@ export class Workspace {
       recipe,
       totals,
       badRows: dataset.badRows.length + projectProblems,
-      findings: null,
+      findings: this.countFindings(),
       undo: dataset.editor.describeNext('undo'),
       redo: dataset.editor.describeNext('redo'),
     };
+  }
+
+  /** Once there has been an audit, it is kept up to date, so that the count follows edits made in any view. */
+  private countFindings(): DatasetStatus['findings'] {
+    const auditor = auditorOf(this.dataset);
+    if (auditor.last) auditor.followEdits();
+    return auditor.last?.open ?? null;
+  }
+
+  /** Changes whenever the clips that a filter selects may have. */
+  private stateFor(filter: Condition[]): unknown[] {
+    const { editRevision, catalogue } = this.dataset;
+    return [filter.some(({ field }) => field === 'finding') ? catalogue.revision : null, editRevision, filter];
+  }
+
+  async textTable(unit: (typeof tableUnits)[number], filter: Condition[]): Promise<TextTableRow[]> {
+    await this.dataset.read;
+    return this.tables([this.dataset.phase, ...this.stateFor(filter), unit], () =>
+      textTableOf(this.dataset.catalogue, unit, filter),
+    );
   }
 
   async vocabulary(recipe: Recipe): Promise<Vocabulary> {
@@ -103,16 +127,15 @@ export class Workspace {
   async trainingSet(recipe: Recipe, filter: Condition[]): Promise<TrainingSet> {
     await this.dataset.measure();
     const { padToFrames, padToTokens } = recipe.batching;
-    return this.sets(
-      [this.dataset.editRevision, filter, { ...recipe, batching: [padToFrames, padToTokens] }],
-      async () => trainingSetOf(this.dataset, recipe, await this.vocabulary(recipe), filter),
+    return this.sets([...this.stateFor(filter), { ...recipe, batching: [padToFrames, padToTokens] }], async () =>
+      trainingSetOf(this.dataset, recipe, await this.vocabulary(recipe), filter),
     );
   }
 
   async epoch({ filter, batching, epoch, evaluation }: ArgumentsOf<'batches'>): Promise<PlannedEpoch> {
     const recipe = withBatching(this.dataset.recipe, batching);
     await this.dataset.measure();
-    return this.epochs([this.dataset.editRevision, filter, recipe, epoch, evaluation], async () =>
+    return this.epochs([...this.stateFor(filter), recipe, epoch, evaluation], async () =>
       planAndSummarise(await this.trainingSet(recipe, filter), recipe, { epoch, evaluation }),
     );
   }

@@ -1,16 +1,21 @@
+import { auditIfAsked } from '../audit/for-filter.ts';
 import { UserError } from '../errors.ts';
 import { mappedFields, type ColumnMapping } from '../formats/source.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { Dataset } from '../project/dataset.ts';
+import { parseFilter } from '../project/filter.ts';
 import type { OpenOptions } from '../project/find-projects.ts';
+import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
 import { describeProblem, printNote, showProgress } from './output.ts';
 
-export interface DatasetOptions {
+export interface DatasetOptions extends RecipeOptions {
   project?: string;
   column?: string[];
   timeUnit?: ColumnMapping['timeUnit'];
   where?: string;
   json?: boolean;
+  /** Runs before a filter on findings starts an audit. */
+  beforeAudit?: (dataset: Dataset) => Promise<void>;
 }
 
 export function openOptions({ project, column = [], timeUnit }: DatasetOptions): OpenOptions {
@@ -43,6 +48,9 @@ export async function withDataset<T>(
   try {
     await dataset.read;
     for (const problem of await dataset.projectProblems()) printNote(describeProblem(problem));
+    dataset.trialRecipe = await chooseRecipe(runtime.home, options, dataset.recipe);
+    await options.beforeAudit?.(dataset);
+    await auditIfAsked(dataset, parseFilter(options.where ?? ''));
     return await use(dataset);
   } finally {
     process.off('SIGINT', cancel).off('SIGTERM', cancel);

@@ -9,6 +9,12 @@ import { seriesNamer } from './names.ts';
 import { settingsOf, type ExportRequest } from './settings.ts';
 import type { OutputFile } from './writer.ts';
 
+function refuseAdjusted(id: string): never {
+  const limit =
+    'A corrected manifest holds only new transcripts and exclusions, but the audio, speaker, label or split of';
+  throw new UserError('refused', `${limit} ${id} has been edited. Export in another format, such as nemo or lhotse.`);
+}
+
 /** Each source's own manifest with the edits made. Clips that the filter does not choose are dropped from it, like excluded ones. */
 export async function correctManifests(dataset: Dataset, request: ExportRequest) {
   const { filter, recipe } = request;
@@ -18,14 +24,20 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
   const corrections = dataset.projects.map((): Correction[] => []);
   const leftOut: LeftOut[] = [];
   const kept = { clips: 0, seconds: 0 };
-  for await (const rows of dataset.catalogue.scan([...chosenColumns, 'sourceText', 'sourceId'])) {
+  for await (const rows of dataset.catalogue.scan(
+    [...chosenColumns, 'sourceText', 'sourceId', 'adjusted'],
+    [],
+    'listed',
+  )) {
     for (const clip of rows) {
+      // A clip that was cut is not among the chosen, and none of its pieces may be, so its row is dropped.
       const excluded = clip.excluded || !chosen.has(clip.n);
+      if (!excluded && clip.adjusted) refuseAdjusted(clip.id);
       if (!excluded) {
         kept.clips++;
         kept.seconds += clip.duration ?? 0;
       } else if (chosen.has(clip.n)) leftOut.push(leaveOut(dataset, clip, EXCLUDED));
-      if (!excluded && clip.text === clip.sourceText) continue;
+      if (clip.n < 0 || (!excluded && clip.text === clip.sourceText)) continue;
       corrections[clip.source]!.push({
         id: clip.sourceId ?? clip.key,
         audio: clip.audio,

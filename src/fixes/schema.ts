@@ -50,6 +50,7 @@ export const fixSchema = z.discriminatedUnion('kind', [
     testHours: hours,
     speakersApart: z.boolean().default(true),
     sentencesApart: z.boolean().default(true),
+    recordingsApart: z.boolean().default(true),
     seed: z.int().min(0).default(0),
   }),
 ]);

@@ -215,6 +215,18 @@ export class Catalogue {
     return all;
   }
 
+  /** In no set order, with the rows that cuts have hidden. */
+  withKeys<K extends keyof ClipRow>(
+    columns: readonly K[],
+    source: number,
+    keys: string[],
+  ): Promise<(Selected<K> & { hidden: boolean })[]> {
+    const from = `listed WHERE source = ${source} AND key IN (SELECT unnest(from_json($1, '["VARCHAR"]')))`;
+    return this.database.manyRows([...new Set(['n', 'place', 'start', 'hidden', ...columns])], from, [
+      JSON.stringify(keys),
+    ]);
+  }
+
   page(filter: Condition[], sort: Sort | null, offset: number, limit: number): Promise<ClipRow[]> {
     const { where, parameters } = filterSql(filter);
     // Sorting only the positions keeps a page deep in a million rows quick.
@@ -264,11 +276,8 @@ export class Catalogue {
   /** Maps a source's keys to ids. A key that no clip has is absent. */
   async idsOf(source: number, keys: string[], table: 'clips' | 'listed' = 'clips'): Promise<Map<string, string>> {
     if (keys.length === 0) return new Map();
-    const rows = await this.database.all<{ key: string; id: string }>(
-      `SELECT key, id FROM ${table} WHERE source = ${source} AND key IN (SELECT unnest(from_json($1, '["VARCHAR"]')))`,
-      [JSON.stringify(keys)],
-    );
-    return new Map(rows.map(({ key, id }) => [key, id]));
+    const rows = await this.withKeys(['key', 'id'], source, keys);
+    return new Map(rows.flatMap(({ key, id, hidden }) => (hidden && table === 'clips' ? [] : [[key, id]])));
   }
 }
 

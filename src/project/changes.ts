@@ -37,6 +37,8 @@ export interface Edit {
   /** For a bulk fix: its rule, and the filter that it was applied to. */
   fix?: Fix;
   where?: string;
+  /** For a fix that was replayed: the id of the edit that first made it. */
+  replays?: string;
   undone: boolean;
   /** When it was first made, and when it was last made, undone or redone. ISO 8601. */
   madeAt: string;

@@ -12,10 +12,12 @@ export interface Piece {
   text?: string | null;
 }
 
+type ClipSpan = Pick<ClipRow, 'key' | 'start' | 'spanSeconds'>;
+
 /** To the nanosecond, which names every sample and keeps the noise of a subtraction out of the journal. */
 const rounded = (seconds: number) => Number(seconds.toFixed(9));
 
-function spanChange(clip: string, from: ClipRow | null, { startSeconds, endSeconds }: Piece): Change {
+function spanChange(clip: string, from: ClipSpan | null, { startSeconds, endSeconds }: Piece): Change {
   const to = { start: rounded(startSeconds), seconds: rounded(endSeconds - startSeconds) };
   if (!(to.start >= 0 && to.seconds > 0))
     throw new UserError('bad-request', `A clip cannot run from ${startSeconds} s to ${endSeconds} s.`);
@@ -23,7 +25,7 @@ function spanChange(clip: string, from: ClipRow | null, { startSeconds, endSecon
 }
 
 /** Moves a clip's ends. It keeps its id and its transcript. */
-export function trimChanges(clip: ClipRow, piece: Piece): Change[] {
+export function trimChanges(clip: ClipSpan, piece: Piece): Change[] {
   return [spanChange(clip.key, clip, piece)];
 }
 

@@ -41,6 +41,8 @@ export class Dataset {
   readonly editor: Editor;
   /** Told of the clips whose edits have changed, by their source and keys. */
   onEdits: ((source: number, keys: string[]) => void) | null = null;
+  /** What a command's --recipe and --set make of the project's recipe. The audit goes by it, and it is not saved. */
+  trialRecipe: Recipe | null = null;
   private isMeasured = false;
   private readonly firstRows: Promise<void>;
   private measured: Promise<void> | null = null;

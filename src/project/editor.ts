@@ -16,7 +16,7 @@ export interface EditResult {
 }
 
 /** One step of the history, not yet made. */
-export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where'> {
+export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where' | 'replays'> {
   /** By source. */
   changes: Change[][];
 }

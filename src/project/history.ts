@@ -16,6 +16,7 @@ export interface HistoryEntry {
   /** The rule and filter of a bulk fix. */
   fix: Fix | null;
   where: string | null;
+  replays?: string;
 }
 
 export type Revisit = 'undo' | 'redo';
@@ -26,9 +27,9 @@ export const keysOf = ({ changes }: Edit) => [...new Set(changes.map(({ clip }) 
 export function historyOf(journals: Journal[]): HistoryEntry[] {
   const entries = new Map<string, Omit<HistoryEntry, 'number'>>();
   for (const edit of journals.flatMap((journal) => journal.allEdits())) {
-    const { id, madeAt: at, undone, fix = null, where = null } = edit;
+    const { id, madeAt: at, undone, fix = null, where = null, replays } = edit;
     const clips = keysOf(edit).length + (entries.get(id)?.clips ?? 0);
-    entries.set(id, { id, title: titleOf(edit), at, clips, undone, fix, where });
+    entries.set(id, { id, title: titleOf(edit), at, clips, undone, fix, where, replays });
   }
   const list = [...entries.values()];
   if (journals.length > 1) list.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));

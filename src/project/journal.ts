@@ -16,6 +16,7 @@ const entrySchema = z.discriminatedUnion('op', [
     title: z.string().optional(),
     fix: fixSchema.optional(),
     where: z.string().optional(),
+    replays: z.string().optional(),
     /** How many `part` lines hold its earlier changes. It counts only if all of them are there. */
     parts: z.int().positive().optional(),
     changes,
@@ -25,7 +26,7 @@ const entrySchema = z.discriminatedUnion('op', [
 ]);
 
 type Entry = z.output<typeof entrySchema>;
-export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where'>;
+export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where' | 'replays'>;
 
 /** Keeps a line to a few megabytes, however many clips an edit changes. */
 const CHANGES_PER_LINE = 10_000;
@@ -164,12 +165,22 @@ export class Journal {
     }
     let edit = this.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
     if (entry.op === 'edit') {
-      const { id, at, title, fix, where } = entry;
+      const { id, at, title, fix, where, replays } = entry;
       const parts = Object.values(this.parts.get(id) ?? []);
       this.parts.delete(id);
       if (edit) return true;
       if (parts.length !== (entry.parts ?? 0)) return false;
-      edit = { id, title, fix, where, changes: [...parts, entry.changes].flat(), undone: false, madeAt: at, at };
+      edit = {
+        id,
+        title,
+        fix,
+        where,
+        replays,
+        changes: [...parts, entry.changes].flat(),
+        undone: false,
+        madeAt: at,
+        at,
+      };
       this.edits.set(id, edit);
       for (const change of edit.changes) {
         const step = { edit, change };

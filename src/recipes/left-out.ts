@@ -2,7 +2,7 @@ import { AudioError } from '../audio/errors.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import type { ClipProblemCode } from '../project/clip.ts';
 
-const titles = {
+export const leftOutTitles = {
   'bad-row': 'Unreadable row',
   excluded: 'Excluded by you',
   missing: 'Audio is missing',
@@ -12,6 +12,7 @@ const titles = {
   truncated: 'Audio is cut off',
   undecodable: 'Audio cannot be decoded',
   'segment-out-of-range': 'Segment outside its audio',
+  'duration-mismatch': 'Audio shorter than stated',
   'too-long': 'Too long',
   'non-finite': 'Audio holds NaN or infinity',
   crashed: 'Audio crashes the decoder',
@@ -31,12 +32,16 @@ const titles = {
   'over-limit': 'Past the limit on clips',
 } satisfies Record<ClipProblemCode, string> & Record<string, string>;
 
-export type LeftOutCode = keyof typeof titles;
+export type LeftOutCode = keyof typeof leftOutTitles;
 
 export interface Reason {
   code: LeftOutCode;
   /** A sentence with what was observed and what was expected. */
   message: string;
+  /** The same two on their own, and the seconds into the clip that they concern, for the audit. */
+  observed?: string;
+  expected?: string;
+  span?: { startSeconds: number; endSeconds: number };
 }
 
 export const EXCLUDED: Reason = { code: 'excluded', message: 'You excluded it.' };
@@ -67,7 +72,7 @@ export function rowsLeftOut(problems: SourceProblem[]): LeftOut[] {
 export function groupLeftOut(leftOut: LeftOut[]): LeftOutGroup[] {
   const groups = new Map<LeftOutCode, LeftOutGroup>();
   for (const clip of leftOut) {
-    const group = groups.get(clip.code) ?? { code: clip.code, title: titles[clip.code], count: 0, clips: [] };
+    const group = groups.get(clip.code) ?? { code: clip.code, title: leftOutTitles[clip.code], count: 0, clips: [] };
     groups.set(clip.code, group);
     if (group.count++ < 1000) group.clips.push(clip);
   }

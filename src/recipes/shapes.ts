@@ -14,6 +14,9 @@ export interface TokenDemands {
   labelCount: number;
 }
 
+/** Two frames of the usual 25 ms, 10 ms apart. */
+const LEAST_WAVEFORM_SECONDS = 0.035;
+
 const plansByValue = new Map<string, FeaturePlan>();
 const plansByObject = new WeakMap<FeatureSettings, { sampleRateHz: number; plan: FeaturePlan }>();
 
@@ -63,41 +66,61 @@ export function inputLength({ audio, features, reduction }: Recipe, trimmedSampl
   return Math.ceil(frames / factor) * factor;
 }
 
+/** `frames` is the length of the model's input. `tempo` is how much faster an augmentation may play it. */
+export function ctcProblem({ limits }: Recipe, frames: number, demands: TokenDemands, tempo = 1): Reason | null {
+  const left = Math.floor(Math.floor(frames / tempo) / limits.subsampling);
+  if (!limits.ctc || left >= demands.ctcFrames) return null;
+  const causes = [
+    limits.subsampling > 1 && `subsampled by ${limits.subsampling}`,
+    tempo > 1 && `at ${formatNumber(tempo)} times the speed`,
+  ];
+  const after = causes.some(Boolean) ? ` once ${causes.filter(Boolean).join(' and ')}` : '';
+  const [observed, needed] = [formatCount(left, 'frame'), formatNumber(demands.ctcFrames)];
+  const message = `It has ${observed}${after}; CTC needs ${needed} for its ${formatCount(demands.tokenCount, 'token')}.`;
+  return { code: 'too-few-frames', message, observed, expected: `at least ${needed}` };
+}
+
 /** Why a clip of this length, after trimming, cannot be trained on. */
-export function lengthProblem(recipe: Recipe, trimmedSamples: number, demands: TokenDemands): Reason | null {
+export function lengthProblem(recipe: Recipe, trimmedSamples: number, demands: TokenDemands, tempo = 1): Reason | null {
   const { audio, limits, batching, frameLabels } = recipe;
+  const past = (code: Reason['code'], verb: string, observed: string, limit: string): Reason => ({
+    code,
+    message: `It ${verb} ${observed}; the recipe ${code === 'too-short' ? 'needs' : 'allows'} ${limit}.`,
+    observed,
+    expected: `at ${code === 'too-short' ? 'least' : 'most'} ${limit}`,
+  });
   const seconds = trimmedSamples / audio.sampleRateHz;
-  const lasts = () => `It lasts ${formatDuration(seconds)}`;
   if (trimmedSamples === 0) return { code: 'too-short', message: 'Nothing is left once silence is trimmed.' };
-  if (seconds < limits.minSeconds)
-    return { code: 'too-short', message: `${lasts()}; the recipe needs ${limits.minSeconds} s.` };
+  if (seconds < limits.minSeconds) return past('too-short', 'lasts', formatDuration(seconds), `${limits.minSeconds} s`);
   // Features of a fixed length would cut a longer clip, leaving words in its transcript that the model never hears.
   const maxSeconds = Math.min(limits.maxSeconds ?? Infinity, recipe.features?.fixedSeconds ?? Infinity);
-  if (seconds > maxSeconds) return { code: 'too-long', message: `${lasts()}; the recipe allows ${maxSeconds} s.` };
+  if (seconds > maxSeconds) return past('too-long', 'lasts', formatDuration(seconds), `${maxSeconds} s`);
 
   const frames = inputLength(recipe, trimmedSamples);
-  if (frames === 0 || trimmedSamples < (frameLabels?.windowSamples ?? 0)) {
-    return { code: 'too-short', message: `Its ${formatCount(trimmedSamples, 'sample')} do not fill one frame.` };
+  // The spread of one frame is zero, and trainers divide by it. They take frames from a waveform too.
+  const leastSamples = recipe.features || audio.cropSamples ? 0 : LEAST_WAVEFORM_SECONDS * audio.sampleRateHz;
+  if (frames < 2 || trimmedSamples < Math.max(leastSamples, frameLabels?.windowSamples ?? 0)) {
+    const observed = formatCount(trimmedSamples, 'sample');
+    return {
+      code: 'too-short',
+      message: `Its ${observed} do not fill two frames.`,
+      observed,
+      expected: 'at least 2 frames',
+    };
   }
   const maxFrames = Math.min(limits.maxFrames ?? Infinity, batching.padToFrames ?? Infinity);
-  if (frames > maxFrames) {
-    const has = formatCount(frames, recipe.features ? 'frame' : 'sample');
-    return { code: 'too-long', message: `It has ${has}; the recipe allows ${formatNumber(maxFrames)}.` };
-  }
+  if (frames > maxFrames)
+    return past('too-long', 'has', formatCount(frames, recipe.features ? 'frame' : 'sample'), formatNumber(maxFrames));
   // A prediction input is one longer than its tokens, and has to fit the same padding.
   const blank = batching.padToTokens && Object.values(arraysOf(recipe)).includes('blankAndTokens') ? 1 : 0;
   const maxTokens = Math.min(limits.maxTokens ?? Infinity, (batching.padToTokens ?? Infinity) - blank);
-  if (demands.tokenCount > maxTokens) {
-    const message = `It has ${formatCount(demands.tokenCount, 'token')}; the recipe allows ${formatNumber(maxTokens)}.`;
-    return { code: 'too-many-tokens', message };
-  }
-  if (limits.ctc && frames < demands.ctcFrames) {
-    const needs = `CTC needs ${formatNumber(demands.ctcFrames)} for its ${formatCount(demands.tokenCount, 'token')}`;
-    return { code: 'too-few-frames', message: `It has ${formatCount(frames, 'frame')}; ${needs}.` };
-  }
-  if (frameLabels && demands.labelCount > 0) {
-    const message = frameLabelProblem({ ...frameLabels, sampleCount: trimmedSamples, labelCount: demands.labelCount });
-    if (message) return { code: 'labels-do-not-fit', message };
-  }
-  return null;
+  if (demands.tokenCount > maxTokens)
+    return past('too-many-tokens', 'has', formatCount(demands.tokenCount, 'token'), formatNumber(maxTokens));
+
+  const message =
+    frameLabels &&
+    demands.labelCount > 0 &&
+    frameLabelProblem({ ...frameLabels, sampleCount: trimmedSamples, labelCount: demands.labelCount });
+  if (message) return { code: 'labels-do-not-fit', message, observed: formatCount(demands.labelCount, 'label') };
+  return ctcProblem(recipe, frames, demands, tempo);
 }

@@ -1,11 +1,12 @@
-import { resampledCount } from '../audio/span.ts';
+import { resampledCount, SEGMENT_TOLERANCE_SECONDS } from '../audio/span.ts';
+import { fastestTempo } from '../augment/tempo.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
 import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
-import { secondsToSamples } from '../units.ts';
+import { formatDuration, secondsToSamples } from '../units.ts';
 import type { LeftOut, Reason } from './left-out.ts';
 import type { Pass } from './prepare.ts';
 import type { Recipe } from './schema.ts';
@@ -63,13 +64,45 @@ export function isEvaluationSplit({ evaluationSplits }: Recipe, split: string | 
   });
 }
 
-function audioProblem({ audio, problemCode, problem }: ChosenClip): Reason | null {
+/** How much faster than it is a clip of this split may be played. */
+export function tempoFor(recipe: Recipe, split: string | null): number {
+  const tempo = fastestTempo(recipe);
+  return tempo > 1 && isEvaluationSplit(recipe, split) ? 1 : tempo;
+}
+
+/** By how many seconds a stated duration may be off through rounding. Some manifests give only whole seconds. */
+export async function statedTolerance({ catalogue }: Dataset): Promise<number> {
+  const { isWhole } = await catalogue.database.one<{ isWhole: boolean | null }>(`
+    SELECT count(*) >= 10 AND bool_and(statedSeconds = round(statedSeconds)) AND median(abs(duration - statedSeconds)) > 0.05 AS isWhole
+    FROM listed WHERE statedSeconds > 0`);
+  return SEGMENT_TOLERANCE_SECONDS + (isWhole ? 1 : 0.05);
+}
+
+/** What is wrong with a clip's audio that shows without decoding it. */
+export function audioProblem(clip: ChosenClip, toleranceSeconds: number): Reason | null {
+  const { audio, problemCode, problem, spanSeconds, statedSeconds, duration } = clip;
   if (audio === null) return { code: 'no-audio', message: NO_AUDIO };
-  return problemCode && { code: problemCode, message: problem! };
+  if (problemCode) return { code: problemCode, message: problem! };
+  if (
+    spanSeconds !== null ||
+    statedSeconds === null ||
+    duration === null ||
+    statedSeconds - duration <= toleranceSeconds
+  )
+    return null;
+  const [observed, expected] = [formatDuration(duration), formatDuration(statedSeconds)];
+  const message = `The manifest states ${expected}, but the audio lasts ${observed}.`;
+  return {
+    code: 'duration-mismatch',
+    message,
+    observed,
+    expected,
+    span: { startSeconds: Math.max(0, duration - 1), endSeconds: duration },
+  };
 }
 
 /** Samples at the recipe's rate, before trimming. Null until the clip has been measured. */
-function measuredSamples({ audio }: Recipe, { duration, sampleRate }: ChosenClip): number | null {
+export function measuredSamples({ audio }: Recipe, { duration, sampleRate }: ChosenClip): number | null {
   return duration === null
     ? null
     : resampledCount(secondsToSamples(duration, sampleRate!), sampleRate!, audio.sampleRateHz);
@@ -84,6 +117,7 @@ export async function trainingSetOf(
   await dataset.measure();
   const chosen = await dataset.catalogue.select(chosenColumns, filter);
   const trimmed = await trimmedLengths(dataset, recipe, filter);
+  const toleranceSeconds = await statedTolerance(dataset);
   const clips: ChosenClip[] = [];
   const leftOut: LeftOut[] = [];
   const [samples, frames, tokens] = [0, 1, 2].map(() => new Int32Array(chosen.length)) as [
@@ -93,11 +127,11 @@ export async function trainingSetOf(
   ];
   for (const clip of chosen) {
     const targets = vocabulary.targetsOf(clip);
-    const length = audioProblem(clip) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
+    const length = audioProblem(clip, toleranceSeconds) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
     if ('code' in targets) leftOut.push(leaveOut(dataset, clip, targets));
     else if (typeof length !== 'number') leftOut.push(leaveOut(dataset, clip, length));
     else {
-      const problem = lengthProblem(recipe, length, targets);
+      const problem = lengthProblem(recipe, length, targets, tempoFor(recipe, clip.split));
       if (problem) leftOut.push(leaveOut(dataset, clip, problem));
       else {
         const at = clips.push(clip) - 1;

@@ -107,3 +107,15 @@ test('an edit that cannot be written is not acknowledged', async () => {
   await expect(journal.edit(setText('a', 'x'))).rejects.toThrow(/was not saved/);
   expect(journal.editsOf('a')).toBeNull();
 });
+
+test('an edit of many lines counts whole or not at all', async () => {
+  const journal = new Journal(join(scratch(), 'edits.jsonl'));
+  await journal.edit(Array.from({ length: 25_000 }, (_, n) => setText(String(n), 'bulk')[0]));
+  const lines = readFileSync(journal.path, 'utf8').trim().split('\n');
+  expect([lines.length, (await reopened(journal.path)).editedClips().length]).toEqual([3, 25_000]);
+
+  const cutShort = await reopened(writeFile(join(scratch(), 'edits.jsonl'), `${lines.slice(0, 2).join('\n')}\n`));
+  expect([cutShort.editedClips(), cutShort.problems]).toEqual([[], []]);
+  const holed = await reopened(writeFile(join(scratch(), 'edits.jsonl'), `${lines.slice(1).join('\n')}\n`));
+  expect([holed.editedClips(), holed.problems.map(({ line }) => line)]).toEqual([[], [2]]);
+});

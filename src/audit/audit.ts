@@ -1,0 +1,196 @@
+import type { Dataset } from '../project/dataset.ts';
+import type { Condition } from '../project/filter.ts';
+import { acceptedDigest, digestOf, type AuditedClip } from './audited-clip.ts';
+import { checkOf, severityOf, thresholds } from './checks.ts';
+import type { Norms } from './clip-checks.ts';
+import type { CopyGroup } from './copies.ts';
+import { observationOf } from './errors.ts';
+import { severities, type Finding, type Observation, type Severity } from './finding.ts';
+import type { SetFindings } from './set-checks.ts';
+import type { AuditSummary, FindingGroup } from './summary.ts';
+
+export type ShownFinding = Finding & { text: string | null; seconds: number | null };
+
+/** A finding as it is kept. Without a clip, `place` says where in the source it is, if anywhere. */
+export interface Entry {
+  clip: AuditedClip | null;
+  observation: Observation;
+  severity: Severity;
+  isAccepted: boolean;
+  place?: { file: string; line: number | null };
+}
+
+interface Parts {
+  clips: Map<number, AuditedClip>;
+  copies: CopyGroup[];
+  across: SetFindings;
+  norms: Norms;
+  thresholdsSet: string[];
+}
+
+const ROWS_AT_ONCE = 50_000;
+const findingColumns = { n: 'INTEGER', code: 'VARCHAR', severity: 'VARCHAR', isAccepted: 'BOOLEAN' };
+
+/** The findings of a dataset at one moment. */
+export class Audit {
+  /** Those of no clip first, then in the clips' order. */
+  readonly entries: Entry[] = [];
+  readonly open = { errors: 0, warnings: 0 };
+  private readonly byClip = new Map<number, Entry[]>();
+
+  constructor(
+    private readonly dataset: Dataset,
+    readonly parts: Parts,
+  ) {
+    const add = (clip: AuditedClip | null, observation: Observation, place?: Entry['place']) => {
+      const severity = severityOf(observation);
+      const digest = clip && severity !== 'error' && acceptedDigest(clip, observation.code);
+      const isAccepted = Boolean(digest) && digest === digestOf(clip!, checkOf(observation.code).family);
+      const entry = { clip, observation, severity, isAccepted, place };
+      this.entries.push(entry);
+      if (!isAccepted && severity !== 'info') this.open[`${severity}s`]++;
+      return entry;
+    };
+    for (const { file, line, message, hasClip } of dataset.badRows) {
+      const fault = { code: 'source-fault', message, observed: 'a fault', expected: 'none' };
+      add(null, hasClip ? fault : observationOf({ code: 'bad-row', message }), { file, line });
+    }
+    for (const observation of parts.across.whole) add(null, observation);
+    const flagged = [...parts.clips.values()].filter((clip) => clip.own.length > 0 || parts.across.byClip.has(clip));
+    for (const clip of flagged.sort((a, b) => a.row.place - b.row.place || a.row.start - b.row.start)) {
+      const observations = [...clip.own, ...(parts.across.byClip.get(clip) ?? [])];
+      this.byClip.set(
+        clip.row.n,
+        observations.map((observation) => add(clip, observation)),
+      );
+    }
+  }
+
+  /** Puts the findings in the catalogue, where the filter `finding=` looks for them. Only what differs from `earlier` is written. */
+  async publish(earlier: Audit | null): Promise<void> {
+    const { catalogue } = this.dataset;
+    const rowsOf = (audit: Audit | null, n: number) =>
+      (audit?.byClip.get(n) ?? []).map(({ observation, severity, isAccepted }) => ({
+        n,
+        code: observation.code,
+        severity,
+        isAccepted,
+      }));
+    const changed = [...new Set([...this.byClip.keys(), ...(earlier?.byClip.keys() ?? [])])].filter(
+      (n) => JSON.stringify(rowsOf(this, n)) !== JSON.stringify(rowsOf(earlier, n)),
+    );
+    for (let start = 0; start < changed.length; start += ROWS_AT_ONCE) {
+      const run = changed.slice(start, start + ROWS_AT_ONCE);
+      const rows = run.flatMap((n) => rowsOf(this, n));
+      const { database } = catalogue;
+      if (earlier)
+        await database.withRows(
+          'DELETE FROM findings WHERE n IN (SELECT n FROM incoming)',
+          { n: 'INTEGER' },
+          run.map((n) => ({ n })),
+        );
+      if (rows.length > 0) await database.withRows('INSERT INTO findings FROM incoming', findingColumns, rows);
+    }
+    catalogue.revision++;
+  }
+
+  of(n: number): Entry[] {
+    return this.byClip.get(n) ?? [];
+  }
+
+  /** What belongs to no clip shows only when there is no filter. */
+  async within(filter: Condition[]): Promise<{ entries: Entry[]; clips: AuditedClip[] }> {
+    if (filter.length === 0) return { entries: this.entries, clips: [...this.parts.clips.values()] };
+    const chosen = (await this.dataset.catalogue.select([], filter)).map(({ n }) => n);
+    return { entries: chosen.flatMap((n) => this.of(n)), clips: chosen.flatMap((n) => this.parts.clips.get(n) ?? []) };
+  }
+
+  present({ clip, observation, severity, isAccepted, place }: Entry): ShownFinding {
+    const { code, message, observed, expected, span, range, diff, related, fix } = observation;
+    const row = clip?.row;
+    return {
+      id: row?.id ?? null,
+      code,
+      severity,
+      message,
+      observed,
+      expected,
+      span,
+      range,
+      diff,
+      related,
+      fix,
+      isAccepted,
+      file: place?.file ?? this.dataset.fileOf(row ?? { source: 0, file: null }),
+      line: place?.line ?? row?.line ?? null,
+      text: row?.text ?? null,
+      seconds: row?.duration ?? null,
+    };
+  }
+
+  async summary(filter: Condition[]): Promise<AuditSummary> {
+    const { entries, clips } = await this.within(filter);
+    const { norms, thresholdsSet } = this.parts;
+    const tally = () => ({ findings: 0, clips: 0, seconds: 0 });
+    const totals = { error: tally(), warning: tally(), info: tally() };
+    const groups = new Map<string, FindingGroup>();
+    const worst = new Map<AuditedClip, Severity>();
+    for (const { clip, observation, severity, isAccepted } of entries) {
+      const { code } = observation;
+      const group = groups.get(severity + code) ?? {
+        ...checkOf(code),
+        code,
+        severity,
+        open: 0,
+        seconds: 0,
+        accepted: 0,
+        hasClips: false,
+      };
+      groups.set(severity + code, group);
+      group.hasClips ||= clip !== null;
+      group[isAccepted ? 'accepted' : 'open']++;
+      if (isAccepted) continue;
+      group.seconds += clip?.row.duration ?? 0;
+      totals[severity].findings++;
+      if (clip && rankOf(severity) <= rankOf(worst.get(clip) ?? 'info')) worst.set(clip, severity);
+    }
+    for (const [{ row }, severity] of worst) {
+      totals[severity].clips++;
+      totals[severity].seconds += row.duration ?? 0;
+    }
+    return {
+      clips: clips.length,
+      seconds: clips.reduce((sum, { row }) => sum + (row.duration ?? 0), 0),
+      totals,
+      accepted: entries.filter(({ isAccepted }) => isAccepted).length,
+      groups: [...groups.values()].sort(
+        (a, b) =>
+          rankOf(a.severity) - rankOf(b.severity) ||
+          b.open + b.accepted - a.open - a.accepted ||
+          (a.code < b.code ? -1 : 1),
+      ),
+      thresholds: [...thresholds].map(([name, threshold]) => ({
+        ...threshold,
+        name,
+        value: norms.thresholds[name]!,
+        isSet: thresholdsSet.includes(name),
+      })),
+      distributions: [...norms.signal.distributions, ...norms.text.distributions],
+    };
+  }
+}
+
+const rankOf = (severity: Severity) => severities.indexOf(severity);
+
+/** One group's entries, the worst first. */
+export function entriesOfGroup(
+  entries: Entry[],
+  { code, severity }: Pick<FindingGroup, 'code' | 'severity'>,
+  isAccepted = false,
+): Entry[] {
+  return entries
+    .filter(
+      (entry) => entry.observation.code === code && entry.severity === severity && entry.isAccepted === isAccepted,
+    )
+    .sort((a, b) => (b.observation.weight ?? 0) - (a.observation.weight ?? 0));
+}

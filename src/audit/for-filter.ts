@@ -1,0 +1,12 @@
+import type { Dataset } from '../project/dataset.ts';
+import type { Condition } from '../project/filter.ts';
+import { severities } from './finding.ts';
+
+/** A filter on findings needs an audit that is up to date. Any other loads none of the audit's code. */
+export async function auditIfAsked(dataset: Dataset, filter: Condition[]): Promise<void> {
+  const names = filter.flatMap(({ field, values }) => (field === 'finding' ? values : []));
+  if (names.length === 0) return;
+  const [{ auditorOf }, { checkOf }] = await Promise.all([import('./auditor.ts'), import('./checks.ts')]);
+  for (const name of names) if (!(severities as readonly string[]).includes(name)) checkOf(name);
+  await auditorOf(dataset).current();
+}
