@@ -11,4 +11,5 @@ export const samplerSummaries: Record<Sampler, string> = {
   length: 'ESPnet: under a cap on length',
   numel: 'ESPnet: under a cap on elements',
   buckets: 'Duration buckets, as Lhotse and NeMo',
+  segments: 'In time order, long ones apart, as Coqui STT',
 };

@@ -13,12 +13,16 @@ export function cutRuns(clips: Int32Array, sizes: readonly number[]): Batches {
   return { order: clips.subarray(0, starts[sizes.length]), starts };
 }
 
-/** Consecutive batches of one size, and a shorter last one unless it is dropped. */
-export function cutEvenly(clips: Int32Array, batchSize: number, dropLast: boolean): Batches {
-  const sizes = new Array<number>(Math.floor(clips.length / batchSize)).fill(batchSize);
-  const rest = clips.length % batchSize;
+/** Batches of one size, and a shorter last one unless it is dropped. */
+export function evenSizes(count: number, batchSize: number, dropLast: boolean): number[] {
+  const sizes = new Array<number>(Math.floor(count / batchSize)).fill(batchSize);
+  const rest = count % batchSize;
   if (rest > 0 && !dropLast) sizes.push(rest);
-  return cutRuns(clips, sizes);
+  return sizes;
+}
+
+export function cutEvenly(clips: Int32Array, batchSize: number, dropLast: boolean): Batches {
+  return cutRuns(clips, evenSizes(clips.length, batchSize, dropLast));
 }
 
 /** The batches that `picks` numbers, each at most once, in that order. */

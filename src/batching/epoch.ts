@@ -1,5 +1,6 @@
 import { seededRandom } from '../random.ts';
-import { cutEvenly, pickBatches, type Batches } from './batches.ts';
+import { secondsToSamples } from '../units.ts';
+import { cutEvenly, cutRuns, evenSizes, pickBatches, type Batches } from './batches.ts';
 import { bucketBatches } from './bucket-sampler.ts';
 import { sortedBatches, unsortedBatches, variableBatches } from './espnet-samplers.ts';
 import type { Lengths } from './lengths.ts';
@@ -82,7 +83,24 @@ function sample(clips: Int32Array, lengths: Lengths, settings: BatchingSettings,
       return variableBatches(clips, lengths, settings);
     case 'buckets':
       return bucketBatches(shuffled(epoch), lengths, settings);
+    case 'segments':
+      return segmentBatches(clips, lengths, settings);
   }
+}
+
+/** As Coqui STT feeds a long recording to its transcriber. Every segment must be heard, so none is dropped. */
+function segmentBatches(clips: Int32Array, { samples, sampleRateHz }: Lengths, settings: BatchingSettings): Batches {
+  const mostSamples = secondsToSamples(settings.outlierSeconds, sampleRateHz);
+  const usual = clips.filter((clip) => samples[clip]! <= mostSamples);
+  const outliers = clips.filter((clip) => samples[clip]! > mostSamples);
+  const order = new Int32Array(clips.length);
+  order.set(usual);
+  order.set(outliers, usual.length);
+  const sizes = (count: number, size: number) => evenSizes(count, size, false);
+  return cutRuns(
+    order,
+    sizes(usual.length, settings.batchSize).concat(sizes(outliers.length, settings.outlierBatchSize)),
+  );
 }
 
 /** An epoch is one pass or, under `repeat`, its own stretch of the endless run of passes. */

@@ -5,6 +5,7 @@ const preset = (settings: Partial<BatchingSettings>): BatchingSettings => batchi
 /** Each pipeline's own batching. Where upstream's batch size is 1 or left to the user, it is a typical one. */
 export const batchingPresets = {
   'coqui-stt': preset({ sampler: 'duration', batchSize: 32, dropLast: true, shuffleStartEpoch: 1, batchBuffer: 1000 }),
+  'coqui-segments': preset({ sampler: 'segments', batchSize: 40 }),
   'tensorflow-asr': preset({ sampler: 'in-order', batchSize: 32, dropLast: true, padToFrames: 3300, padToTokens: 530 }),
   espnet: preset({ sampler: 'folded', batchSize: 20, foldFrames: 80_000, shuffleBatches: true }),
   hubert: preset({

@@ -11,6 +11,7 @@ export const samplers = [
   'length',
   'numel',
   'buckets',
+  'segments',
 ] as const;
 
 export type Sampler = (typeof samplers)[number];
@@ -31,7 +32,7 @@ export const batchingSchema = z.strictObject({
   batchSize: setting(
     positive.default(32),
     'Clips in a batch. Unsorted and sorted spread the remainder, so a batch can be larger; folded shrinks it for long clips.',
-    onlyFor('in-order', 'random', 'duration', 'text-length', 'unsorted', 'sorted', 'folded'),
+    onlyFor('in-order', 'random', 'duration', 'text-length', 'unsorted', 'sorted', 'folded', 'segments'),
   ),
   dropLast: setting(z.boolean().default(false), 'Leave out a last batch that is not full. Evaluation keeps it.'),
   limit: setting(positive.nullable().default(null), 'Use only this many clips. Empty uses them all.'),
@@ -40,6 +41,13 @@ export const batchingSchema = z.strictObject({
     'Which clips the limit keeps: the first in order, or a random subset that is the same in every epoch.',
   ),
   reverse: setting(z.boolean().default(false), 'Start with the longest clips.', onlyFor('duration')),
+
+  outlierSeconds: setting(
+    z.number().positive().default(10),
+    'Longer clips are outliers, and come last in batches of their own.',
+    onlyFor('segments'),
+  ),
+  outlierBatchSize: setting(positive.default(1), 'Clips in a batch of outliers.', onlyFor('segments')),
 
   maxSeconds: setting(
     z.number().positive().default(300),

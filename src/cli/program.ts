@@ -89,7 +89,7 @@ export function createProgram(): Command {
   batches.argument('<path...>', PATH_HELP).addOption(options.recipe());
   batches.option(
     '--sampler <sampler>',
-    "in-order, random, duration, text-length, buckets, or ESPnet's unsorted, sorted, folded, length or numel",
+    "in-order, random, duration, text-length, buckets, segments, or ESPnet's unsorted, sorted, folded, length or numel",
   );
   batches
     .option('--batch-size <n>', 'clips in a batch', positiveInteger)

@@ -5,7 +5,7 @@ import { arraysOf } from '../recipes/shapes.ts';
 import type { Example } from './example.ts';
 
 /** One number for each clip, so a batch holds [B] and no lengths. */
-const scalars = new Set<string>(['classId', 'speakerId', 'sampleRate'] satisfies ArraySource[]);
+const scalars = new Set<string>(['classId', 'speakerId', 'sampleRate', 'startMs', 'endMs'] satisfies ArraySource[]);
 
 /** A padded batch, under the recipe's own tensor names. */
 export function batchTensors(examples: Example[], recipe: Recipe, blankId: number): Record<string, Tensor | string[]> {
@@ -29,6 +29,8 @@ export function batchTensors(examples: Example[], recipe: Recipe, blankId: numbe
       classId: () => integers([clip.classId]),
       speakerId: () => integers([clip.speakerId]),
       sampleRate: () => integers([sampleRateHz]),
+      startMs: () => integers([Math.round(clip.span.startSeconds * 1000)]),
+      endMs: () => integers([Math.round((clip.span.startSeconds + clip.seconds) * 1000)]),
     };
     return arrays[source as ArraySource]();
   };

@@ -9,6 +9,8 @@ export interface ClipOrder extends Targets {
   /** Stands for the id in file names: 1 to 80 ASCII letters, digits, "_" and "-", unique in the export in any letter case. It is the id, where that is such a name. */
   key: string;
   span: AudioSpan;
+  /** Of the span, as measured. */
+  seconds: number;
   /** As measured, such as "wav/pcm_s16le". */
   encoding: string;
   /** These four are empty where they are not set. */

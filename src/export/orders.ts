@@ -32,6 +32,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
       id,
       key: keys[member]!,
       span: spanOf(clip),
+      seconds: clip.duration!,
       encoding: clip.encoding!,
       text: text ?? '',
       speaker: speaker ?? '',

@@ -45,6 +45,16 @@ export const presets: Record<string, RecipeInput> = {
       sparse: ['transcripts'],
     },
   },
+  'coqui-segments': {
+    description: "Untranscribed segments with their times, as Coqui STT's transcriber batches them",
+    features: featurePresets['coqui-stt'],
+    batching: batchingPresets['coqui-segments'],
+    collate: {
+      arrays: { starts: 'startMs', ends: 'endMs', features: 'features' },
+      intType: 'int32',
+      lengthsSuffix: '_len',
+    },
+  },
   'kaldi-fbank': {
     description: "80 log-mel bands, as Kaldi's and torchaudio's fbank, in duration buckets",
     features: featurePresets['kaldi-fbank'],

@@ -76,6 +76,8 @@ const arraySources = [
   'classId',
   'speakerId',
   'sampleRate',
+  'startMs',
+  'endMs',
 ] as const;
 
 const collate = z.strictObject({

@@ -39,6 +39,7 @@ export function arraysOf(recipe: Recipe): Record<string, string> {
       speech: recipe.features ? 'features' : 'samples',
       ...((recipe.text ?? recipe.frameLabels) && { text: 'tokens' }),
       ...(recipe.classes && { label: 'classId' }),
+      ...(recipe.batching.sampler === 'segments' && { starts: 'startMs', ends: 'endMs' }),
     }
   );
 }

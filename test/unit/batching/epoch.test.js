@@ -247,3 +247,9 @@ describe('buckets', () => {
     expect(result.dropped.map(({ index }) => index)).toEqual([0, 1, 2]);
   });
 });
+
+test('segments keep their order, outliers come last in their own batch size, and none is dropped', () => {
+  const lengths = lengthsOf({ samples: [3, 11, 10, 1, 12, 2, 30, 4].map((seconds) => seconds * 16_000) });
+  const settings = { sampler: 'segments', batchSize: 3, outlierBatchSize: 2, dropLast: true };
+  expect(batches(lengths, settings)).toEqual([[0, 2, 3], [5, 7], [1, 4], [6]]);
+});

@@ -22,6 +22,8 @@ test('a setting changes the batches of exactly the samplers that it is marked fo
   const changes = {
     batchSize: 7,
     reverse: true,
+    outlierSeconds: 3,
+    outlierBatchSize: 3,
     maxSeconds: 90,
     bucketCount: 3,
     bucketEdgesSeconds: [2],
