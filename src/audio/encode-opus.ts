@@ -9,7 +9,12 @@ function bitsPerSecond(sampleRateHz: number): number {
 }
 
 /** Mono packets of `packetMs` each, enough to carry every sample past the encoder's delay. The rate is one of `opusRatesHz`. */
-export async function encodeOpus(samples: Float32Array, sampleRateHz: number, packetMs: 20 | 60): Promise<OpusStream> {
+export async function encodeOpus(
+  samples: Float32Array,
+  sampleRateHz: number,
+  packetMs: 20 | 60,
+  bitRate = bitsPerSecond(sampleRateHz),
+): Promise<OpusStream> {
   const { library, constants } = await loadFfmpeg();
   const check = (status: number) => library.FFmpegError.throwIfError(status, 'Encoding Opus');
   const implementation = library.Codec.findEncoderByName(constants.FF_ENCODER_LIBOPUS);
@@ -25,7 +30,7 @@ export async function encodeOpus(samples: Float32Array, sampleRateHz: number, pa
     codec.sampleRate = frame.sampleRate = sampleRateHz;
     codec.sampleFormat = frame.format = constants.AV_SAMPLE_FMT_FLT;
     codec.channelLayout = frame.channelLayout = constants.AV_CHANNEL_LAYOUT_MONO;
-    codec.bitRate = BigInt(bitsPerSecond(sampleRateHz));
+    codec.bitRate = BigInt(bitRate);
     // The "voip" application would filter the speech.
     codec.setOption('application', 'audio');
     codec.setOption('compression_level', String(COMPLEXITY));

@@ -12,7 +12,7 @@ const MAX_EXACT_WEIGHTS = 2 ** 18;
 const INTERPOLATED_PHASES = 512;
 /** Input is read in blocks of about this size, which stay in the cache. */
 const BLOCK_SAMPLES = 8192;
-const CACHED_FILTERS = 16;
+const CACHED_FILTERS = 64;
 
 const result = new Scratch();
 const resamplers = new Map<string, Resampler>();
