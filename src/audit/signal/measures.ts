@@ -4,7 +4,7 @@ import { kernels, type Address } from '../../kernels/kernels.ts';
 import { addressOf, floatsAt, Scratch } from '../../kernels/memory.ts';
 import type { ChannelLevels } from './channels.ts';
 import { findClipping, type Clipping } from './clipping.ts';
-import { decibels, framesOf, type TimeRange } from './frames.ts';
+import { decibels, framesOf, liveRange, type Frames, type TimeRange } from './frames.ts';
 import { integratedLoudness } from './loudness.ts';
 import { findSound } from './sound.ts';
 import { measureSpectrum } from './spectrum.ts';
@@ -36,6 +36,8 @@ export interface SignalMeasures {
 /** Beyond this, squares could overflow float32. Such a clip is an error already, and gets only its peak. */
 const MAX_PEAK = 1e6;
 const SNR_LIMITS_DB = [-20, 100] as const;
+/** In steady noise, this share of the frames is under the mean by about this factor. */
+const [QUIET_SHARE, QUIET_BIAS] = [0.03, 2];
 
 const scrap = new Scratch();
 
@@ -44,6 +46,12 @@ function powerAtEnd(address: Address, sampleCount: number, count: number): numbe
   const target = scrap.reserve(5 * 4);
   kernels().frameLevels(address + (sampleCount - count) * 4, 1, count, target, 4);
   return floatsAt(target, 2)[1]!;
+}
+
+/** A word that is all voice has no pause in any band, but there is no more noise than its quietest frames hold. */
+function quietPower(frames: Frames): number {
+  const { first, end } = liveRange(frames);
+  return frames.powers.slice(first, end).sort()[Math.floor(QUIET_SHARE * (end - first))]!;
 }
 
 export function measureSignal(
@@ -101,7 +109,8 @@ export function measureSignal(
 
   const spectrum = measureSpectrum(frames);
   if (!spectrum) return measures;
-  const snrDb = decibels(sound.power - spectrum.noisePower) - decibels(spectrum.noisePower);
+  const noisePower = Math.min(spectrum.noisePower, QUIET_BIAS * quietPower(frames));
+  const snrDb = decibels(sound.power - noisePower) - decibels(noisePower);
   measures.snrDb = Math.min(SNR_LIMITS_DB[1], Math.max(SNR_LIMITS_DB[0], snrDb));
   measures.bandwidthHz = spectrum.bandwidthHz;
   return measures;

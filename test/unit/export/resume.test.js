@@ -65,7 +65,7 @@ test('a shard is written again when its audio has changed or it has been deleted
   const dataset = await openDataset(scratch(), manifest(source, numberedRows(6)));
   await exportTo(dataset, folder, { clipsPerShard: 2 });
   const before = contents(folder);
-  writeFile(join(source, '0.wav'), wav(8000, { sample: () => 7 }));
+  writeFile(join(source, '0.wav'), wav(8000, { sample: (at) => at % 7 }));
   rmSync(join(folder, 'train-00002.tfrecord'));
   expect((await exportTo(dataset, folder, { clipsPerShard: 2 })).reusedShards).toBe(1);
   expect(differing(before, contents(folder))).toEqual(['earmark-report.json', 'train-00000.tfrecord']);

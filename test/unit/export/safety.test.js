@@ -49,7 +49,7 @@ test('staging that an earlier process of the same id left is cleared', async () 
 test('a shard is not kept when files of the same size and age have swapped names', async () => {
   const [source, folder] = [scratch(), scratch()];
   const path = manifest(source, numberedRows(2));
-  const [a, b] = [0, 1].map((n) => writeFile(join(source, `${n}.wav`), wav(8000, { sample: () => n + 1 })));
+  const [a, b] = [0, 1].map((n) => writeFile(join(source, `${n}.wav`), wav(8000, { sample: (at) => (at % 100) + n })));
   for (const file of [a, b]) utimesSync(file, 1000, 1000);
   const dataset = await openDataset(scratch(), path);
   await exportTo(dataset, folder);
