@@ -18,7 +18,7 @@ const spelling = [
   String.raw`(?<=\u0647)\u200c`,
   String.raw`(?<=${cursive})\u200d`,
   // Half forms, a visible virama, Malayalam's chillus.
-  String.raw`(?<=${brahmic})[\u200c\u200d]`,
+  String.raw`(?<=${brahmic})[\u200c\u200d]|(?<=${brahmic}\u200d)\u200c`,
   String.raw`(?<=[\p{ExtPict}\p{EMod}\ufe0f])\u200d(?=\p{ExtPict})`,
   String.raw`(?<=\p{Emoji})[\ufe0e\ufe0f]`,
   String.raw`(?<=\p{sc=Han})\p{VS}`,

@@ -179,7 +179,8 @@ export class CharacterCounts {
         weight: 1 / Math.max(1, clips),
         range: { start, end: at + 1 },
         ...(!isStray && { severity: 'info' }),
-        habit: [isStray ? `rare ${kind}` : 'rare', isStray ? 'quirk' : 'never'],
+        // A sign that stands for a word is no slip where numbers are written in digits too.
+        habit: /[*#%&+$€£°]/.test(character) ? ['digits', 'style'] : [`rare ${kind}`, 'quirk'],
       });
     }
     return sightings;

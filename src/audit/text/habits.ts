@@ -6,7 +6,7 @@ import type { TextCode } from './codes.ts';
 /** The share of clips from which a sighting is the dataset's habit. */
 export const usualFrom = {
   /** A matter of house style, such as digits. */
-  style: 0.005,
+  style: 0.003,
   /** Seldom meant, but some languages and tools do it throughout. */
   quirk: 0.25,
   never: Infinity,

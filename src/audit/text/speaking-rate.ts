@@ -10,6 +10,7 @@ import { sign } from './signs.ts';
 /** How long a letter takes to say, in tenths of a Latin one, which lets a text mix scripts. The first match counts. */
 const letterKinds = [
   { set: String.raw`[\p{Nd}\p{No}\p{Sc}%&@#*+=°]`, tenths: 0, script: 'symbol' },
+  { set: String.raw`\p{Terminal_Punctuation}`, tenths: 0, script: 'pause' },
   { set: String.raw`[\u0e47-\u0e4e\u0ec8-\u0ecd\u0640\u093c\u094d\u09bc\u09cd\u0bcd\u0c4d\u0ccd\u0d4d]`, tenths: 0 },
   {
     set: `(?=\\p{M})${scripts('Inherited Arabic Hebrew Cyrillic')}|[^\\p{L}\\p{M}]|[ゃゅょャュョ\uff9e\uff9f]`,
@@ -26,12 +27,10 @@ const letterKinds = [
   { set: '[^]', tenths: 10, script: 'other' },
 ].map((kind) => ({ ...kind, pattern: new RegExp(kind.set, 'u') }));
 const kindNamed = (name: string) => letterKinds.findIndex((kind) => 'script' in kind && kind.script === name);
-const [SYMBOL, HAN, KANA, HANGUL] = ['symbol', 'Han', 'kana', 'Hangul'].map(kindNamed) as [
-  number,
-  number,
-  number,
-  number,
-];
+const [SYMBOL, PAUSE, HANGUL] = [kindNamed('symbol'), kindNamed('pause'), kindNamed('Hangul')];
+const [HAN, KANA] = [kindNamed('Han'), kindNamed('kana')];
+/** What a comma or a full stop between words adds. */
+const PAUSE_TENTHS = 20;
 
 /** The kind in the low byte, and the tenths above it. A Hangul syllable counts as its jamo, as it does decomposed. */
 const measureOf = byCodePoint((character) => {
@@ -52,13 +51,15 @@ const tenthsOfKind = new Float64Array(letterKinds.length);
 
 function lengthOf(text: string): Length {
   tenthsOfKind.fill(0);
-  let [tenths, symbols, script] = [0, 0, SYMBOL];
+  let [tenths, symbols, script, isPaused] = [0, 0, SYMBOL, false];
   for (let at = 0; at < text.length; at++) {
     const code = text.codePointAt(at)!;
     if (code > 0xffff) at++;
     const measure = measureOf(code);
     const kind = measure & 0xff;
     if (kind === SYMBOL) symbols++;
+    if (kind === PAUSE) isPaused = tenths > 0;
+    else if (isPaused && measure >> 8) [tenths, isPaused] = [tenths + PAUSE_TENTHS, false];
     tenths += measure >> 8;
     if ((tenthsOfKind[kind]! += measure >> 8) > tenthsOfKind[script]!) script = kind;
   }
@@ -70,13 +71,31 @@ function lengthOf(text: string): Length {
   };
 }
 
-/** Null where the length says nothing: a note such as [music] may last any time. */
+/** Null without a length of audio. A note such as [music] may last any time. */
 function measure({ text, seconds, soundSeconds }: TextClip, signs: number) {
   const spokenSeconds = soundSeconds ?? seconds;
   if (!spokenSeconds) return null;
-  const bare = signs & sign.markup ? text.replace(markupPattern, '') : text;
-  const { least, most, script } = lengthOf(bare);
-  return { least, most: bare === text ? most : Infinity, script, seconds: spokenSeconds };
+  if (!(signs & sign.markup)) return { ...lengthOf(text), seconds: spokenSeconds };
+  // Words in round brackets may be spoken, or may be a note.
+  const bare = text.replace(markupPattern, '');
+  const { least, script } = lengthOf(bare.replace(/\([^()]*\)/g, ''));
+  return { least, most: least > 0 && bare === text ? lengthOf(text).most : Infinity, script, seconds: spokenSeconds };
+}
+
+/** A letter that may be said by its name: alone, or in a short run of capitals where the text is not all capitals. */
+const spelled = /(?<![\p{L}\p{M}'’])(?:[\p{Lu}\p{Ll}]|\p{Lu}{2,5})(?![\p{L}\p{M}'’])/gu;
+const NAME_LETTERS = 4;
+/** A word on its own is drawn out by about this many. */
+const LONE_WORD_LETTERS = 4;
+
+/** How many more letters a transcript may be worth than it shows. */
+function hiddenLetters(text: string): number {
+  const words = text.match(spelled) ?? [];
+  const isCased = text.length <= 10 || text !== text.toUpperCase();
+  // In a sentence, a lone letter is mostly a word, such as "a".
+  const isSpelledOut = words.length * 2 >= text.split(' ').length;
+  const named = words.filter(({ length }) => (length > 1 ? isCased : isSpelledOut)).join('').length;
+  return named * NAME_LETTERS + (text.includes(' ') ? 0 : LONE_WORD_LETTERS);
 }
 
 /** Added to both the time taken and the time expected, so that a short clip may stray further. */
@@ -84,9 +103,10 @@ const CUSHION_SECONDS = 0.7;
 /** Letters a second in read speech. It stands in for the clips that a small dataset lacks. */
 const ORDINARY_RATE = 12;
 const FEWEST_CLIPS = 8;
+const SENTENCE_SECONDS = 1.5;
 /** The limits lie this many robust standard deviations out, and no closer or further than these factors. */
-const DEVIATIONS = { slow: 4.5, fast: 3.5 };
-const NEAREST = { slow: 1.6, fast: 1.5 };
+const DEVIATIONS = { slow: 4, fast: 3.5 };
+const NEAREST = { slow: 1.52, fast: 1.5 };
 const FURTHEST = 3;
 /** With too few clips to show a spread. */
 const BLIND_FACTOR = 2.3;
@@ -116,9 +136,10 @@ export class SpeakingRates {
 
     const rateOf = (samples: Sample[]) => {
       // Single words are drawn out, so sentences set the rate where there are enough of them.
-      const long = samples.filter(({ seconds }) => seconds > 1.5);
+      const long = samples.filter(({ seconds }) => seconds > SENTENCE_SECONDS);
       return median((long.length >= FEWEST_CLIPS ? long : samples).map(({ letters, seconds }) => letters / seconds));
     };
+    const sentencePaces: number[] = [];
     for (const [script, speakers] of groups) {
       const all = [...speakers.values()].flat();
       if (all.length < FEWEST_CLIPS) continue;
@@ -129,11 +150,16 @@ export class SpeakingRates {
         const own = samples.length < FEWEST_CLIPS ? usual.rate : rateOf(samples);
         const rate = Math.min(usual.rate * 1.6, Math.max(usual.rate / 1.6, own));
         usual.ofSpeaker.set(speaker, rate);
-        for (const { letters, seconds } of samples) this.paces.push(paceOf(letters, seconds, rate));
+        for (const { letters, seconds } of samples) {
+          const pace = paceOf(letters, seconds, rate);
+          this.paces.push(pace);
+          if (seconds > SENTENCE_SECONDS) sentencePaces.push(pace);
+        }
       }
     }
 
-    const spread = this.paces.length > 0 ? spreadOf(this.paces.map(Math.log)) : null;
+    const telling = sentencePaces.length >= FEWEST_CLIPS ? sentencePaces : this.paces;
+    const spread = telling.length > 0 ? spreadOf(telling.map(Math.log)) : null;
     const factor = (side: 'slow' | 'fast') =>
       spread === null ? BLIND_FACTOR : Math.min(FURTHEST, Math.max(NEAREST[side], Math.exp(DEVIATIONS[side] * spread)));
     this.slowest = set.slowestSpeech ?? Number((1 / factor('slow')).toFixed(2));
@@ -152,7 +178,8 @@ export class SpeakingRates {
     const rate = usual?.ofSpeaker.get(clip.speaker) ?? usual?.rate ?? ORDINARY_RATE;
     const { slowest, fastest } = usual ? this : this.blind;
     const isFast = paceOf(least, seconds, rate) > fastest;
-    if (!isFast && paceOf(most, seconds, rate) >= slowest) return null;
+    const isSlow = (letters: number) => paceOf(letters, seconds, rate) < slowest;
+    if (!isFast && !(isSlow(most) && isSlow(most + hiddenLetters(clip.text)))) return null;
 
     const letters = isFast ? least : most;
     const pace = paceOf(letters, seconds, rate);

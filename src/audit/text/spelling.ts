@@ -211,8 +211,8 @@ export function digits(text: string, signs: number): Sighting[] {
 
 export function markup(text: string, signs: number): Sighting[] {
   if (!(signs & sign.markup)) return [];
-  // A closing tag, an entity or an escape is left over from another format. The rest may be a convention.
-  const kindOf = (found: string) => (/^(?:<\/|[&\\])/.test(found) ? 'left-over' : found.charAt(0));
+  // HTML, an entity or an escape is left over from another format. The rest may be a convention.
+  const kindOf = (found: string) => (/^(?:<\/|<br|<\w+ \w+=|[&\\])/.test(found) ? 'left-over' : 'notes');
   return firstOfEach(text, markupPattern, kindOf).map(({ kind, found, range, count }) => ({
     code: 'markup',
     message: `It has ${quote(found)}, which is markup and not speech.`,
