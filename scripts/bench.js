@@ -22,6 +22,7 @@ const groups = {
   audit: async (workDir) => (await import('../test/bench/audit.js')).benchAudit({ python, workDir }),
   split: async (workDir) => (await import('../test/bench/split.js')).benchSplit({ python, workDir }),
   augment: async (workDir) => (await import('../test/bench/augment.js')).benchAugment({ python, workDir }),
+  check: async (workDir) => (await import('../test/bench/check.js')).benchCheck({ python, workDir }),
 };
 
 function refuse(message) {

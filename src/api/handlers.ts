@@ -22,6 +22,8 @@ import type { HandlersOf } from './arguments.ts';
 import { auditHandlers } from './audit-handlers.ts';
 import { augmentHandlers } from './augment-handlers.ts';
 import { expandHome, listFolder } from './browse.ts';
+import { checkHandlers } from './check-handlers.ts';
+import { draftHandlers } from './draft-handlers.ts';
 import type { Engine } from './engine.ts';
 import { listRecents } from './recents.ts';
 import type { ArgumentsOf, requests } from './requests.ts';
@@ -47,6 +49,8 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
     ...auditHandlers(engine),
     ...splitHandlers(engine),
     ...augmentHandlers(engine),
+    ...draftHandlers(engine),
+    ...checkHandlers(engine),
 
     async status() {
       await engine.reloadIfStale();

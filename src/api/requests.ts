@@ -5,6 +5,8 @@ import { mappingSchema } from '../project/project-file.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
 import { auditRequests } from './audit-methods.ts';
 import { augmentRequests } from './augment-methods.ts';
+import { checkRequests } from './check-methods.ts';
+import { draftRequests } from './draft-methods.ts';
 import { splitRequests } from './split-methods.ts';
 
 /** Null is the source's order. */
@@ -33,6 +35,8 @@ export const requests = {
   ...auditRequests,
   ...splitRequests,
   ...augmentRequests,
+  ...draftRequests,
+  ...checkRequests,
 
   status: z.object({}),
   recents: z.object({}),

@@ -172,10 +172,7 @@ export function checkFile({ row, statedBytes }: AuditedClip, norms: FileNorms): 
   };
   const lacksBands = row.sampleRate < Math.min(norms.recipeRateHz, commonest(norms.sampleRates) ?? 0);
   unlikeTheRest('odd-sample-rate', norms.sampleRates, row.sampleRate, kilohertz, lacksBands);
-  if (row.channel === null && row.channels! > 1)
-    unlikeTheRest('odd-channels', norms.channelCounts, row.channels!, channelName);
-  else if (row.channels === 1 && commonest(norms.channelCounts) !== 1)
-    unlikeTheRest('odd-channels', norms.channelCounts, 1, channelName);
+  if (row.channel === null) unlikeTheRest('odd-channels', norms.channelCounts, row.channels!, channelName);
   unlikeTheRest('odd-encoding', norms.encodings, row.encoding!, String);
   return found;
 }

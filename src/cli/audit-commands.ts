@@ -91,6 +91,7 @@ export function addAuditCommands(program: Command): void {
     .option('--include', 'take them back in')
     .option('--keep-one', 'exclude all but one of each duplicate')
     .option('--accept <code>', 'accept this warning or note, until the clip changes')
+    .option('--accept-drafts', "stop marking a model's drafts as model-labelled")
     .option('--reopen <code>', 'take that back')
     .option('--make-splits', 'make train, dev and test, with speakers, sentences and recordings apart')
     .option('--dev-hours <h>', 'for --make-splits', notNegative)

@@ -60,6 +60,7 @@ const fixes: Record<string, [companions: string[], (flags: Flags) => object]> = 
   split: [[], ({ split }) => ({ kind: 'set', field: 'split', value: split })],
   exclude: [[], () => ({ kind: 'exclude' })],
   include: [[], () => ({ kind: 'include' })],
+  acceptDrafts: [[], () => ({ kind: 'accept-drafts' })],
   keepOne: [[], () => ({ kind: 'keep-one' })],
   accept: [[], ({ accept }) => ({ kind: 'accept', code: accept })],
   reopen: [[], ({ reopen }) => ({ kind: 'reopen', code: reopen })],

@@ -23,6 +23,8 @@ import {
   RECIPE_HELP,
   withExamples,
 } from './define.ts';
+import { addCheckCommands } from './check-commands.ts';
+import { addDraftCommands } from './draft-commands.ts';
 import { addSplitCommands } from './split-commands.ts';
 
 const FORMAT_HELP = `
@@ -67,6 +69,8 @@ export function createProgram(): Command {
   ]);
 
   addAuditCommands(program);
+  addDraftCommands(program);
+  addCheckCommands(program);
 
   const features = program
     .command('features')

@@ -109,7 +109,7 @@ function hasHad({ projects }: Dataset, clip: ClipToFix, editId: string): boolean
     ({ edit, change }) =>
       (edit.replays ?? edit.id) === editId &&
       !edit.undone &&
-      (change.field !== 'text' || change.source === clip.sourceText),
+      (change.field !== 'text' || clip.conflict || change.source === clip.sourceText),
   );
 }
 
@@ -154,6 +154,12 @@ function outcomesOf(
         if (copy?.isAccepted) return { remark: 'kept, having been accepted' };
         return copy ? { ...setExcluded(clip, true), before: `a copy of ${copy.observation.related![0]}` } : null;
       });
+    case 'accept-drafts':
+      return clips.map((clip) =>
+        clip.draftBy === null
+          ? null
+          : { changes: [textChange(clip, clip.text!)], before: clip.text!, after: 'accepted' },
+      );
     case 'accept':
     case 'reopen':
       return clips.map((clip) => setAccepted(clip, fix, audit!));

@@ -9,6 +9,8 @@ export const fixColumns = [
     'source',
     'text',
     'sourceText',
+    'draftBy',
+    'conflict',
     'speaker',
     'label',
     'split',

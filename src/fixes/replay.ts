@@ -34,7 +34,9 @@ async function journalsAt(home: string, path: string): Promise<Journal[]> {
 export async function replayFixes(dataset: Dataset, path: string, isTrial: boolean): Promise<Replay> {
   const inForce = historyOf(await journalsAt(dataset.runtime.home, path)).filter(({ undone }) => !undone);
   // Accepting is a judgement of what was heard, and does not carry over to clips that nobody has heard.
-  const replayable = inForce.filter(({ fix }) => fix !== null && fix.kind !== 'accept' && fix.kind !== 'reopen');
+  const replayable = inForce.filter(
+    ({ fix }) => fix !== null && !['accept', 'reopen', 'accept-drafts'].includes(fix.kind),
+  );
   if (replayable.length === 0) throw new UserError('bad-request', `No bulk fix has been made in ${path}.`);
   const replay: Replay = { fixes: [], skipped: inForce.length - replayable.length };
   if (!isTrial) await takeNewTranscripts(dataset);

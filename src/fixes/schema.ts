@@ -43,6 +43,7 @@ export const fixSchema = z.discriminatedUnion('kind', [
   fix('exclude', {}),
   fix('include', {}),
   fix('keep-one', {}),
+  fix('accept-drafts', {}),
   fix('accept', { code: z.string() }),
   fix('reopen', { code: z.string() }),
   fix('splits', {

@@ -47,6 +47,8 @@ export function describeFix(fix: Fix): string {
       return 'Include';
     case 'keep-one':
       return 'Keep one of each duplicate';
+    case 'accept-drafts':
+      return 'Accept drafts';
     case 'accept':
       return `Accept ${fix.code}`;
     case 'reopen':

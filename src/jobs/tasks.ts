@@ -1,6 +1,8 @@
 import { describeDecoders } from '../audio/decoders.ts';
 import { auditTasks } from '../audit/tasks.ts';
 import { augmentTasks } from '../augment/tasks.ts';
+import { checkTasks } from '../align/tasks.ts';
+import { draftTasks } from '../draft/tasks.ts';
 import { checksumFiles } from '../export/checksum.ts';
 import { encodeParcel, writeParcel } from '../export/parcel.ts';
 import {
@@ -21,6 +23,8 @@ export const tasks = {
   ...auditTasks,
   ...splitTasks,
   ...augmentTasks,
+  ...draftTasks,
+  ...checkTasks,
   measureFiles,
   trimmedLengths,
   rehearse,

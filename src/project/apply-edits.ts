@@ -20,6 +20,7 @@ const pendingColumns = {
   key: 'VARCHAR',
   text: 'VARCHAR',
   oldSource: 'VARCHAR',
+  draftBy: 'VARCHAR',
   excluded: 'BOOLEAN',
   replaced: 'BOOLEAN',
   // For these three, an empty string stands for "none", and for the channel, -1 stands for the mix.
@@ -49,6 +50,7 @@ function pendingRow([key, edits]: [string, ClipEdits | null]) {
     key,
     text: text?.to,
     oldSource: text?.source,
+    draftBy: text?.draftBy,
     speaker: orNone(speaker),
     label: orNone(label),
     split: orNone(split),
@@ -82,6 +84,7 @@ const updateSql = (source: number) => `
   UPDATE listed SET
     text = coalesce(u.text, sourceText),
     conflict = u.text IS NOT NULL AND u.text IS DISTINCT FROM sourceText AND u.oldSource IS DISTINCT FROM sourceText,
+    draftBy = u.draftBy,
     excluded = u.excluded, hidden = u.hidden, accepted = u.accepted, adjusted = u.adjusted,
     speaker = u.speaker, label = u.label, split = u.split, channel = u.channel, gainDb = u.gainDb, dcOffset = u.dcOffset,
     start = u.start, spanSeconds = u.spanSeconds, statedSeconds = u.statedSeconds,
@@ -89,7 +92,7 @@ const updateSql = (source: number) => `
   FROM (
     SELECT *, spanChanged OR gainDb IS NOT NULL OR dcOffset IS NOT NULL OR (speaker, label, split, channel) IS DISTINCT FROM original AS adjusted
     FROM (
-      SELECT o.n, e.text, e.oldSource, e.accepted, e.gainDb, e.dcOffset, coalesce(e.excluded, false) AS excluded,
+      SELECT o.n, e.text, e.oldSource, e.draftBy, e.accepted, e.gainDb, e.dcOffset, coalesce(e.excluded, false) AS excluded,
         coalesce(e.replaced, false) OR (o.n < 0 AND e.cutOf IS NULL) AS hidden,
         ${['speaker', 'label', 'split'].map(named).join(', ')},
         CASE WHEN e.channel IS NULL THEN o.channel ELSE nullif(e.channel, -1) END AS channel,

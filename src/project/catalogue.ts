@@ -85,6 +85,8 @@ const editColumns = {
   gainDb: 'DOUBLE',
   dcOffset: 'DOUBLE',
   accepted: 'VARCHAR',
+  draftBy: 'VARCHAR',
+  doubt: 'DOUBLE',
   ...Object.fromEntries(
     ['excluded', 'conflict', 'adjusted', 'hidden', 'unmeasured'].map((name) => [name, 'BOOLEAN DEFAULT false']),
   ),

@@ -14,7 +14,15 @@ const span = z.object({ start: z.number().min(0), seconds: z.number().positive()
 
 export const changeSchema = z.discriminatedUnion('field', [
   // `source` is the source's own transcript when the edit was made, which shows if it changes underneath.
-  z.object({ clip, field: z.literal('text'), from: name, to: z.string(), source: name }),
+  // `draftBy` names the model that wrote the words, which nobody has accepted yet.
+  z.object({
+    clip,
+    field: z.literal('text'),
+    from: name,
+    to: z.string(),
+    source: name,
+    draftBy: z.string().optional(),
+  }),
   setting(z.enum(['excluded', 'replaced']), z.boolean()),
   setting(z.enum(labelFields), name),
   // For these two, null hands the setting back to the source.
@@ -47,7 +55,7 @@ export interface Edit {
 
 /** What the edits in force do to one clip. Whatever is absent is as the source has it. */
 export interface ClipEdits {
-  text?: { to: string; source: string | null };
+  text?: { to: string; source: string | null; draftBy?: string };
   excluded?: boolean;
   /** Other clips have been cut from it, and stand in its place. */
   replaced?: boolean;
@@ -102,16 +110,17 @@ export function foldSteps(steps: Step[]): ClipEdits | null {
 }
 
 function textAfter(before: ClipEdits['text'], change: Change & { field: 'text' }, fix?: Fix): ClipEdits['text'] {
-  let { to, source } = change;
+  let { to, source, draftBy } = change;
   if (fix && isTextFix(fix)) {
-    // A rule does not settle a conflict, as typing does.
+    // A rule neither settles a conflict nor accepts a draft, as typing does.
+    draftBy = before?.draftBy;
     source = before ? before.source : source;
     // An edit under this one has been reverted, so the rule now starts from another text.
     const start = before?.to ?? source;
     if (start !== change.from) to = rewrittenOr(fix, start ?? '', to);
   }
   // The source's own words hand the clip back to the source.
-  return to === change.source && source === change.source ? undefined : { to, source };
+  return to === change.source && source === change.source ? undefined : { to, source, draftBy };
 }
 
 function rewrittenOr(fix: Parameters<typeof rewriteTexts>[0], text: string, recorded: string): string {

@@ -33,6 +33,10 @@ export interface Clip {
   sourceText: string | null;
   /** The source's transcript has changed since this clip's was edited. The edit still applies. */
   conflict: boolean;
+  /** The model that wrote its transcript, until a person accepts or changes it. */
+  draftBy: string | null;
+  /** How much a speech model doubts its transcript. Null until it has been checked. */
+  doubt: number | null;
   /** Why the audio cannot be used. */
   problem: string | null;
   problemCode: ClipProblemCode | null;

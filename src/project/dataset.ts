@@ -40,7 +40,7 @@ export class Dataset {
   editRevision = 0;
   readonly editor: Editor;
   /** Told of the clips whose edits have changed, by their source and keys. */
-  onEdits: ((source: number, keys: string[]) => void) | null = null;
+  readonly editListeners: ((source: number, keys: string[]) => void)[] = [];
   /** What a command's --recipe and --set make of the project's recipe. The audit goes by it, and it is not saved. */
   trialRecipe: Recipe | null = null;
   private isMeasured = false;
@@ -201,6 +201,8 @@ export class Dataset {
       gainDb: row.gainDb,
       dcOffset: row.dcOffset,
       adjusted: row.adjusted,
+      draftBy: row.draftBy,
+      doubt: row.doubt,
       hasStoredFeatures: row.features !== null,
       encoding,
       sourceText,
@@ -280,7 +282,7 @@ export class Dataset {
         keys.map((key) => [key, journal.editsOf(key)]),
       );
       if (keys.length > 0 && this.isMeasured) await measureEditedSpans(this.catalogue);
-      if (keys.length > 0) this.onEdits?.(source, keys);
+      if (keys.length > 0) for (const listener of this.editListeners) listener(source, keys);
       if (keys.length > 0 || which === 'all') this.editRevision++;
     }
   }

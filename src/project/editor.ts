@@ -63,8 +63,9 @@ export class Editor {
     return this.commit(async () => {
       const clip = await this.host.catalogue.get(id);
       const changes: Change[] = [];
-      // Saving the same words again is how a conflict is settled in the edit's favour.
-      if (text !== undefined && (text !== clip.text || clip.conflict)) changes.push(textChange(clip, text));
+      // Saving the same words again is how a conflict is settled in the edit's favour, and how a draft is accepted.
+      if (text !== undefined && (text !== clip.text || clip.conflict || clip.draftBy !== null))
+        changes.push(textChange(clip, text));
       if (excluded !== undefined && excluded !== clip.excluded)
         changes.push({ clip: clip.key, field: 'excluded', from: clip.excluded, to: excluded });
       return { changes: inSource(clip.source, changes) };

@@ -6,6 +6,7 @@ export const flagSql: Record<(typeof flags)[number], string> = {
   edited: '(text IS DISTINCT FROM sourceText OR adjusted)',
   broken: 'problem IS NOT NULL',
   conflict: 'conflict',
+  draft: 'draftBy IS NOT NULL',
   untranscribed: "trim(coalesce(text, '')) = ''",
 };
 

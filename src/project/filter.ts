@@ -1,8 +1,8 @@
 // The one filter language: `--where`, the search box and the chips that a click on a chart adds. Pure, so the page uses it too.
 
-export const numberFields = ['duration', 'start', 'sampleRate', 'channels', 'line'] as const;
+export const numberFields = ['duration', 'start', 'sampleRate', 'channels', 'line', 'doubt'] as const;
 export const textFields = ['id', 'audio', 'text', 'speaker', 'split', 'label', 'encoding', 'problem'] as const;
-export const flags = ['excluded', 'edited', 'broken', 'conflict', 'untranscribed'] as const;
+export const flags = ['excluded', 'edited', 'broken', 'conflict', 'untranscribed', 'draft'] as const;
 /**
  * `search` looks in ids, transcripts, speakers and labels. `char` and `word` are one exact character or word of the
  * transcript. `finding` is the code or the severity of a finding that has not been accepted.

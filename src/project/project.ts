@@ -54,7 +54,9 @@ export class Project {
   }
 
   async record(changes: Change[], about: AboutEdit): Promise<void> {
-    const fitsFormat1 = !about.fix && changes.every(({ field }) => field === 'text' || field === 'excluded');
+    const fitsFormat1 =
+      !about.fix &&
+      changes.every((change) => change.field === 'excluded' || (change.field === 'text' && !change.draftBy));
     if (!fitsFormat1) await upgradeProjectFile(this.folder);
     await this.journal.edit(changes, about);
   }

@@ -26,7 +26,7 @@ test('the errors are exactly the clips that an export leaves out, and a warning 
     { samples: new Int16Array(32000) },
     { samples: babble('short').slice(8000, 8400) },
     { text: '' },
-    { text: 'ça va' },
+    { text: 'Ω is the end' },
     { text: 'bookkeeper '.repeat(12).trim() },
     { duration: 4.2 },
     { offset: 9, duration: 1 },

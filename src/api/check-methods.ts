@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export const checkRequests = {};
+
+export interface CheckResponses {}

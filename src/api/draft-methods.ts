@@ -1,0 +1,4 @@
+// PLACEHOLDER
+export const draftRequests = {};
+
+export interface DraftResponses {}
