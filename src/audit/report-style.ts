@@ -44,7 +44,6 @@ footer { margin-top: 32px; }
 .totals { grid-template-columns: repeat(auto-fit, minmax(140px, 1fr)); }
 .totals b { display: block; color: var(--tone); font-size: 26px; font-weight: 600; line-height: 1.3; }
 .charts { grid-template-columns: repeat(auto-fill, minmax(290px, 1fr)); }
-.charts + .charts { margin-top: 12px; }
 figcaption { margin-bottom: 8px; font-weight: 600; }
 .badge {
   padding: 1px 8px; border-radius: 10px; background: var(--soft); color: var(--tone);
@@ -78,7 +77,8 @@ th:last-child, td:last-child { padding-right: 0; }
 summary { padding-top: 10px; border-top: 1px solid var(--line); color: var(--good); cursor: pointer; }
 details[open] summary { padding-bottom: 10px; }
 .transcript { width: fit-content; margin-top: 3px; white-space: pre-wrap; }
-mark, del, ins { padding: 0 2px; border-radius: 3px; }
+mark, del, ins { border-radius: 3px; }
+del, ins { padding: 0 2px; }
 mark { background: var(--soft); box-shadow: inset 0 -2px var(--fill); color: inherit; }
 del { background: var(--error-soft); color: var(--error); }
 ins { background: var(--good-soft); color: var(--good); text-decoration: none; }

@@ -58,7 +58,7 @@ function totals({ clips, seconds, totals: bySeverity }: AuditSummary): Markup {
       severity,
       names[severity],
       total.clips,
-      `${formatShare(total.clips / (clips || 1))} · ${formatDuration(total.seconds)}`,
+      `${formatShare(total.clips / (clips || 1))}${total.seconds > 0 ? ` · ${formatDuration(total.seconds)}` : ''}`,
     );
   });
   return html`<dl class="totals">${tile('', 'Clips checked', clips, formatDuration(seconds))}${tiles}</dl>`;
@@ -122,8 +122,7 @@ function charts({ summary, overview }: ReportContents): Markup | null {
     breakdownChart('Sample rates', overview.sampleRates),
   ];
   return html`<h2>The dataset <small>Bars count clips. Dashed lines are thresholds.</small></h2>
-    <div class="charts">${measures}</div>
-    <div class="charts">${breakdowns}</div>`;
+    <div class="charts">${measures}${breakdowns}</div>`;
 }
 
 /** One self-contained HTML page. */

@@ -1,6 +1,6 @@
 // Users' regular expressions. They are JavaScript's, but most users learned Python's, and write in any script.
 import { createContext, Script } from 'node:vm';
-import { hasCode, messageOf, UserError } from '../errors.ts';
+import { messageOf, UserError } from '../errors.ts';
 import { rangesOf } from '../text/code-points.ts';
 
 const wordMembers = String.raw`\p{L}\p{M}\p{N}_\u200c\u200d`;
@@ -78,7 +78,8 @@ function withinTime<Result>(ms: number, work: () => Result): Result {
   try {
     return sandbox.script.runInContext(sandbox.context, { timeout: Math.max(1, Math.ceil(ms)) }) as Result;
   } catch (error) {
-    if (hasCode(error, 'ERR_SCRIPT_EXECUTION_TIMEOUT')) {
+    // It is made in the script's realm, so it is no instance of our Error.
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') {
       const advice = 'A repeat inside a repeat, such as (a+)+, is the usual cause.';
       throw new UserError('refused', `That regular expression takes too long, and was stopped. ${advice}`);
     }

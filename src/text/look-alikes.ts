@@ -12,6 +12,8 @@ const twins = new Map(
 );
 const patterns = alphabets.map((name) => new RegExp(`\\p{sc=${name}}`, 'u'));
 const word = /(?:[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]\p{M}*)+/gu;
+/** As in SMSки. */
+const declinedAcronym = /^[A-Z]{2,}[а-я]+$/;
 /** The Han "one" typed for the length mark, in the middle of a word in katakana. */
 const hanInKatakana = /(?<=[ァ-ヺ]\p{M}?)一(?=[ァ-ヺ])/gu;
 
@@ -59,6 +61,7 @@ export function findLookAlikes(text: string): LookAlike[] {
   const meantAlphabets = new Set(all.filter((each) => !fits([each], main)).map(({ alphabet }) => alphabet));
 
   const found = words.flatMap(({ match, letters }) => {
+    if (declinedAcronym.test(match[0])) return [];
     const present = ranked.filter((name) => count(letters, name) > 0);
     const own = present[0]!;
     let target: Alphabet | undefined;

@@ -3,9 +3,10 @@ import { createNormaliser } from '../../text/normalise.ts';
 import type { TextSettings } from '../../text/settings.ts';
 import type { Observation } from '../finding.ts';
 import type { Distribution } from '../summary.ts';
-import { CharacterCounts, erasureCheck } from './alphabet.ts';
+import { erasureCheck } from './alphabet.ts';
 import { Habits, type Sighting } from './habits.ts';
 import { Predictions } from './prediction.ts';
+import { CharacterCounts } from './rare.ts';
 import { sign, signsOf } from './signs.ts';
 import { SpeakingRates } from './speaking-rate.ts';
 import {
