@@ -1,9 +1,9 @@
 import { AudioError } from '../audio/errors.ts';
 import { kernels, type Address } from '../kernels/kernels.ts';
-import { addressOf, floatsAt, MAX_BLOCK_BYTES, Scratch } from '../kernels/memory.ts';
+import { addressOf, copyBytes, floatsAt, MAX_BLOCK_BYTES, Scratch } from '../kernels/memory.ts';
 import { formatBytes } from '../units.ts';
 import { kernelTables, roundUp } from './kernel-tables.ts';
-import { frameCount, type FeaturePlan } from './plan.ts';
+import { frameCount, ownFrameCount, type FeaturePlan } from './plan.ts';
 
 export interface Features {
   frames: number;
@@ -18,9 +18,26 @@ const BLOCK_FRAMES = 32;
 const block = new Scratch();
 const dctRow = new Scratch();
 const output = new Scratch();
+const powers = new Scratch();
+const editedPowers = new Scratch();
 
-/** Writes the first `frames` rows of log bands (or bins), `columns` wide, to `target`. */
-function writeLogSpectra(plan: FeaturePlan, samples: Float32Array, frames: number, columns: number, target: Address) {
+/** Changes the power spectrogram, in place or into a new matrix of as many bins. */
+export type SpectrogramEdit = (powers: Features) => Features;
+
+const binsOf = (plan: FeaturePlan) => plan.fftSize / 2 + 1;
+
+/** Kernels work on four rows at a time. */
+function reserveRows(scratch: Scratch, rows: number, columns: number): Address {
+  const bytes = roundUp(rows, 4) * columns * 4;
+  if (bytes <= MAX_BLOCK_BYTES) return scratch.reserve(bytes);
+  const sizes = `${formatBytes(bytes)}, but the limit is ${formatBytes(MAX_BLOCK_BYTES)}`;
+  throw new AudioError('too-long', `The clip's features would take ${sizes}. Split it into segments.`);
+}
+
+/** Writes the first `frames` rows to `target`: log bands (or bins), or every bin's power. */
+function writeSpectra(plan: FeaturePlan, samples: Float32Array, frames: number, kind: 'log' | 'power', target: Address) {
+  const isLog = kind === 'log';
+  const columns = (isLog && plan.mel?.columns) || binsOf(plan);
   const wasm = kernels();
   const tables = kernelTables(plan);
   const { hopSamples, window, log } = plan;
@@ -50,11 +67,11 @@ function writeLogSpectra(plan: FeaturePlan, samples: Float32Array, frames: numbe
       window.length,
       plan.removeDcOffset,
       plan.framePreemphasis,
-      plan.spectrum === 'magnitude',
-      tables.bands,
+      isLog && plan.spectrum === 'magnitude',
+      isLog ? tables.bands : 0,
       columns,
       log.floor,
-      log.multiplier,
+      isLog ? log.multiplier : 0,
       target + first * columns * 4,
     );
   }
@@ -78,28 +95,51 @@ function finishRows(plan: FeaturePlan, values: Address, rows: number, columns: n
   }
 }
 
+/** The power in each bin of the plan's first `frames` frames, as a view of kernel memory, valid until the next call. */
+export function powerSpectrogram(plan: FeaturePlan, samples: Float32Array, frames: number): Features {
+  const width = binsOf(plan);
+  const address = reserveRows(powers, frames, width);
+  writeSpectra(plan, samples.subarray(0, plan.fixedSamples ?? samples.length), frames, 'power', address);
+  return { frames, width, values: floatsAt(address, frames * width) };
+}
+
+/** The clip's own frames after `edit`. Under a fixed length, those at its end follow, and then one of silence. */
+function editedSpectrogram(plan: FeaturePlan, clip: Float32Array, distinctFrames: number, edit: SpectrogramEdit) {
+  const { width, values } = powerSpectrogram(plan, clip, distinctFrames);
+  const own = ownFrameCount(plan, clip.length);
+  const edited = edit({ frames: own, width, values: values.subarray(0, own * width) });
+  const frames = edited.frames + distinctFrames - own + (plan.fixedSamples === null ? 0 : 1);
+  const address = reserveRows(editedPowers, frames, width);
+  const all = floatsAt(address, frames * width);
+  copyBytes(edited.values, all);
+  all.fill(0, edited.values.length).set(values.subarray(own * width), edited.values.length);
+  return { frames, address };
+}
+
 /** Applies a plan to mono samples at its rate. The values are a view of kernel memory, valid until the next call. */
-export function computeFeatures(plan: FeaturePlan, samples: Float32Array): Features {
-  const { width } = plan;
-  const frames = frameCount(plan, samples.length);
+export function computeFeatures(plan: FeaturePlan, samples: Float32Array, edit?: SpectrogramEdit): Features {
+  const { width, log } = plan;
+  let frames = frameCount(plan, samples.length);
   if (frames === 0) return { frames, width, values: new Float32Array(0) };
 
-  const columns = plan.mel?.columns ?? plan.fftSize / 2 + 1;
-  const bytes = roundUp(frames, 4) * columns * 4;
-  if (bytes > MAX_BLOCK_BYTES) {
-    const sizes = `${formatBytes(bytes)}, but the limit is ${formatBytes(MAX_BLOCK_BYTES)}`;
-    throw new AudioError('too-long', `The clip's features would take ${sizes}. Split it into segments.`);
-  }
-  const address = output.reserve(bytes);
+  const wasm = kernels();
+  const columns = plan.mel?.columns ?? binsOf(plan);
   const clip = samples.subarray(0, plan.fixedSamples ?? samples.length);
 
   // Frames that see only the padding up to a fixed length are all alike, so the first is computed and then repeated.
   const firstSilentFrame = Math.max(0, Math.ceil((clip.length + 1 - plan.firstWindowStartSample) / plan.hopSamples));
-  const distinctFrames = Math.min(frames, firstSilentFrame + 1);
-  writeLogSpectra(plan, clip, distinctFrames, columns, address);
+  let distinctFrames = Math.min(frames, firstSilentFrame + 1);
+  const edited = edit && editedSpectrogram(plan, clip, distinctFrames, edit);
+  if (edited && plan.fixedSamples === null) frames = edited.frames;
+  const address = reserveRows(output, frames, columns);
+  if (edited) {
+    const { fft, bands } = kernelTables(plan);
+    const isMagnitude = plan.spectrum === 'magnitude';
+    distinctFrames = Math.min(frames, edited.frames);
+    wasm.logsOfPowers(fft, edited.address, distinctFrames, isMagnitude, bands, columns, log.floor, log.multiplier, address);
+  } else writeSpectra(plan, clip, distinctFrames, 'log', address);
   finishRows(plan, address, distinctFrames, columns);
 
-  const wasm = kernels();
   wasm.repeatRow(address + (distinctFrames - 1) * width * 4, frames - distinctFrames, width);
   if (plan.normalize === 'clip') wasm.standardize(address, frames * width);
   if (plan.normalize === 'frame') wasm.standardizeRows(address, frames, width);

@@ -105,9 +105,28 @@ function scatterRows(values: usize, width: usize, target: usize): void {
   }
 }
 
+/** From `fft.spectrum` to four rows of `target`. */
+function writeRows(
+  fft: Fft,
+  magnitude: bool,
+  bandTable: usize,
+  width: usize,
+  logFloor: f32,
+  logMultiplier: f32,
+  target: usize,
+): void {
+  // The frames are spent once the spectrum exists, so the bands reuse their space.
+  const values = bandTable ? fft.frames : fft.spectrum;
+  if (magnitude) takeRoots(fft.spectrum, fft.points + 1);
+  if (bandTable) sumBands(fft.spectrum, bandTable, width, values);
+  if (logMultiplier !== 0) takeLogs(values, width, logFloor, logMultiplier);
+  scatterRows(values, width, target);
+}
+
 /**
  * Writes `frames` rows of `width` values, logMultiplier * ln(max(logFloor, band)), to `target`.
  * `window` is halved (see `powerSpectrum`) and padded with zeros to a multiple of 4. `bandTable` is 0 for plain bins.
+ * With a `logMultiplier` of 0, no logarithm is taken.
  * Works on whole fours, so `signal` and `target` need room for three more frames and three more values.
  */
 export function logSpectra(
@@ -129,8 +148,6 @@ export function logSpectra(
   const hop = hopSamples * 4;
   const paddingStart = fft.frames + windowSamples * 16;
   const paddingBytes = (2 * fft.points - windowSamples) * 16;
-  // The frames are spent once the spectrum exists, so the bands reuse their space.
-  const values = bandTable ? fft.frames : fft.spectrum;
 
   for (let frame: usize = 0; frame < frames; frame += 4, signal += 4 * hop, target += width * 16) {
     if (removeMean || preemphasis !== 0) {
@@ -140,9 +157,32 @@ export function logSpectra(
     }
     memory.fill(paddingStart, 0, paddingBytes);
     powerSpectrum(fft);
-    if (magnitude) takeRoots(fft.spectrum, fft.points + 1);
-    if (bandTable) sumBands(fft.spectrum, bandTable, width, values);
-    takeLogs(values, width, logFloor, logMultiplier);
-    scatterRows(values, width, target);
+    writeRows(fft, magnitude, bandTable, width, logFloor, logMultiplier, target);
+  }
+}
+
+/** As `logSpectra`, from rows of powers that have been changed since it wrote them. */
+export function logsOfPowers(
+  fft: Fft,
+  powers: usize,
+  frames: usize,
+  magnitude: bool,
+  bandTable: usize,
+  width: usize,
+  logFloor: f32,
+  logMultiplier: f32,
+  target: usize,
+): void {
+  const row = (fft.points + 1) * 4;
+  for (let frame: usize = 0; frame < frames; frame += 4, powers += 4 * row, target += width * 16) {
+    for (let at: usize = 0; at < row; at += 16) {
+      const bins = powers + at;
+      const a = v128.load(bins);
+      const b = v128.load(bins + row);
+      const c = v128.load(bins + 2 * row);
+      inline.always(storeTransposed(fft.spectrum + at * 4, 16, a, b, c, v128.load(bins + 3 * row)));
+    }
+    memory.fill(fft.spectrum + row * 4, 0, 48);
+    writeRows(fft, magnitude, bandTable, width, logFloor, logMultiplier, target);
   }
 }
