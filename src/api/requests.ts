@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { MOST_COPIES } from '../augment/rules.ts';
 import { audioCodecs, clipOrders, exportFormats, storeChoices } from '../export/options.ts';
 import { numberFields, textFields } from '../project/filter.ts';
 import { mappingSchema } from '../project/project-file.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
 import { auditRequests } from './audit-methods.ts';
-import { augmentRequests } from './augment-methods.ts';
+import { augmentRequests, clock } from './augment-methods.ts';
 import { checkRequests } from './check-methods.ts';
 import { draftRequests } from './draft-methods.ts';
 import { splitRequests } from './split-methods.ts';
@@ -27,6 +28,9 @@ const exportRequest = inDataset.extend({
   /** Null leaves only the limit in megabytes. */
   clipsPerShard: z.int().positive().nullable(),
   shardMegabytes: z.number().positive(),
+  /** Augmented copies of each training clip. Null is one if the recipe has augmentations. */
+  copies: count.max(MOST_COPIES).nullable().default(null),
+  clock,
   ...pass,
 });
 

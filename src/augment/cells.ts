@@ -8,7 +8,13 @@ import { normalsIn } from './signal.ts';
 const normals = new Scratch();
 
 /** As in Coqui STT, a mask is at least 1 long, and never covers everything. Unlike there, it can reach the far end. */
-function forEachMask(count: number, size: number, length: number, random: Random, mask: (start: number, end: number) => void) {
+function forEachMask(
+  count: number,
+  size: number,
+  length: number,
+  random: Random,
+  mask: (start: number, end: number) => void,
+) {
   const width = Math.max(1, Math.min(size, length - 1));
   for (let done = 0; done < count && length > 1; done++) {
     const start = randomBelow(length - width + 1, random);

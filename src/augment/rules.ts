@@ -6,6 +6,8 @@ import { isOnWaveform } from './spec.ts';
 export const MOST_STEPS = 64;
 export const MOST_COPIES = 100;
 
+export const copyId = (id: string, number: number) => `${id}_aug${number}`;
+
 /** The steps that no audio file can hold. */
 export function stepsOffWaveform(specs: readonly string[]): Link[] {
   return chainOf(specs).filter(({ domain, p }) => p > 0 && !isOnWaveform(domain));

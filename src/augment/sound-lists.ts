@@ -9,6 +9,7 @@ import { UserError } from '../errors.ts';
 import { detectSources } from '../formats/detect.ts';
 import { isAudioName } from '../formats/file-names.ts';
 import { readSource } from '../formats/read.ts';
+import { realPath } from '../formats/real-path.ts';
 import { blankClip, type SourceClip } from '../formats/source.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Runtime } from '../jobs/runtime.ts';
@@ -27,6 +28,8 @@ export interface SoundList {
   file: string;
   /** A sentence on the sounds that cannot be used, if there are any. */
   note: string | null;
+  /** Whether this is one of its files. */
+  holds(path: string): boolean;
 }
 
 async function clipsAt(path: string): Promise<SourceClip[]> {
@@ -36,7 +39,10 @@ async function clipsAt(path: string): Promise<SourceClip[]> {
     for await (const batch of readSource(source)) {
       for (const clip of batch.clips) if (clip.audio !== null) clips.push(clip);
       if (clips.length > MOST_SOUNDS)
-        throw new UserError('bad-source', `${path} holds over ${formatCount(MOST_SOUNDS, 'sound')}. Name a part of it.`);
+        throw new UserError(
+          'bad-source',
+          `${path} holds over ${formatCount(MOST_SOUNDS, 'sound')}. Name a part of it.`,
+        );
     }
   }
   return clips;
@@ -48,7 +54,11 @@ async function measureAll({ background }: Runtime, paths: string[], signal: Abor
     chunkSize: 256,
     workers: background.size,
     signal,
-    run: (chunk) => background.run('measureFiles', chunk.map((path) => ({ path, stamp: null }))),
+    run: (chunk) =>
+      background.run(
+        'measureFiles',
+        chunk.map((path) => ({ path, stamp: null })),
+      ),
     countOf: (results) => results.length,
   });
   for await (const { items, output } of chunks) {
@@ -80,7 +90,8 @@ export async function listSounds(
     // Microphones stand apart, so mixing a response's channels would make a comb filter.
     else sounds.push({ path: audio!, startSeconds, seconds, channel: channel ?? (areResponses ? 0 : null) });
   }
-  if (sounds.length === 0) throw new UserError('bad-source', `${path} holds no usable audio. ${faults[0] ?? ''}`.trim());
+  if (sounds.length === 0)
+    throw new UserError('bad-source', `${path} holds no usable audio. ${faults[0] ?? ''}`.trim());
 
   const text = JSON.stringify(sounds);
   const stamps = [...measured.values()].map(({ stamp }) => stamp).join();
@@ -91,7 +102,11 @@ export async function listSounds(
     await writeFileAtomic(file, text);
   }
   const unused = `${formatCount(faults.length, 'sound')} of ${path} cannot be used, such as ${faults[0]}`;
-  return { file, note: faults.length > 0 ? unused : null };
+  return {
+    file,
+    note: faults.length > 0 ? unused : null,
+    holds: (other) => existsSync(other) && [...measured.keys()].some((each) => realPath(each) === realPath(other)),
+  };
 }
 
 /** The list for each step that has one. `list` is `listSounds`, or something that remembers its results. */

@@ -56,7 +56,9 @@ async function decoded({ file, sounds }: List, index: number, part: number | nul
     const durationSeconds = isLast ? seconds - skipped : PART_SECONDS;
     const span = { path, channel, startSeconds: startSeconds + skipped, durationSeconds };
     const loaded = await loadClip(span, sampleRateHz).catch((error: unknown) => {
-      throw error instanceof AudioError ? new AudioError(error.code, `Its draw needs ${path}. ${error.message}`) : error;
+      throw error instanceof AudioError
+        ? new AudioError(error.code, `Its draw needs ${path}. ${error.message}`)
+        : error;
     });
     samples = floatsAt(allocate(loaded.samples.byteLength), loaded.samples.length);
     copyBytes(loaded.samples, samples);

@@ -59,7 +59,8 @@ function resizeAndTranspose(values: Float32Array, rows: number, wanted: number):
     const x = position - before;
     [far(x + 1), near(x), near(1 - x), far(2 - x)].forEach((weight, tap) => {
       const row = Math.max(0, Math.min(rows - 1, before + tap - 1)) * columns;
-      for (let column = 0; column < columns; column++) result[column * wanted + index]! += weight * values[row + column]!;
+      for (let column = 0; column < columns; column++)
+        result[column * wanted + index]! += weight * values[row + column]!;
     });
   }
   return result;

@@ -1,2 +1,198 @@
-// PLACEHOLDER
-export const augmentTasks = {};
+// What the Augment view draws and plays, and what the `augment` command writes.
+import type { AudioSpan } from '../audio/decode.ts';
+import { encodeAudio } from '../audio/encode.ts';
+import { UserError } from '../errors.ts';
+import { ByteSink, bytesOf } from '../export/byte-sink.ts';
+import type { AudioCodec } from '../export/options.ts';
+import { ownFrameCount } from '../features/plan.ts';
+import { featurePresets } from '../features/presets.ts';
+import { powerSpectrogram, type Features } from '../features/simd.ts';
+import { SPECTROGRAM_FLOOR_DB } from '../features/spectrogram.ts';
+import { cropToLength, featuresOf } from '../recipes/prepare.ts';
+import type { Recipe } from '../recipes/schema.ts';
+import { ctcProblem, inputLength, lengthProblem, type TokenDemands } from '../recipes/shapes.ts';
+import { formatCount, formatDuration } from '../units.ts';
+import { loadOnce, makeCopy, type Augmenting, type Copy, type CopyOf } from './copy.ts';
+import type { Draw } from './draw.ts';
+import { resynthesise } from './resynthesis.ts';
+import { peakOf } from './signal.ts';
+import { firstPlanOf } from './tempo.ts';
+
+/** Every move of a slider sends the whole clip to the page. */
+const MOST_PREVIEW_SECONDS = 120;
+
+export interface CopyTask {
+  recipe: Recipe;
+  span: AudioSpan;
+  /** Number 0 is the original. */
+  copy: CopyOf;
+  epoch: number;
+  augmenting: Augmenting;
+  /** Null for a clip whose tokens are not known. `ctcFrames` is set even if the recipe is not for CTC. */
+  demands: TokenDemands | null;
+}
+
+export interface DrawWarning {
+  code: 'clips' | 'too-few-frames' | 'left-out';
+  message: string;
+}
+
+export interface Drawn {
+  /** In the order in which they ran. */
+  draws: Draw[];
+  warnings: DrawWarning[];
+  sampleRateHz: number;
+  /** What it lasts for the model, which `tempo` changes. */
+  seconds: number;
+  /** The spectrogram was changed, so only resynthesis can make that heard. */
+  needsResynthesis: boolean;
+}
+
+/** Float32 values, time first, as in a `Heatmap`. */
+export interface Picture {
+  columns: number;
+  rows: number;
+  startSeconds: number;
+  endSeconds: number;
+}
+
+export interface CopyPreview extends Drawn {
+  /** Float32: the samples, then the spectrogram in dB, then the features. */
+  data: Uint8Array;
+  /** 0 in a thumbnail. */
+  sampleCount: number;
+  peak: number;
+  spectrogram: Picture;
+  features: Picture & { type: NonNullable<Recipe['features']>['type']; rowCentresHz: number[] | null };
+}
+
+/** A recipe of waveforms is shown with the same features as in the inspector. */
+function withFeatures(recipe: Recipe): Recipe & { features: NonNullable<Recipe['features']> } {
+  return { ...recipe, features: recipe.features ?? featurePresets['log-mel'], secondFeatures: null, reduction: null };
+}
+
+function warningsOf({ recipe, demands }: CopyTask, { judgedSamples, clipping }: Copy): DrawWarning[] {
+  const warnings: DrawWarning[] = clipping ? [{ code: 'clips', message: clipping }] : [];
+  const problem = lengthProblem(recipe, judgedSamples, demands ?? { tokenCount: 0, ctcFrames: 0, labelCount: 0 });
+  if (problem) {
+    const code = problem.code === 'too-few-frames' ? problem.code : 'left-out';
+    return [...warnings, { code, message: `${problem.message} An export leaves it out.` }];
+  }
+  const forCtc = { ...withFeatures(recipe), limits: { ...recipe.limits, ctc: true } };
+  const tooFew = demands && ctcProblem(forCtc, inputLength(forCtc, judgedSamples), demands);
+  return tooFew ? [...warnings, { code: 'too-few-frames', message: tooFew.message }] : warnings;
+}
+
+async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { drawn: Drawn }> {
+  const recipe = withFeatures(task.recipe);
+  const { sampleRateHz, cropSamples } = recipe.audio;
+  const { samples } = await loadOnce(recipe, task.span);
+  if (samples.length === 0) throw new UserError('bad-clip', 'Nothing is left once silence is trimmed.');
+  if (samples.length > mostSeconds * sampleRateHz) {
+    const [has, most] = [formatDuration(samples.length / sampleRateHz), formatDuration(mostSeconds)];
+    throw new UserError('bad-clip', `It lasts ${has}, and a preview takes up to ${most}. Choose another, or split it.`);
+  }
+  const pass = { epoch: task.epoch, evaluation: false };
+  const copy: Copy =
+    task.copy.number > 0
+      ? await makeCopy(recipe, samples, task.copy, task.epoch, task.augmenting)
+      : {
+          samples: cropToLength(recipe, { samples, startSample: 0 }, pass, task.copy.of).samples,
+          judgedSamples: samples.length,
+          edits: {},
+          draws: [],
+          clipping: null,
+        };
+  const drawn = {
+    draws: copy.draws,
+    warnings: warningsOf(task, copy),
+    sampleRateHz,
+    seconds: (cropSamples ?? copy.judgedSamples) / sampleRateHz,
+    needsResynthesis: copy.edits.spectrogram !== undefined,
+  };
+  return { ...copy, drawn };
+}
+
+function heard({ recipe }: CopyTask, { samples, edits }: Copy): Float32Array {
+  if (!edits.spectrogram) return samples;
+  return resynthesise(samples, withFeatures(recipe).features, recipe.audio.sampleRateHz, edits.spectrogram);
+}
+
+/** Means of runs of frames, so that a narrow mask still shows. */
+function pooled({ frames, width, values }: Features, mostColumns: number) {
+  const stride = Math.ceil(frames / mostColumns);
+  const columns = Math.ceil(frames / stride);
+  if (stride === 1) return { stride, columns, values: values.slice(0, frames * width) };
+  const means = new Float32Array(columns * width);
+  for (let frame = 0; frame < frames; frame++) {
+    const column = Math.floor(frame / stride);
+    const share = 1 / Math.min(stride, frames - column * stride);
+    for (let row = 0; row < width; row++) means[column * width + row]! += values[frame * width + row]! * share;
+  }
+  return { stride, columns, values: means };
+}
+
+/** Both pictures have the model's own frames, so they show the very cells that were changed. */
+async function previewCopy(task: CopyTask & { columns: number; withSamples: boolean }): Promise<CopyPreview> {
+  const { samples, edits, judgedSamples, drawn } = await render(task, MOST_PREVIEW_SECONDS);
+  const recipe = withFeatures(task.recipe);
+  const plan = firstPlanOf(recipe)!;
+  const ownFrames = ownFrameCount(plan, samples.length);
+  if (ownFrames === 0)
+    throw new UserError('bad-clip', `Its ${formatCount(samples.length, 'sample')} do not fill one frame.`);
+
+  const plain = powerSpectrogram(plan, samples, ownFrames);
+  const powers = edits.spectrogram?.(plain) ?? plain;
+  const fullScale = (plan.window.reduce((sum, weight) => sum + weight) * plan.gain * 0.5) ** 2;
+  const floor = 10 ** (SPECTROGRAM_FLOOR_DB / 10);
+  for (let at = 0; at < powers.values.length; at++)
+    powers.values[at] = (10 / Math.LN10) * Math.log(Math.max(floor, powers.values[at]! / fullScale));
+  const spectrogram = pooled(powers, task.columns);
+
+  const { data: values, shape } = featuresOf(recipe, samples, edits).features!;
+  const frames = Math.min(shape[0], Math.max(1, ownFrameCount(plan, recipe.audio.cropSamples ?? judgedSamples)));
+  const features = pooled({ frames, width: plan.width, values }, task.columns);
+
+  const leftEdge = plan.firstFrameCentreSample - plan.hopSamples / 2;
+  const pictureOf = ({ columns, stride }: typeof features, rows: number): Picture => ({
+    columns,
+    rows,
+    startSeconds: leftEdge / plan.sampleRateHz,
+    endSeconds: (leftEdge + columns * stride * plan.hopSamples) / plan.sampleRateHz,
+  });
+  const sent = samples.subarray(0, task.withSamples ? samples.length : 0);
+  return {
+    ...drawn,
+    data: Buffer.concat([sent, spectrogram.values, features.values].map(bytesOf)),
+    sampleCount: sent.length,
+    peak: peakOf(samples),
+    spectrogram: pictureOf(spectrogram, powers.width),
+    features: { ...pictureOf(features, plan.width), type: recipe.features.type, rowCentresHz: plan.bandCentresHz },
+  };
+}
+
+/** Float32 samples. */
+async function resynthesiseCopy(task: CopyTask): Promise<{ data: Uint8Array; sampleRateHz: number }> {
+  const copy = await render(task, MOST_PREVIEW_SECONDS);
+  return { data: bytesOf(heard(task, copy).slice()), sampleRateHz: copy.drawn.sampleRateHz };
+}
+
+/** A whole audio file. */
+async function encodeCopy(task: CopyTask & { codec: AudioCodec }): Promise<Drawn & { data: Uint8Array }> {
+  const copy = await render(task);
+  const sink = new ByteSink();
+  sink.append(await encodeAudio(heard(task, copy), copy.drawn.sampleRateHz, task.codec));
+  return { ...copy.drawn, data: sink.buffer.subarray(0, sink.length) };
+}
+
+/** What the model gets: the recipe's features, or without any the samples. */
+async function modelInputOfCopy(task: CopyTask): Promise<Drawn & { data: Float32Array; shape: number[] }> {
+  const { samples, edits, drawn } = await render(task);
+  const { data, shape } = featuresOf(task.recipe, samples, edits).features ?? {
+    data: samples,
+    shape: [samples.length],
+  };
+  return { ...drawn, data: data.slice(), shape };
+}
+
+export const augmentTasks = { previewCopy, resynthesiseCopy, encodeCopy, modelInputOfCopy };

@@ -2,6 +2,7 @@
 import { resampledCount } from '../audio/span.ts';
 import { ownFrameCount, type FeaturePlan } from '../features/plan.ts';
 import type { Recipe } from '../recipes/schema.ts';
+import { planFor } from '../recipes/shapes.ts';
 import { chainOf, valuesOf, type Draw, type Link } from './draw.ts';
 import { extremesOf } from './spec.ts';
 
@@ -41,6 +42,7 @@ export function framesAfter(frames: number, draw: Draw, hopMs: number): number {
   return Math.max(1, Math.min(Math.trunc(frames / factor + 1e-9), maxMs > 0 ? Math.trunc(maxMs / hopMs) : Infinity));
 }
 
+export const firstPlanOf = ({ features, audio }: Recipe) => features && planFor(features, audio.sampleRateHz);
 export const hopMsOf = (plan: FeaturePlan) => (plan.hopSamples * 1000) / plan.sampleRateHz;
 
 /**

@@ -164,7 +164,9 @@ export async function augmentWaveform(
     const random = detailsOf(key, draw);
     const step = steps[draw.name];
     const onClip = (sentence: string) => void sentences.push(sentence);
-    if (step) samples = (await step(samples, { draw, sampleRateHz, random, soundFile: sounds[draw.position], onClip })) ?? samples;
+    if (step)
+      samples =
+        (await step(samples, { draw, sampleRateHz, random, soundFile: sounds[draw.position], onClip })) ?? samples;
     else changeCells({ frames: samples.length, width: 1, values: samples }, draw, 1000 / sampleRateHz, random);
   }
   if (!kernels().allFinite(samples.byteOffset, samples.length))

@@ -1,17 +1,19 @@
 import { join, resolve } from 'node:path';
 import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from '../export/options.ts';
-import { filesOf, REPORT_FILE } from '../export/report.ts';
+import { filesOf, REPORT_FILE, type CopyReport } from '../export/report.ts';
 import { runExport } from '../export/run.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
 import { groupLeftOut, isFault } from '../recipes/left-out.ts';
+import { withAugment } from '../recipes/parse.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber } from '../units.ts';
+import { clockOf, type ChainOptions } from './augment-options.ts';
 import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
-import { describeLeftOut, printJson, printLines } from './output.ts';
+import { describeLeftOut, printJson, printLines, printable } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
-interface ExportOptions extends DatasetOptions, RecipeOptions, Pass {
+interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, Pass {
   format: ExportFormat;
   output: string;
   store?: Store;
@@ -19,14 +21,25 @@ interface ExportOptions extends DatasetOptions, RecipeOptions, Pass {
   order: ClipOrderChoice;
   shardClips?: number;
   shardMb: number;
+  copies?: number;
+}
+
+function describeCopies({ written, clipped, clippedCopies: [first], notes }: CopyReport): string[] {
+  const lines = [`${formatCount(written, 'is an augmented copy', 'are augmented copies')}.`, ...notes];
+  if (first)
+    lines.push(`${formatCount(clipped, 'copy', 'copies')} passed full scale, such as ${first.id}: ${first.message}`);
+  return lines.map(printable);
 }
 
 export function exportShards(runtime: Runtime, paths: string[], options: ExportOptions): Promise<number> {
   const { format, epoch, evaluation, store = null, audio = null, order, shardClips = null, shardMb } = options;
   const filter = parseFilter(options.where ?? '');
   const folder = resolve(options.output);
+  const clock = clockOf(options);
+  // Naming augmentations asks for copies, so an export that can have none is refused.
+  const copies = options.copies ?? (options.augment ? 1 : null);
   return withDataset(runtime, paths, options, async (dataset) => {
-    const recipe = await chooseRecipe(runtime.home, options, dataset.recipe);
+    const recipe = withAugment(await chooseRecipe(runtime.home, options, dataset.recipe), options);
     const request = {
       recipe,
       filter,
@@ -39,6 +52,8 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       shardMegabytes: shardMb,
       epoch,
       evaluation,
+      copies,
+      clock,
     };
     const { report, snippets, reusedShards, removedFiles } = await dataset.run('Exporting', 'clips', (job) =>
       runExport(dataset, request, job),
@@ -54,6 +69,7 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
     else {
       await printLines([
         `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
+        ...(report.augmentation ? describeCopies(report.augmentation) : []),
         ...(leftOut.length > 0
           ? [`Left out ${formatNumber(leftOut.length)}:`, ...describeLeftOut(groupLeftOut(leftOut))]
           : []),

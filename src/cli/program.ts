@@ -11,7 +11,7 @@ import {
 import { mappedFields } from '../formats/source.ts';
 import { version } from '../version.ts';
 import { addAuditCommands } from './audit-commands.ts';
-import { addAugmentCommands } from './augment-commands.ts';
+import { addAugmentCommands, addChainOptions, copyNumber } from './augment-commands.ts';
 import {
   define,
   FILTER_HELP,
@@ -149,6 +149,12 @@ export function createProgram(): Command {
   exporter
     .option('--shard-clips <n>', 'the most clips in a shard', positiveInteger)
     .option('--shard-mb <mb>', 'the most megabytes in a shard', positive, DEFAULT_SHARD_MEGABYTES);
+  addChainOptions(exporter);
+  exporter.option(
+    '--copies <n>',
+    'augmented copies of each training clip, beside it (default: 1 if there are augmentations)',
+    copyNumber(0),
+  );
   define(
     exporter,
     ['set', 'where', 'column', 'epoch', 'evaluation', 'device', 'project', 'workers', 'json'],
@@ -161,6 +167,7 @@ export function createProgram(): Command {
       'export data --format webdataset -o shards',
       'export data --format tfrecord --recipe coqui-stt --store both -o shards',
       'export data --format npz --recipe espnet --set batching.batchSize=8 -o batches',
+      'export data --format nemo --augment speed "noise[p=0.5,snr=15~5]" --copies 2 -o augmented',
       'export data/train.json --format source -o corrected',
     ],
     FORMAT_HELP,

@@ -1,12 +1,12 @@
 // From a clip's file to a record's bytes. Runs in workers.
 import { measureAudio } from '../audio/decode.ts';
 import { copyableFile, encodeAudio } from '../audio/encode.ts';
-import { isPlainlyAudible, levelProblem } from '../audit/signal/level-problem.ts';
+import { isPlainlyAudible } from '../audit/signal/level-problem.ts';
+import { loadOnce, loadOriginal, makeCopy, type Copy } from '../augment/copy.ts';
 import { hubertCrop } from '../batching/crop.ts';
 import { clipWriters } from '../formats/writers.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
-import { cropToLength, featuresOf, loadTrimmed, randomFor, type Pass } from '../recipes/prepare.ts';
-import type { Recipe } from '../recipes/schema.ts';
+import { cropToLength, featuresOf, randomFor, type Pass } from '../recipes/prepare.ts';
 import { lengthProblem } from '../recipes/shapes.ts';
 import { batchTensors } from './batch-tensors.ts';
 import type { ClipOrder, Example } from './example.ts';
@@ -19,41 +19,50 @@ export interface RecordOrder {
   clips: ClipOrder[];
 }
 
-/** What became of a clip. */
-export type Outcome = Reason | { sampleCount: number; note: unknown };
+/** What became of a clip. `clipping` is for a copy that passed full scale. */
+export type Outcome = Reason | { sampleCount: number; note: unknown; clipping?: string };
 
-/** `isWholeFile`: the samples are all of the file's, as they are. */
+interface Loaded {
+  samples: Float32Array;
+  /** The samples are all of the file's, as they are. */
+  isWholeFile: boolean;
+  copy?: Copy;
+}
+
 async function loadWaveform(
-  recipe: Recipe,
+  { recipe, augmenting }: ExportSettings,
   clip: ClipOrder,
   pass: Pass,
-): Promise<{ samples: Float32Array; isWholeFile: boolean } | Reason> {
+): Promise<Loaded | Reason> {
   try {
-    const trimmed = await loadTrimmed(recipe, clip.span);
-    const problem =
-      lengthProblem(recipe, trimmed.samples.length, clip) ?? (await levelProblem(trimmed.decoded, clip.span));
+    const original = await (augmenting ? loadOnce : loadOriginal)(recipe, clip.span);
+    const problem = lengthProblem(recipe, original.samples.length, clip) ?? original.problem;
     if (problem) return problem;
-    const { samples } = cropToLength(recipe, trimmed, pass, clip.id);
-    const isUnconverted = trimmed.source.channels === 1 && trimmed.source.sampleRateHz === recipe.audio.sampleRateHz;
-    const isUncut =
-      trimmed.source.isWhole &&
-      trimmed.samples.length === trimmed.clipSamples &&
-      samples.length === trimmed.clipSamples;
-    return { samples, isWholeFile: isUnconverted && isUncut };
+    if (clip.copy) {
+      const copy = await makeCopy(recipe, original.samples, clip.copy, pass.epoch, augmenting!);
+      return lengthProblem(recipe, copy.judgedSamples, clip) ?? { samples: copy.samples, isWholeFile: false, copy };
+    }
+    const { samples } = cropToLength(recipe, { samples: original.samples, startSample: 0 }, pass, clip.id);
+    return { samples, isWholeFile: original.isWholeFile && samples.length === original.samples.length };
   } catch (error) {
     return audioReason(error);
   }
 }
 
-function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, samples: Float32Array): Example {
+function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, { samples, copy }: Loaded): Example {
+  const isCropped = recipe.audio.cropSamples !== null || recipe.batching.crop === 'shortest';
   return {
     clip,
     sampleRateHz: recipe.audio.sampleRateHz,
-    sampleCount: samples.length,
+    sampleCount: copy && !isCropped ? copy.judgedSamples : samples.length,
     samples: store === 'features' ? null : samples,
     audio: null,
-    ...(store === 'audio' ? { features: null, secondFeatures: null } : featuresOf(recipe, samples)),
+    ...(store === 'audio' ? { features: null, secondFeatures: null } : featuresOf(recipe, samples, copy?.edits)),
   };
+}
+
+function outcomeOf({ sampleCount }: Example, note: unknown, copy?: Copy): Outcome {
+  return copy?.clipping ? { sampleCount, note, clipping: copy.clipping } : { sampleCount, note };
 }
 
 /** A whole 16-bit WAV file that is already as it should be. Any bytes are valid samples there, so it needs no decoding. */
@@ -62,7 +71,7 @@ async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettin
   const { sampleRateHz, trimSilence, trimZeros, cropSamples } = recipe.audio;
   const isWhole =
     span.startSeconds === 0 && span.durationSeconds === null && !trimSilence && !trimZeros && !cropSamples;
-  if (span.gainDb !== undefined) return null;
+  if (span.gainDb !== undefined || clip.copy) return null;
   if (store !== 'audio' || codec !== 'wav' || !isWhole || clip.encoding !== 'wav/pcm_s16le') return null;
   const info = await measureAudio(span.path).catch(() => null);
   if (info?.sampleRateHz !== sampleRateHz || lengthProblem(recipe, info.sampleCount, clip)) return null;
@@ -84,21 +93,21 @@ export async function encodeClip(
   { shard, pass, clips }: RecordOrder,
   settings: ExportSettings,
 ): Promise<Outcome[]> {
-  const { recipe, store, codec } = settings;
+  const { store, codec } = settings;
   const writer = clipWriters[settings.format as keyof typeof clipWriters];
   const clip = clips[0]!;
-  const write = async (example: Example): Promise<Outcome[]> => [
-    { sampleCount: example.sampleCount, note: (await writer.encode(output, example, shard, settings)) ?? null },
+  const write = async (example: Example, copy?: Copy): Promise<Outcome[]> => [
+    outcomeOf(example, (await writer.encode(output, example, shard, settings)) ?? null, copy),
   ];
   const plain = !writer.plainWav && (await plainCopy(clip, settings));
   if (plain) return write(plain);
 
   // Compressed audio is decoded even when it is copied, so that no damaged file reaches a trainer.
-  const waveform = await loadWaveform(recipe, clip, pass);
+  const waveform = await loadWaveform(settings, clip, pass);
   if ('code' in waveform) return [waveform];
   let example: Example;
   try {
-    example = exampleOf(settings, clip, waveform.samples);
+    example = exampleOf(settings, clip, waveform);
   } catch (error) {
     return [audioReason(error)];
   }
@@ -108,7 +117,7 @@ export async function encodeClip(
       (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
       encodeAudio(waveform.samples, example.sampleRateHz, codec);
   }
-  return write(example);
+  return write(example, waveform.copy);
 }
 
 export async function encodeBatch(
@@ -117,20 +126,20 @@ export async function encodeBatch(
   settings: ExportSettings,
 ): Promise<Outcome[]> {
   const { recipe } = settings;
-  const loaded: (Float32Array | Reason)[] = [];
+  const loaded: (Loaded | Reason)[] = [];
   for (const clip of clips) {
-    const waveform = await loadWaveform(recipe, clip, pass);
-    loaded.push('code' in waveform ? waveform : waveform.samples.slice());
+    const waveform = await loadWaveform(settings, clip, pass);
+    loaded.push('code' in waveform ? waveform : { ...waveform, samples: waveform.samples.slice() });
   }
   const shortest = loaded.reduce(
-    (least, samples) => ('code' in samples ? least : Math.min(least, samples.length)),
+    (least, each) => ('code' in each ? least : Math.min(least, each.samples.length)),
     Infinity,
   );
 
   const examples: Example[] = [];
   const outcomes = loaded.map((whole, index) => {
     if ('code' in whole) return whole;
-    let [clip, samples] = [clips[index]!, whole];
+    let [clip, samples] = [clips[index]!, whole.samples];
     if (recipe.batching.crop === 'shortest') {
       const { windowSamples = 1, hopSamples = 1 } = recipe.frameLabels ?? {};
       const random = recipe.batching.randomCrop ? randomFor(recipe, pass, clip.id) : null;
@@ -144,10 +153,10 @@ export async function encodeBatch(
       samples = samples.subarray(crop.startSample, crop.startSample + crop.sampleCount);
       clip = { ...clip, tokens: Array.from(clip.tokens).slice(crop.firstLabel, crop.firstLabel + crop.labelCount) };
     }
-    const example = exampleOf(settings, clip, samples);
+    const example = exampleOf(settings, clip, { ...whole, samples });
     for (const matrix of [example.features, example.secondFeatures]) if (matrix) matrix.data = matrix.data.slice();
     examples.push(example);
-    return { sampleCount: samples.length, note: null };
+    return outcomeOf(example, null, whole.copy);
   });
   // Loading the zip library would cost every other export a hundredth of a second.
   const { writeNpz } = await import('../formats/npz/archive.ts');

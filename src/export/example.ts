@@ -1,4 +1,5 @@
 import type { AudioSpan } from '../audio/decode.ts';
+import type { CopyOf } from '../augment/copy.ts';
 import type { Matrix } from '../recipes/prepare.ts';
 import type { Targets } from '../recipes/targets.ts';
 import type { Piece } from './byte-sink.ts';
@@ -18,6 +19,8 @@ export interface ClipOrder extends Targets {
   speaker: string;
   split: string;
   label: string;
+  /** Set for an augmented copy, whose `span` is its original's. */
+  copy?: CopyOf;
   /** Numbers from the manifest that the recipe collates, by field name. */
   fields?: Record<string, { values: number[]; shape: number[]; isInteger: boolean }>;
 }

@@ -4,7 +4,7 @@ import type { Dataset } from '../project/dataset.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { arraysOf } from '../recipes/shapes.ts';
 import type { Targets, Vocabulary } from '../recipes/targets.ts';
-import type { TrainingSet } from '../recipes/training-set.ts';
+import type { PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
 import { clipKeyer } from './names.ts';
 import type { ExportRequest } from './settings.ts';
@@ -12,7 +12,7 @@ import type { ExportRequest } from './settings.ts';
 type Fields = NonNullable<ClipOrder['fields']>;
 
 /** For the clip at a position in the set: what a worker is told of it, and why this export cannot hold it. */
-export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: TrainingSet, request: ExportRequest) {
+export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: PlannedSet, request: ExportRequest) {
   const fieldsByClip = await manifestFields(dataset, request);
   const keys = set.clips.map(({ id }) => id).map(clipKeyer());
   const writer = writerOf(request.format);
@@ -20,7 +20,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
   // Orders are made when needed and not kept, because a million clips' tokens would fill the memory.
   function orderOf(member: number): ClipOrder {
     const clip = set.clips[member]!;
-    const { id, text, speaker, split, label } = clip;
+    const { id, text, speaker, split, label, copy } = clip;
     const { tokens, tokenCount, ctcFrames, labelCount, classId, speakerId } = vocabulary.targetsOf(clip) as Targets;
     return {
       tokens,
@@ -38,6 +38,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
       speaker: speaker ?? '',
       split: split ?? '',
       label: label ?? '',
+      copy,
       fields: fieldsByClip?.get(clip.n) as Fields | undefined,
     };
   }
@@ -53,7 +54,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: T
   function essenceOf(member: number): unknown {
     if (request.recipe.frameLabels ?? fieldsByClip) return orderOf(member);
     const clip = set.clips[member]!;
-    return [clip.id, keys[member], spanOf(clip), clip.text, clip.speaker, clip.split, clip.label];
+    return [clip.id, keys[member], spanOf(clip), clip.text, clip.speaker, clip.split, clip.label, clip.copy];
   }
   return { orderOf, problemOf, essenceOf };
 }

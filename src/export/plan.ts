@@ -12,6 +12,7 @@ import { frameWidthOf } from '../recipes/shapes.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
 import { droppedFrom, isEvaluationSplit, leaveOut, type TrainingSet } from '../recipes/training-set.ts';
 import { formatBytes } from '../units.ts';
+import { planCopies, type CopyPlan, type PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
 import { seriesNamer } from './names.ts';
 import { formatFacts } from './options.ts';
@@ -33,7 +34,9 @@ export interface PlannedShard {
 
 export interface ExportPlan {
   settings: ExportSettings;
-  set: TrainingSet;
+  /** With its augmented copies. */
+  set: PlannedSet;
+  copies: CopyPlan | null;
   series: Series[];
   shards: PlannedShard[];
   orderOf: (member: number) => ClipOrder;
@@ -46,13 +49,16 @@ export interface ExportPlan {
 export async function planExport(
   dataset: Dataset,
   vocabulary: Vocabulary,
-  set: TrainingSet,
+  originals: TrainingSet,
   request: ExportRequest,
 ): Promise<ExportPlan> {
   const { recipe, format, epoch } = request;
   if (vocabulary.lacks) throw new UserError('bad-recipe', vocabulary.lacks);
-  const isMostlyFlac = set.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > set.clips.length;
+  const isMostlyFlac =
+    originals.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > originals.clips.length;
   const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
+  const { set, copies, augmenting } = await planCopies(dataset, vocabulary, originals, request, settings.store);
+  if (augmenting) settings.augmenting = augmenting;
   const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request);
   const nameOf = seriesNamer(
     recipe,
@@ -61,6 +67,7 @@ export async function planExport(
   const plan: ExportPlan = {
     settings,
     set,
+    copies,
     series: [],
     shards: [],
     ...orders,

@@ -6,6 +6,7 @@ import { groupLeftOut, rowsLeftOut, type LeftOut, type LeftOutGroup } from '../r
 import type { Vocabulary } from '../recipes/targets.ts';
 import type { TrainingSet } from '../recipes/training-set.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { refuseImpossibleCopies, type CopyPlan } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import type { Territory } from './destination.ts';
 import { DEFAULT_SHARD_MEGABYTES, formatFacts, type AudioCodec, type Store } from './options.ts';
@@ -14,7 +15,10 @@ import type { ExportRequest } from './settings.ts';
 import type { ExportSettings } from './writer.ts';
 
 export interface ExportPreview {
+  /** Copies included. */
   clips: number;
+  /** Null if no copies are wanted. */
+  augmentation: (CopyPlan & { planned: number }) | null;
   seconds: number;
   estimatedBytes: number;
   /** Shards or batches. Null for a format that has none. */
@@ -31,7 +35,7 @@ export interface ExportPreview {
   command: string;
 }
 
-type Forecast = Pick<ExportPreview, 'clips' | 'seconds' | 'estimatedBytes' | 'shards'> & {
+type Forecast = Pick<ExportPreview, 'clips' | 'augmentation' | 'seconds' | 'estimatedBytes' | 'shards'> & {
   settings: ExportSettings;
   leftOut: LeftOut[];
   territory: Territory;
@@ -44,9 +48,18 @@ export async function previewExport(
   request: ExportRequest,
   training: () => Promise<[Vocabulary, TrainingSet]>,
 ): Promise<ExportPreview> {
-  const nothing = { clips: 0, seconds: 0, estimatedBytes: 0, shards: null, resolved: null, leftOut: [] };
+  const nothing = {
+    clips: 0,
+    augmentation: null,
+    seconds: 0,
+    estimatedBytes: 0,
+    shards: null,
+    resolved: null,
+    leftOut: [],
+  };
   const preview: ExportPreview = { ...nothing, refusal: null, replaces: false, command: commandFor(dataset, request) };
   try {
+    refuseImpossibleCopies(request);
     await dataset.measure();
     await refuseEmptySelection(dataset, request);
     const { settings, leftOut, territory, splits, ...sizes } = await (request.format === 'source'
@@ -68,13 +81,15 @@ async function forecastShards(
   dataset: Dataset,
   request: ExportRequest,
   vocabulary: Vocabulary,
-  set: TrainingSet,
+  originals: TrainingSet,
 ): Promise<Forecast> {
-  const plan = await planExport(dataset, vocabulary, set, request);
+  const plan = await planExport(dataset, vocabulary, originals, request);
+  const { set, copies } = plan;
   const members = [...new Set(plan.shards.flatMap((shard) => shard.members))];
   return {
     settings: plan.settings,
     clips: members.length,
+    augmentation: copies && { ...copies, planned: members.filter((member) => set.clips[member]!.copy).length },
     seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
     estimatedBytes: Math.round(plan.estimatedBytes),
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
@@ -87,7 +102,7 @@ async function forecastShards(
 async function forecastManifests(dataset: Dataset, request: ExportRequest): Promise<Forecast> {
   const { files, ...rest } = await correctManifests(dataset, request);
   const estimatedBytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
-  return { ...rest, splits: [], estimatedBytes, shards: null, territory: territoryOfFiles(files) };
+  return { ...rest, augmentation: null, splits: [], estimatedBytes, shards: null, territory: territoryOfFiles(files) };
 }
 
 /** For a POSIX shell or PowerShell, which both leave what is in single quotes alone. */
@@ -107,6 +122,8 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
     '--shard-clips': request.clipsPerShard,
     '--shard-mb': request.shardMegabytes === DEFAULT_SHARD_MEGABYTES ? null : request.shardMegabytes,
     '--epoch': request.epoch,
+    '--copies': request.copies?.toString(),
+    '--clock': request.clock,
     '-o': resolve(request.folder),
   };
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, String(value)] : []));

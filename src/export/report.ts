@@ -3,6 +3,7 @@ import { exportReportName } from '../formats/file-names.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { Checksum } from './checksum.ts';
+import type { CopyPlan } from './copies.ts';
 import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from './options.ts';
 
 export const REPORT_FILE = exportReportName;
@@ -10,6 +11,14 @@ export const REPORT_FILE = exportReportName;
 export interface FileSummary extends Checksum {
   /** Relative to the export's folder, with forward slashes. */
   file: string;
+}
+
+export interface CopyReport extends CopyPlan {
+  /** How many of `clips.written` are copies. */
+  written: number;
+  /** How many of those passed full scale, and what was done with the first thousand. */
+  clipped: number;
+  clippedCopies: { id: string; message: string }[];
 }
 
 /** `clips.total` is always `clips.written + clips.leftOut`. It holds no time and no path of its own, so it repeats exactly. */
@@ -29,6 +38,8 @@ export interface ExportReport {
   evaluation: boolean;
   recipe: Recipe;
   clips: { total: number; written: number; leftOut: number };
+  /** Only where the recipe has augmentations and copies were wanted. */
+  augmentation?: CopyReport;
   /** Seconds of audio written. */
   seconds: number;
   splits: { name: string; clips: number; seconds: number }[];

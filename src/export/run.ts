@@ -10,6 +10,7 @@ import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
 import { leaveOut, trainingSetOf } from '../recipes/training-set.ts';
 import { changedFiles } from './changed-files.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { refuseImpossibleCopies } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import { inTheWay, type Delivery, type Destination } from './destination.ts';
 import { formatFacts } from './options.ts';
@@ -22,6 +23,8 @@ import { summaryFiles, type WrittenClip } from './summaries.ts';
 import { writeShards } from './write-shards.ts';
 import type { ExportSettings, OutputFile } from './writer.ts';
 
+const MOST_LISTED_CLIPPED = 1000;
+
 export interface ExportResult {
   report: ExportReport;
   /** Python that loads each split, by its name. */
@@ -32,7 +35,7 @@ export interface ExportResult {
   removedFiles: string[];
 }
 
-type Contents = Pick<ExportReport, 'splits' | 'renamed' | 'leftOut'> & {
+type Contents = Pick<ExportReport, 'augmentation' | 'splits' | 'renamed' | 'leftOut'> & {
   /** Those with `clips` are listed as shards. */
   deliveries: (Delivery & { clips?: number })[];
   smallFiles: OutputFile[];
@@ -40,6 +43,7 @@ type Contents = Pick<ExportReport, 'splits' | 'renamed' | 'leftOut'> & {
 
 /** Writes the export and its report. If it fails or is cancelled, the folder's files are left as they were. */
 export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
+  refuseImpossibleCopies(request);
   await dataset.measure(job.signal);
   await refuseEmptySelection(dataset, request);
   if (request.format === 'source') return exportManifests(dataset, request, job);
@@ -111,6 +115,8 @@ function contentsOf(
   const writer = writerOf(settings.format);
   const listsShards = formatFacts[settings.format].layout !== 'files';
   const contents: Contents = { deliveries: [], smallFiles: [], splits: [], renamed: [], leftOut: [] };
+  if (plan.copies) contents.augmentation = { ...plan.copies, written: 0, clipped: 0, clippedCopies: [] };
+  const { augmentation } = contents;
   // A recipe that repeats may put a clip in two batches. It is counted once.
   const written = new Map<string, WrittenClip>();
   const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
@@ -134,6 +140,9 @@ function contentsOf(
           });
           split.clips++;
           samples += result.sampleCount;
+          if (clip.copy) augmentation!.written++;
+          if (result.clipping && augmentation!.clipped++ < MOST_LISTED_CLIPPED)
+            augmentation!.clippedCopies.push({ id: clip.id, message: result.clipping });
         }
       });
       const clips = results.filter((result) => !('code' in result)).length;
@@ -176,7 +185,7 @@ async function writeInto(
   try {
     await destination.begin();
     await checkEarlierFiles(destination, dataset, job);
-    const { deliveries, smallFiles, splits, renamed, leftOut } = await produce();
+    const { deliveries, smallFiles, augmentation, splits, renamed, leftOut } = await produce();
     const written = splits.reduce((sum, { clips }) => sum + clips, 0);
     if (written === 0 && earlier.size > 0) {
       const first = leftOut.find(({ id }) => id !== null);
@@ -203,6 +212,7 @@ async function writeInto(
       evaluation: request.evaluation,
       recipe,
       clips: { total: written + leftOut.length, written, leftOut: leftOut.length },
+      ...(augmentation && { augmentation }),
       seconds: splits.reduce((sum, { seconds }) => sum + seconds, 0),
       splits,
       shards: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>

@@ -21,6 +21,10 @@ export interface ExportRequest extends Pass {
   folder: string;
   clipsPerShard: number | null;
   shardMegabytes: number;
+  /** Augmented copies of each training clip. Without it, one if the recipe has augmentations. */
+  copies?: number | null;
+  /** How far training has come, from 0 to 1, for the augmentations' ranges. */
+  clock?: number;
 }
 
 function refuse(message: string): never {

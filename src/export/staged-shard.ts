@@ -19,7 +19,7 @@ export interface Receipt {
   /** Its streams first. In staging, each is named by its position here. */
   files: FileSummary[];
   /** For each planned member. */
-  results: (Reason | Omit<Entry<unknown>, 'clip'>)[];
+  results: (Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string }))[];
   /** A hash of the sizes and times of its audio files. */
   stamps: string;
 }

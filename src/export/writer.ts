@@ -1,5 +1,6 @@
 // The contract between the export and a format. The export plans the shards, decodes, places bytes, keeps checksums and
 // resumes; a format says only what its bytes are. Every function must give the same result for the same input.
+import type { Augmenting } from '../augment/copy.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { ByteSink } from './byte-sink.ts';
 import type { ClipOrder, Example } from './example.ts';
@@ -14,6 +15,8 @@ export interface ExportSettings {
   blankId: number;
   /** Where the export ends up, for formats whose readers need absolute paths. */
   folder: string;
+  /** Set when the export makes augmented copies. */
+  augmenting?: Augmenting;
 }
 
 /** One split of an export. */

@@ -35,7 +35,13 @@ function reserveRows(scratch: Scratch, rows: number, columns: number): Address {
 }
 
 /** Writes the first `frames` rows to `target`: log bands (or bins), or every bin's power. */
-function writeSpectra(plan: FeaturePlan, samples: Float32Array, frames: number, kind: 'log' | 'power', target: Address) {
+function writeSpectra(
+  plan: FeaturePlan,
+  samples: Float32Array,
+  frames: number,
+  kind: 'log' | 'power',
+  target: Address,
+) {
   const isLog = kind === 'log';
   const columns = (isLog && plan.mel?.columns) || binsOf(plan);
   const wasm = kernels();
@@ -136,7 +142,17 @@ export function computeFeatures(plan: FeaturePlan, samples: Float32Array, edit?:
     const { fft, bands } = kernelTables(plan);
     const isMagnitude = plan.spectrum === 'magnitude';
     distinctFrames = Math.min(frames, edited.frames);
-    wasm.logsOfPowers(fft, edited.address, distinctFrames, isMagnitude, bands, columns, log.floor, log.multiplier, address);
+    wasm.logsOfPowers(
+      fft,
+      edited.address,
+      distinctFrames,
+      isMagnitude,
+      bands,
+      columns,
+      log.floor,
+      log.multiplier,
+      address,
+    );
   } else writeSpectra(plan, clip, distinctFrames, 'log', address);
   finishRows(plan, address, distinctFrames, columns);
 

@@ -30,7 +30,14 @@ export interface AugmentKernels {
     powers: Address,
     target: Address,
   ): void;
-  stepEstimate(sum: Address, weights: Address, latest: Address, estimate: Address, count: number, momentum: number): void;
+  stepEstimate(
+    sum: Address,
+    weights: Address,
+    latest: Address,
+    estimate: Address,
+    count: number,
+    momentum: number,
+  ): void;
 
   logsOfPowers(
     fft: Address,

@@ -3,7 +3,7 @@ import { loadClip, type AudioSpan, type LoadedClip } from '../audio/decode.ts';
 import type { ChannelWatcher } from '../audio/source.ts';
 import { trimSilence } from '../audio/trim.ts';
 import { fixedCrop } from '../batching/crop.ts';
-import { computeFeatures } from '../features/simd.ts';
+import { computeFeatures, type Features, type SpectrogramEdit } from '../features/simd.ts';
 import { seededRandom } from '../random.ts';
 import { audioReason, type Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
@@ -28,6 +28,13 @@ export interface Matrix {
 export interface Pass {
   epoch: number;
   evaluation: boolean;
+}
+
+/** What augmentations do on the way. Second features get the same spectrogram, but only the first are changed after. */
+export interface FeatureEdits {
+  spectrogram?: SpectrogramEdit;
+  /** In place. */
+  features?: (features: Features) => void;
 }
 
 /** Mono, at the recipe's rate, trimmed. */
@@ -64,18 +71,24 @@ export function cropToLength(recipe: Recipe, waveform: Waveform, pass: Pass, id:
 export function featuresOf(
   recipe: Recipe,
   samples: Float32Array,
+  edits: FeatureEdits = {},
 ): { features: Matrix | null; secondFeatures: Matrix | null } {
   const { factor, mode } = recipe.reduction ?? { factor: 1, mode: 'reshape' };
-  const compute = (settings: Recipe['features'], mustOwn: boolean): Matrix | null => {
+  const compute = (settings: Recipe['features'], mustOwn: boolean, edit?: FeatureEdits['features']): Matrix | null => {
     if (!settings) return null;
-    const { frames, width, values } = computeFeatures(planFor(settings, recipe.audio.sampleRateHz), samples);
+    const { frames, width, values } = computeFeatures(
+      planFor(settings, recipe.audio.sampleRateHz),
+      samples,
+      edits.spectrogram,
+    );
+    edit?.({ frames, width, values });
     const rows = Math.ceil(frames / factor) * factor;
     if (rows === frames && !mustOwn) return { data: values, shape: [rows, width] };
     const data = new Float32Array(rows * width);
     data.set(values);
     return { data, shape: [rows, width] };
   };
-  const first = compute(recipe.features, recipe.secondFeatures !== null);
+  const first = compute(recipe.features, recipe.secondFeatures !== null, edits.features);
   const secondFeatures = compute(recipe.secondFeatures, false);
   if (!first || factor === 1) return { features: first, secondFeatures };
 

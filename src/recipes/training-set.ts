@@ -64,10 +64,15 @@ export function isEvaluationSplit({ evaluationSplits }: Recipe, split: string | 
   });
 }
 
+/** Only splits that are plainly for training. One of any other name may be held out. */
+export function isTrainingSplit(recipe: Recipe, split: string | null): boolean {
+  return /^(train|fold\d)/i.test(split ?? '') && !isEvaluationSplit(recipe, split);
+}
+
 /** How much faster than it is a clip of this split may be played. */
 export function tempoFor(recipe: Recipe, split: string | null): number {
   const tempo = fastestTempo(recipe);
-  return tempo > 1 && isEvaluationSplit(recipe, split) ? 1 : tempo;
+  return tempo > 1 && (split === null || isTrainingSplit(recipe, split)) ? tempo : 1;
 }
 
 /** By how many seconds a stated duration may be off through rounding. Some manifests give only whole seconds. */
@@ -166,7 +171,7 @@ function groupBySplit(recipe: Recipe, clips: ChosenClip[]): Omit<Group, 'lengths
   clips.forEach(({ split }, at) => {
     if (!bySplit.has(split)) {
       const evaluation = isEvaluationSplit(recipe, split);
-      const isTraining = !evaluation && /^(train|fold\d)/i.test(split ?? '');
+      const isTraining = isTrainingSplit(recipe, split);
       if (isTraining) pooled.name = pooled.name === null ? split : 'train';
       bySplit.set(split, isTraining ? pooled : { name: split, evaluation, members: [] });
     }

@@ -1,3 +1,4 @@
+import { copyId } from '../../augment/rules.ts';
 import { crc32c } from '@node-rs/crc32';
 import { totalBytes, type ByteSink, type Piece } from '../../export/byte-sink.ts';
 import type { Example } from '../../export/example.ts';
@@ -27,7 +28,7 @@ function ints(values: ArrayLike<number>): Feature {
 /** Null where the export does not hold what the field is made from. */
 const fieldValues: Record<RecordField, (example: Example, audio: Piece | null) => Feature | null> = {
   id: ({ clip }) => text(clip.id),
-  path: ({ clip }) => text(clip.span.path),
+  path: ({ clip }) => text(clip.copy ? copyId(clip.span.path, clip.copy.number) : clip.span.path),
   text: ({ clip }) => text(clip.text),
   speaker: ({ clip }) => text(clip.speaker),
   split: ({ clip }) => text(clip.split),

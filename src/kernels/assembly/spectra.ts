@@ -174,15 +174,16 @@ export function logsOfPowers(
   target: usize,
 ): void {
   const row = (fft.points + 1) * 4;
+  const spectrum = fft.spectrum;
   for (let frame: usize = 0; frame < frames; frame += 4, powers += 4 * row, target += width * 16) {
     for (let at: usize = 0; at < row; at += 16) {
       const bins = powers + at;
       const a = v128.load(bins);
       const b = v128.load(bins + row);
       const c = v128.load(bins + 2 * row);
-      inline.always(storeTransposed(fft.spectrum + at * 4, 16, a, b, c, v128.load(bins + 3 * row)));
+      inline.always(storeTransposed(spectrum + at * 4, 16, a, b, c, v128.load(bins + 3 * row)));
     }
-    memory.fill(fft.spectrum + row * 4, 0, 48);
+    memory.fill(spectrum + row * 4, 0, 48);
     writeRows(fft, magnitude, bandTable, width, logFloor, logMultiplier, target);
   }
 }
