@@ -13,8 +13,7 @@ type SignalCheck = (clip: SignalClip, norms: SignalNorms) => Observation<SignalC
 
 /** Past these, a clip gets a note however usual that is in its dataset. */
 const NOTE = { snrDb: 5, silenceSeconds: 3, edgeDb: -3, bandShare: 0.6 };
-/** The loudness fix brings a clip to the dataset's median, so near that it is never unlike its speaker. */
-const NEAR_MEDIAN_LU = 3;
+
 /** An edge must stand this far over the noise to be speech. */
 const EDGE_OVER_NOISE_DB = 8;
 const EDGE_SECONDS = 0.2;
@@ -45,16 +44,17 @@ const nearlySilent: SignalCheck = ({ measures: { lufs } }, { thresholds: { silen
   return { code: 'nearly-silent', message, observed, expected: `at least ${least}`, weight: -lufs };
 };
 
-const loudnessOutlier: SignalCheck = ({ measures: { lufs }, speaker }, norms) => {
+const loudnessOutlier: SignalCheck = ({ measures: { lufs, hasGain }, speaker }, norms) => {
   if (lufs === null) return null;
-  const { thresholds, chosen, medianLufs } = norms;
+  const { thresholds, chosen } = norms;
   let { minLufs: least, maxLufs: most } = thresholds;
   const isUnlikeAll = lufs < least || lufs > most;
-  const own = speaker === null || isUnlikeAll ? undefined : norms.speakerLufs.get(speaker);
-  if (own !== undefined && medianLufs !== null) {
+  // A clip that a fix has brought to the dataset's level need not be like its speaker.
+  const own = speaker === null || isUnlikeAll || hasGain ? undefined : norms.speakerLufs.get(speaker);
+  if (own !== undefined) {
     const applies = (name: SignalThreshold) => chosen.has('speakerLu') || !chosen.has(name);
-    if (applies('minLufs')) least = Math.max(least, Math.min(own - thresholds.speakerLu, medianLufs - NEAR_MEDIAN_LU));
-    if (applies('maxLufs')) most = Math.min(most, Math.max(own + thresholds.speakerLu, medianLufs + NEAR_MEDIAN_LU));
+    if (applies('minLufs')) least = Math.max(least, own - thresholds.speakerLu);
+    if (applies('maxLufs')) most = Math.min(most, own + thresholds.speakerLu);
   }
   if (lufs >= least && lufs <= most) return null;
   const [observed, expected] = [figure(lufs, 'LUFS'), `${figure(least, 'to')} ${figure(most, 'LUFS')}`];
@@ -62,8 +62,9 @@ const loudnessOutlier: SignalCheck = ({ measures: { lufs }, speaker }, norms) =>
   return { code: 'loudness-outlier', message, observed, expected, weight: Math.max(least - lufs, lufs - most) };
 };
 
-const clipped: SignalCheck = ({ measures: { clipping, channels } }, { thresholds: { clippedPercent } }) => {
-  const share = 100 * Math.max(clipping?.share ?? 0, channels?.fullScaleShare ?? 0);
+const clipped: SignalCheck = ({ measures }, { isSpeech, thresholds: { clippedPercent } }) => {
+  const clipping = isSpeech || !measures.clipping?.isBlurred ? measures.clipping : null;
+  const share = 100 * Math.max(clipping?.share ?? 0, measures.channels?.fullScaleShare ?? 0);
   if (share === 0 || share <= clippedPercent) return null;
   const [observed, most] = [percent(share), percent(clippedPercent)];
   const level =

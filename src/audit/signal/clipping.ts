@@ -12,18 +12,25 @@ const MIN_PEAK = 128 * STEP;
 const FLAT = { samples: 6, ratio: 0.3, underBins: 50 };
 /** A blurred top is a window of bins that holds `ratio` times more than a window under it, and than the one above it. */
 const BLUR = { bins: 32, samples: 40, ratio: 1.5, deviations: 4 };
+/** A codec overshoots the pile by less than this. A pile further under the peak is a steady hum in the voice, such as an "n". */
+const MAX_OVERSHOOT = 1.45;
+/** Where only a few levels occur, as in 8 bits, the top one must hold this many times more than the next. */
+const COARSE = { occupiedShare: 0.3, samples: 12, ratio: 3 };
 
 export interface Clipping extends TimeRange {
   /** Of all samples. The range is the worst stretch. */
   share: number;
   /** Where the waveform is cut off. Full scale is 1. */
   level: number;
+  /** A blurred pile is good evidence in speech, but a siren or a note makes one too. */
+  isBlurred: boolean;
 }
 
 interface Pile {
   samples: number;
   /** From the clip's offset. */
   height: number;
+  isBlurred: boolean;
 }
 
 const counters = new Scratch();
@@ -50,26 +57,41 @@ function tailCounts(frames: Frames, extremes: Float32Array, centre: number, reac
 
 const heightOf = (bin: number, reach: number) => (Math.abs(reach) * (BINS + bin)) / (2 * BINS);
 
+/** The counts of the bins that hold any, from the top, if they are few for so many samples. */
+function coarseLevels(tails: Uint32Array): number[] | null {
+  const counts = [];
+  for (let bin = BINS - 1; bin >= 0; bin--)
+    if (tails[bin]! > tails[bin + 1]!) counts.push(tails[bin]! - tails[bin + 1]!);
+  return counts.length - 1 < COARSE.occupiedShare * Math.min(BINS, tails[0]! - (counts[0] ?? 0)) ? counts : null;
+}
+
+function coarsePile([samples = 0, next = 0]: number[], reach: number): Pile | null {
+  return samples >= Math.max(COARSE.samples, COARSE.ratio * next)
+    ? { samples, height: heightOf(BINS - 1, reach), isBlurred: false }
+    : null;
+}
+
 function flatPile(tails: Uint32Array, reach: number): Pile | null {
   // Dither, added after the clipping, spreads the top over three steps.
   const top = BINS - Math.ceil((2.5 * STEP * 2 * BINS) / Math.abs(reach));
   const samples = tails[top]!;
   const isFlat = samples >= FLAT.samples && samples >= FLAT.ratio * (tails[top - FLAT.underBins]! - samples);
-  return isFlat ? { samples, height: heightOf(top, reach) } : null;
+  return isFlat ? { samples, height: heightOf(top, reach), isBlurred: false } : null;
 }
 
-function blurredPile(tails: Uint32Array, reach: number): Pile | null {
+function blurredPile(tails: Uint32Array, reach: number, peak: number): Pile | null {
   const { bins, ratio, deviations } = BLUR;
   const within = (bin: number) => tails[bin]! - tails[Math.min(BINS, bin + bins)]!;
   let [best, bestScore, trough] = [-1, deviations, Infinity];
   for (let bin = bins; bin <= BINS - bins - 8; bin += 4) {
     trough = Math.min(trough, within(bin - bins));
     const samples = within(bin);
+    if (heightOf(bin, reach) * MAX_OVERSHOOT < peak) continue;
     if (samples < BLUR.samples || samples < ratio * trough || samples < ratio * tails[bin + bins]!) continue;
     const score = (samples - trough) / Math.sqrt(samples + trough);
     if (score > bestScore) [best, bestScore] = [bin, score];
   }
-  return best < 0 ? null : { samples: tails[best]!, height: heightOf(best, reach) };
+  return best < 0 ? null : { samples: tails[best]!, height: heightOf(best, reach), isBlurred: true };
 }
 
 /** The longest stretch of frames that reach a level, with gaps no longer than a low voice's period. */
@@ -93,12 +115,15 @@ export function findClipping(frames: Frames, centre: number, low: number, high: 
   const [under, over] = [low - centre, high - centre].map((reach, side) => {
     if (Math.abs(reach) < MIN_PEAK) return null;
     const tails = tailCounts(frames, side ? frames.highs : frames.lows, centre, reach);
-    return flatPile(tails, reach) ?? blurredPile(tails, reach);
+    const levels = coarseLevels(tails);
+    if (levels) return coarsePile(levels, reach);
+    return flatPile(tails, reach) ?? blurredPile(tails, reach, Math.max(high - centre, centre - low));
   });
   if (!under && !over) return null;
   return {
     share: ((under?.samples ?? 0) + (over?.samples ?? 0)) / (frames.count * frames.frameSamples),
     level: Math.max(under ? under.height - centre : 0, over ? over.height + centre : 0),
+    isBlurred: under?.isBlurred !== false && over?.isBlurred !== false,
     ...worstStretch(frames, under ? centre - under.height : -Infinity, over ? centre + over.height : Infinity),
   };
 }

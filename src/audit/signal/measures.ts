@@ -14,6 +14,8 @@ export interface SignalMeasures {
   sampleRateHz: number;
   /** Integrated loudness. Null for a constant. */
   lufs: number | null;
+  /** Whether a fix has changed its level. */
+  hasGain: boolean;
   /** Full scale is 1. `rms` includes the offset. */
   peak: number;
   rms: number;
@@ -35,6 +37,7 @@ export interface SignalMeasures {
 
 /** Beyond this, squares could overflow float32. Such a clip is an error already, and gets only its peak. */
 const MAX_PEAK = 1e6;
+const MIN_EDGE_DB = -100;
 const SNR_LIMITS_DB = [-20, 100] as const;
 /** In steady noise, this share of the frames is under the mean by about this factor. */
 const [QUIET_SHARE, QUIET_BIAS] = [0.03, 2];
@@ -84,6 +87,7 @@ export function measureSignal(
   const measures: SignalMeasures = {
     sampleRateHz,
     lufs: null,
+    hasGain: Boolean(span.gainDb),
     peak,
     rms: Math.sqrt(meanSquare),
     dcOffset,
@@ -104,8 +108,9 @@ export function measureSignal(
   if (!sound) return measures;
   const endSample = sound.end === count ? samples.length : sound.end * frameSamples;
   measures.sound = { startSeconds: (sound.first * frameSamples) / sampleRateHz, endSeconds: endSample / sampleRateHz };
-  measures.startDb = decibels(powers[0]!) - decibels(sound.power);
-  measures.endDb = decibels(powerAtEnd(address, samples.length, frameSamples)) - decibels(sound.power);
+  const edgeDb = (power: number) => Math.max(MIN_EDGE_DB, decibels(power) - decibels(sound.power));
+  measures.startDb = edgeDb(powers[0]!);
+  measures.endDb = edgeDb(powerAtEnd(address, samples.length, frameSamples));
 
   const spectrum = measureSpectrum(frames);
   if (!spectrum) return measures;

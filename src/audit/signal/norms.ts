@@ -25,11 +25,14 @@ export interface SignalNorms {
 
 /** Fewer clips than this say nothing about what is usual. */
 const FEWEST_CLIPS = 8;
+const FEWEST_OF_SPEAKER = 5;
 const BINS = 50;
 
 /** `least` and `most` are the guards, and `alone` is the limit where there are too few clips. */
 interface Rule {
   deviations: number;
+  /** How near to the median the limit may lie, and how far from it. */
+  reach?: [number, number];
   least: number;
   most: number;
   alone: number;
@@ -39,13 +42,13 @@ const clamp = (value: number, least: number, most: number) => Math.min(most, Mat
 const rounded = (value: number, digits = 1) => Number(value.toFixed(digits));
 
 /** Most of these measures have one long tail, so the deviation is taken from the side that the limit is on. */
-function limitOf(values: number[], { deviations, least, most, alone }: Rule): number {
+function limitOf(values: number[], { deviations, reach = [0, Infinity], least, most, alone }: Rule): number {
   if (values.length < FEWEST_CLIPS) return alone;
   const sorted = Float64Array.from(values).sort();
   const at = (share: number) => sorted[Math.round(share * (sorted.length - 1))]!;
   // In a normal distribution, four fifths lie under 0.84 deviations.
   const deviation = Math.abs(at(deviations > 0 ? 0.8 : 0.2) - at(0.5)) / 0.84;
-  return clamp(at(0.5) + deviations * deviation, least, most);
+  return clamp(at(0.5) + Math.sign(deviations) * clamp(Math.abs(deviations) * deviation, ...reach), least, most);
 }
 
 export function silencesOf({ measures: { sound }, seconds }: SignalClip): [lead: number, trail: number] {
@@ -58,7 +61,7 @@ function loudnessNorms(clips: SignalClip[], lufs: number[], isSpeech: boolean) {
     if (speaker !== null && measures.lufs !== null && !bySpeaker.get(speaker)?.push(measures.lufs))
       bySpeaker.set(speaker, [measures.lufs]);
   }
-  const known = [...bySpeaker].filter(([, values]) => values.length >= FEWEST_CLIPS);
+  const known = [...bySpeaker].filter(([, values]) => values.length >= FEWEST_OF_SPEAKER);
   const speakerLufs = new Map(known.map(([speaker, values]) => [speaker, median(values)]));
   const offsets = known.flatMap(([speaker, values]) => values.map((value) => value - speakerLufs.get(speaker)!));
   const reach = (values: number[]) => (values.length < FEWEST_CLIPS ? 20 : clamp(3.5 * spreadOf(values), 7, 30));
@@ -88,15 +91,15 @@ export function signalNorms(clips: SignalClip[], set: Record<string, number>, is
   const offsets = valuesOf('dcOffset').map((offset) => 100 * Math.abs(offset));
   const silences = clips.map((clip) => Math.max(...silencesOf(clip)));
   const { medianLufs, speakerLufs, limits } = loudnessNorms(clips, lufs, isSpeech);
-  const edge = { deviations: 3, least: -18, most: 10, alone: -8 };
+  const edge: Rule = { deviations: 3, reach: [10, Infinity], least: -15, most: 10, alone: -8 };
   const usualHz = bandwidths.length > 0 ? median(bandwidths) : 8000;
 
   const automatic: SignalNorms['thresholds'] = {
     ...limits,
     clippedPercent: isSpeech ? 0.05 : 1,
     offsetPercent: limitOf(offsets, { deviations: 6, least: 0.5, most: 2, alone: 1 }),
-    minSnrDb: limitOf(snrs, { deviations: -3, least: -20, most: 20, alone: 10 }),
-    silenceSeconds: limitOf(silences, { deviations: 4, least: 1, most: 10, alone: 2 }),
+    minSnrDb: limitOf(snrs, { deviations: -3, reach: [8, 18], least: -20, most: 18, alone: 10 }),
+    silenceSeconds: limitOf(silences, { deviations: 4, reach: [0.8, 5], least: 1, most: 10, alone: 2 }),
     startDb: limitOf(valuesOf('startDb'), edge),
     endDb: limitOf(valuesOf('endDb'), edge),
     minBandwidthHz: limitOf(bandwidths, {
