@@ -12,6 +12,9 @@ files:
   - assets/**
   - '!**/*.map'
   - '!**/node_modules/@tensorflow/**'
+  # ONNX Runtime comes with every platform's binaries.
+  - '!**/node_modules/onnxruntime-node/bin/napi-v*/!(${platform})/**'
+  - '!**/node_modules/onnxruntime-node/bin/napi-v*/*/!(${arch})/**'
 linux:
   target: dir
   category: Development

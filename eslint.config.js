@@ -10,9 +10,14 @@ const pureEngineModules = [
   'batching/switch-sampler',
   'export/options',
   'formats/source',
+  'inspect/tiles',
   'project/filter',
+  'split/words',
   'text/characters',
   'units',
+  'vad/scan',
+  'vad/segmenter',
+  'vad/settings',
 ];
 
 const restrictImports = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });

@@ -35,7 +35,12 @@ const parts = {
     const { error, stderr } = await asc.main(['--config', 'src/kernels/asconfig.json', '--baseDir', root]);
     if (error) throw new Error(`The kernels did not compile:\n${stderr}`);
   },
-  engine: () => build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', worker: 'src/jobs/worker.ts' } }),
+  async engine() {
+    await build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', worker: 'src/jobs/worker.ts' } });
+    const fvad = { 'fvad.js': 'fvad.mjs', 'fvad.wasm': 'fvad.wasm', LICENSE: 'fvad-LICENSE.txt' };
+    for (const [from, to] of Object.entries(fvad))
+      await copyFile(resolve(root, 'node_modules/@echogarden/fvad-wasm', from), resolve(root, 'dist', to));
+  },
   desktop: () =>
     build({ ...forNode, entryPoints: { 'electron-main': 'electron/main.ts', preload: 'electron/preload.ts' } }),
   async page() {

@@ -5,6 +5,8 @@ const packageRoot = resolve(import.meta.dirname, '..');
 
 export const installPaths = {
   kernels: resolve(packageRoot, 'dist/kernels.wasm'),
+  /** Emscripten's loader, which finds fvad.wasm beside itself. */
+  fvad: resolve(packageRoot, 'dist/fvad.mjs'),
   worker: resolve(packageRoot, 'dist/worker.cjs'),
   preload: resolve(packageRoot, 'dist/preload.cjs'),
   page: resolve(packageRoot, 'dist/page'),

@@ -54,7 +54,7 @@ export class Workspace {
     dataset.measure().catch(() => {});
   }
 
-  private get revision(): number {
+  get revision(): number {
     return this.before.revision + this.dataset.catalogue.revision;
   }
 

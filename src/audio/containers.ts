@@ -54,6 +54,17 @@ export function containerOfDemuxer(demuxer: string): Container {
   return containers.find((container) => container.demuxer === demuxer)!;
 }
 
+/** `format` is as measuring gives it: "ogg/opus", or "mp3" where the container and the encoding have one name. */
+export function seeksForFree(format: string): boolean {
+  return /^((wav|sphere|raw)\/pcm_|flac)/.test(format);
+}
+
+/** False for a format whose segments are reached by decoding all that comes before them. */
+export function canSeek(format: string): boolean {
+  const [name, encoding = name!] = format.split('/');
+  return seeksForFree(format) || encoding in (containers.find((each) => each.name === name)?.preRollSeconds ?? {});
+}
+
 /** Null if no signature matches. */
 export function identifyContainer(file: AudioFile): Container | null {
   let head = file.bytes(0, SIGNATURE_BYTES);

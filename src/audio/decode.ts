@@ -4,6 +4,7 @@ import { kernels } from '../kernels/kernels.ts';
 import { addressOf, Scratch } from '../kernels/memory.ts';
 import type { AudioFile } from './audio-file.ts';
 import { identifyContainer } from './containers.ts';
+import { readStored, type StoredSpan } from './decoded-store.ts';
 import { openAudioFile } from './embedded.ts';
 import { FfmpegSource } from './ffmpeg-source.ts';
 import { loadFfmpeg } from './ffmpeg.ts';
@@ -23,6 +24,8 @@ export interface AudioSpan extends ChannelSpan {
   /** Instructions from a fix: the offset is subtracted, and then the gain is applied. */
   gainDb?: number;
   dcOffset?: number;
+  /** Where an export has already put the span's samples. */
+  stored?: StoredSpan;
 }
 
 export interface LoadedClip {
@@ -83,7 +86,8 @@ export function decodeMono(span: AudioSpan, watch?: ChannelWatcher): Promise<Mon
 /** A span as mono at `sampleRateHz`. */
 export function loadClip(span: AudioSpan, sampleRateHz: number, watch?: ChannelWatcher): Promise<LoadedClip> {
   return withSource(span.path, (reader, file) => {
-    const decoded = adjusted(reader.decode(span, watch), span);
+    const stored = span.stored && !watch ? readStored(span.path, span.stored) : null;
+    const decoded = adjusted(stored ?? reader.decode(span, watch), span);
     const { samples, sampleRateHz: decodedHz, channels, isWhole } = decoded;
     return {
       samples: decodedHz === sampleRateHz ? samples : resampleInto(resampled, samples, decodedHz, sampleRateHz),

@@ -14,7 +14,12 @@ const MIN_SEEK_SECONDS = 1;
 const TAIL_SAMPLES = 8192;
 /** Past the end of any file. Seeking there walks the packets of an MP3 that states no length, without decoding them. */
 const FAR_SAMPLE = 2 ** 40;
+/** A longer gap between segments is skipped by seeking. */
+const READ_ON_SECONDS = 30;
 const PARKED_MS = 1000;
+/** A cursor that is this far into a file took long to get there, and waits for someone who is looking and listening. */
+const DEEP_SECONDS = 600;
+const DEEP_PARKED_MS = 60_000;
 
 /**
  * The cursor that served the last segment stays open for a moment, because the next segment is usually from the same
@@ -72,8 +77,9 @@ export class FfmpegSource implements AudioSource {
       // The true length is known only on reaching the end, so the span is checked against it there.
       const { startSample, sampleCount } = spanSamples(span, { sampleRateHz, sampleCount: Infinity });
       const expectedCount = Math.max(0, Math.min(sampleCount, (statedSamples ?? 0) - startSample));
-      checkSpanLength(expectedCount, sampleRateHz);
-      cursor = this.#moveBefore(cursor, startSample);
+      checkSpanLength(expectedCount, sampleRateHz, span.mostSamples);
+      const isNear = cursor.start <= startSample && startSample - cursor.start < READ_ON_SECONDS * sampleRateHz;
+      if (!(span.readsOn && isNear)) cursor = this.#moveBefore(cursor, startSample);
 
       let target = decodedSamples.reserve(expectedCount * 4);
       let count = 0;
@@ -81,7 +87,7 @@ export class FfmpegSource implements AudioSource {
       do {
         const end = Math.min(cursor.end, startSample + sampleCount);
         if (end <= startSample + count) continue;
-        checkSpanLength(end - startSample, sampleRateHz);
+        checkSpanLength(end - startSample, sampleRateHz, span.mostSamples);
         target = decodedSamples.extend((end - startSample) * 4);
         cursor.copyMono(startSample + count, end, { address: target, done: count, sampleRateHz, channel, watch });
         count = end - startSample;
@@ -90,7 +96,8 @@ export class FfmpegSource implements AudioSource {
       if (count < sampleCount) {
         spanSamples(span, { sampleRateHz, sampleCount: cursor.end });
       } else {
-        parked = { key: this.#key, cursor, timer: setTimeout(unpark, PARKED_MS).unref() };
+        const parkedMs = cursor.end > DEEP_SECONDS * sampleRateHz ? DEEP_PARKED_MS : PARKED_MS;
+        parked = { key: this.#key, cursor, timer: setTimeout(unpark, parkedMs).unref() };
         this.#decoder = undefined;
       }
       const isWhole = startSample === 0 && (count < sampleCount || (count === cursor.end && count === statedSamples));

@@ -95,7 +95,7 @@ export function flacSource(file: AudioFile, layout: FlacLayout): AudioSource {
     decode(span, watch) {
       const wasm = kernels();
       const { startSample, sampleCount } = spanSamples(span, layout);
-      checkSpanLength(sampleCount, sampleRateHz);
+      checkSpanLength(sampleCount, sampleRateHz, span.mostSamples);
       const channel = spanChannel(span, channels) ?? -1;
       const end = startSample + sampleCount;
       const target = decodedSamples.reserve(sampleCount * 4);

@@ -23,7 +23,7 @@ export function pcmSource(file: AudioFile, layout: PcmLayout): AudioSource {
     measure: () => ({ container, encoding, sampleRateHz, channels, sampleCount: layout.sampleCount }),
     decode(span, watch) {
       const { startSample, sampleCount } = spanSamples(span, layout);
-      checkSpanLength(sampleCount, sampleRateHz);
+      checkSpanLength(sampleCount, sampleRateHz, span.mostSamples);
       const channel = spanChannel(span, channels);
       const format = { encoding, channels, planar: false };
       const strideBytes = pcmEncodings[encoding] * channels;

@@ -19,6 +19,10 @@ export interface TimeSpan {
 export interface ChannelSpan extends TimeSpan {
   /** The one channel to use, from 0. Without it, all are averaged. */
   channel?: number | null;
+  /** Decodes on from the last span of this file, if that ended shortly before this one, instead of seeking. */
+  readsOn?: boolean;
+  /** A lower limit than MAX_SPAN_SAMPLES. */
+  mostSamples?: number;
 }
 
 /** The channel that a span asks for, or null for the average of all. */
@@ -56,12 +60,12 @@ export function resampledCount(count: number, fromHz: number, toHz: number): num
   return Math.ceil((count * toHz) / fromHz);
 }
 
-export function checkSpanLength(sampleCount: number, sampleRateHz: number): void {
-  if (sampleCount <= MAX_SPAN_SAMPLES) return;
+export function checkSpanLength(sampleCount: number, sampleRateHz: number, mostSamples = MAX_SPAN_SAMPLES): void {
+  if (sampleCount <= mostSamples) return;
   throw new AudioError(
     'too-long',
     `The clip lasts ${formatDuration(sampleCount / sampleRateHz)} or more, but at ${formatNumber(sampleRateHz)} Hz ` +
-      `the limit is ${formatDuration(MAX_SPAN_SAMPLES / sampleRateHz)}. Split it into segments.`,
+      `the limit is ${formatDuration(mostSamples / sampleRateHz)}. Split it into segments.`,
   );
 }
 

@@ -13,8 +13,8 @@ Filters:
   Fields: id audio text speaker split label encoding problem duration start sampleRate channels line`;
 export const RECIPE_HELP = `
 Recipes:
-  espnet coqui-stt coqui-segments kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc whisper whisper-128,
-  one that you saved, or a JSON file. "earmark recipe" describes them.`;
+  espnet audio-only coqui-stt coqui-segments kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc
+  whisper whisper-128, one that you saved, or a JSON file. "earmark recipe" describes them.`;
 
 export const collect = (each: string, all: string[] = []) => [...all, each];
 

@@ -6,6 +6,8 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { installPaths } from '../install-paths.ts';
 import type { Runtime } from '../jobs/runtime.ts';
+import { modelKinds } from '../models/kinds.ts';
+import { findModel } from '../models/model.ts';
 import { version } from '../version.ts';
 import { printJson, printLines, table } from './output.ts';
 
@@ -36,6 +38,14 @@ export async function doctor(runtime: Runtime, options: { json?: boolean }): Pro
       return runtime.home;
     }),
   ];
+  const detectors = [
+    await check('WebRTC', () => runtime.foreground.run('describeWebrtc', undefined)),
+    await check('Silero', async () => {
+      const files = findModel(modelKinds.silero, modelKinds.silero.hubName);
+      const model = files?.model ?? 'the model is not downloaded (see "earmark model silero")';
+      return `${await runtime.foreground.run('describeOnnx', undefined)}; ${model}`;
+    }),
+  ];
   // Asking a worker also shows that workers start.
   const decoders = await runtime.foreground
     .run('describeDecoders', undefined)
@@ -59,17 +69,18 @@ export async function doctor(runtime: Runtime, options: { json?: boolean }): Pro
     title,
     ...table(rows.map((row) => [row.available ? '  ok' : '  no', row.name, row.detail])),
   ];
-  if (options.json) await printJson({ versions, parts, decoders, devices });
+  if (options.json) await printJson({ versions, parts, decoders, detectors, devices });
   else {
     const heading = `Earmark ${version} on Node ${versions.node}, ${versions.platform}`;
     await printLines([
       heading,
       ...section('Parts', parts),
       ...section('Decoders', decoders),
+      ...section('Speech detectors', detectors),
       ...section('Devices', devices),
     ]);
   }
-  return [...parts, ...decoders, devices[0]!].every(({ available }) => available) ? 0 : 2;
+  return [...parts, ...decoders, detectors[0]!, devices[0]!].every(({ available }) => available) ? 0 : 2;
 }
 
 function describeCudaBinding(): string {

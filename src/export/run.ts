@@ -74,8 +74,8 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
     reusedShards = receipts.size;
     await destination.clearAbandoned();
     const missing = plan.shards.filter((planned) => !receipts.has(planned));
-    for (const [planned, receipt] of await writeShards(pool, job, plan, missing, (each) => resumer.folderOf(each)))
-      receipts.set(planned, receipt);
+    const written = await writeShards(pool, job, plan, missing, (each) => resumer.folderOf(each), destination.staging);
+    for (const [planned, receipt] of written) receipts.set(planned, receipt);
     return contentsOf(dataset, plan, vocabulary, receipts, (each) => resumer.folderOf(each));
   });
   await resumer.remember(receipts);

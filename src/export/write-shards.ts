@@ -4,6 +4,7 @@ import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
 import type { Checksum } from './checksum.ts';
+import { DecodedOnce } from './decoded-once.ts';
 import { PARCEL_BYTES } from './options.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
@@ -48,6 +49,7 @@ export async function writeShards(
   plan: ExportPlan,
   shards: PlannedShard[],
   folderOf: (planned: PlannedShard) => string,
+  scratchFolder: string,
 ): Promise<Map<PlannedShard, Receipt>> {
   const { settings } = plan;
   const isBatched = settings.format === 'npz';
@@ -59,11 +61,15 @@ export async function writeShards(
     ? shards.map((planned) => ({ planned, members: planned.members }))
     : interleaved(shards, chunkSize, Math.min(pool.size, MOST_OPEN_SHARDS));
 
+  const allMembers = shards.flatMap(({ members }) => members);
+  const decoded = new DecodedOnce(pool, scratchFolder, plan.set.clips, allMembers);
+
   async function encode(chunk: PlannedRecord[], isRetry = false) {
+    await decoded.prepare(chunk.flatMap(({ members }) => members));
     const orders = chunk.map(({ planned: { shard, pass }, members }) => ({
       shard,
       pass,
-      clips: members.map(plan.orderOf),
+      clips: members.map((member) => decoded.attach(member, plan.orderOf(member))),
     }));
     const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders, isRetry });
     return {
@@ -98,7 +104,7 @@ export async function writeShards(
     running.add(settled);
   };
 
-  const total = shards.reduce((sum, { members }) => sum + members.length, 0);
+  const total = allMembers.length;
   let done = 0;
   job.progress(done, total);
   const open = new Map<PlannedShard, StagedShard>();
@@ -123,6 +129,7 @@ export async function writeShards(
       }
       const written = Promise.resolve(parcel && deliver(chunk, parcel, placements)).then((checksums) => {
         placements.forEach(({ checksum }, at) => Object.assign(checksum, checksums![at]));
+        for (const { members } of chunk) for (const member of members) decoded.release(member);
       });
       track(written);
       for (const shard of touched) {
@@ -136,6 +143,7 @@ export async function writeShards(
     }
   } finally {
     await Promise.all(running);
+    await decoded.close();
   }
   if (failures.length > 0) throw failures[0];
   return receipts;

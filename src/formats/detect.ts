@@ -28,7 +28,7 @@ async function detectFile(path: string): Promise<Source> {
     const source = await readers[format].claim?.(file);
     if (source) return source;
   }
-  if (isAudioName(path)) refuse(path, 'This is one audio file, not a dataset. Open the folder that holds it.');
+  if (isAudioName(path)) return { format: 'folder', path: file };
   if (/\.(srt|vtt|textgrid)$/i.test(path))
     refuse(path, 'This is the text of one recording. Open the folder that holds both.');
   const head = await readHead(file);

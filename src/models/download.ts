@@ -6,7 +6,7 @@ import { dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../errors.ts';
-import type { Job } from '../jobs/job-board.ts';
+import type { Job, JobBoard } from '../jobs/job-board.ts';
 import { chooseFiles, describeFiles, isHubName, repositoryFolder, type ModelKind } from './model.ts';
 
 const ANSWER_TIMEOUT_MS = 20_000;
@@ -94,8 +94,12 @@ async function fetchBlob(url: string, file: HubFile, blob: string, signal: Abort
   }
 }
 
-/** Afterwards `findModel` finds it. Progress is in kilobytes. */
-export async function downloadModel(kind: ModelKind, offer: ModelOffer, job: Job): Promise<void> {
+/** Afterwards `findModel` finds it. */
+export function downloadModel(jobs: JobBoard, kind: ModelKind, offer: ModelOffer): Promise<void> {
+  return jobs.run(`Downloading ${kind.title}`, 'kB', (job) => fetchFiles(kind, offer, job));
+}
+
+async function fetchFiles(kind: ModelKind, offer: ModelOffer, job: Job): Promise<void> {
   const { hubName, hubUrl, commit, folder } = offer;
   let done = 0;
   const onBytes = (bytes: number) => job.progress(Math.ceil((done += bytes) / 1000), Math.ceil(offer.bytes / 1000));

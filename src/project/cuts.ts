@@ -29,28 +29,26 @@ export function trimChanges(clip: ClipSpan, piece: Piece): Change[] {
   return [spanChange(clip.key, clip, piece)];
 }
 
+/** What a piece takes after. */
+type Parent = Pick<ClipRow, 'key' | 'excluded'>;
+
 /**
- * Puts `pieces` in the place of `clips`, which lie in one recording. Each piece takes the first clip's speaker, label,
+ * Puts `pieces` in the place of `clips`, which lie in one recording. Each piece takes its parent's speaker, label,
  * split, channel and gain, and an id such as "talk.wav@12.480-15.030".
  */
-export function recutChanges(journal: Journal, clips: [ClipRow, ...ClipRow[]], pieces: Piece[]): Change[] {
-  const [first] = clips;
-  const stranger = clips.find(
-    ({ audio, source }) => audio === null || audio !== first.audio || source !== first.source,
-  );
-  if (stranger) throw new UserError('bad-clip', `${stranger.id} does not lie in the same recording as ${first.id}.`);
-  const edits = journal.editsOf(first.key) ?? {};
-  const of = edits.cutOf ?? first.key;
+export function recutChanges(journal: Journal, clips: Parent[], pieces: (Piece & { parent: Parent })[]): Change[] {
   const changes = clips.map(({ key }): Change => ({ clip: key, field: 'replaced', from: false, to: true }));
   const taken = new Set<string>();
-  for (const piece of pieces) {
+  for (const { parent, ...piece } of pieces) {
+    const edits = journal.editsOf(parent.key) ?? {};
+    const of = edits.cutOf ?? parent.key;
     const name = `${of}@${piece.startSeconds.toFixed(3)}-${piece.endSeconds.toFixed(3)}`;
     let clip = name;
     for (let number = 2; taken.has(clip) || journal.editsOf(clip); number++) clip = `${name}-${number}`;
     taken.add(clip);
     changes.push({ clip, field: 'cut', of }, spanChange(clip, null, piece));
     if (piece.text) changes.push({ clip, field: 'text', from: null, to: piece.text, source: null });
-    if (clips.every(({ excluded }) => excluded)) changes.push({ clip, field: 'excluded', from: false, to: true });
+    if (parent.excluded) changes.push({ clip, field: 'excluded', from: false, to: true });
     for (const field of labelFields)
       if (edits[field] !== undefined) changes.push({ clip, field, from: null, to: edits[field] });
     if (edits.channel !== undefined) changes.push({ clip, field: 'channel', from: null, to: edits.channel });

@@ -32,6 +32,7 @@ export const presets: Record<string, RecipeInput> = {
     batching: batchingPresets.espnet,
     shards: { summary: 'espnet-shapes' },
   },
+  'audio-only': { description: '16 kHz waveforms that need no transcripts, such as freshly split recordings' },
   'coqui-stt': {
     description: '26 MFCCs and characters for CTC, as Coqui STT computes them',
     features: featurePresets['coqui-stt'],

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { isAudioFolderName, splitNamed, splitOfManifest, stemOf } from '../file-names.ts';
 import type { Reader } from '../reader.ts';
 import { blankClip, type SourceBatch, type SourceClip } from '../source.ts';
@@ -6,17 +7,26 @@ import { attachTranscripts, type PendingTranscript } from '../transcript-files.t
 import { readUtterances } from './recordings.ts';
 import { rewriteSidecars } from './rewrite.ts';
 import { pairSidecars, type Sidecars } from './sidecars.ts';
-import { walkFolders } from './walk.ts';
+import { listFolder, walkFolders } from './walk.ts';
 
 const filesPerBlock = 250;
 
-/** Every audio file under a folder, with the transcript, subtitles or TextGrid that lies beside it. */
+/** Every audio file under a folder, or one alone, with the transcript, subtitles or TextGrid that lies beside it. */
 export const audioTree: Reader = {
   read: readFolder,
-  rewrite: ({ path }, corrections) => rewriteSidecars(path, corrections),
+  rewrite: async ({ path }, corrections) => rewriteSidecars((await isFile(path)) ? dirname(path) : path, corrections),
 };
 
+const isFile = async (path: string) => (await stat(path).catch(() => null))?.isFile() ?? false;
+
+async function readFile(path: string): Promise<SourceBatch> {
+  const [folder, name] = [dirname(path), basename(path)];
+  const sidecars = pairSidecars((await listFolder(folder)).files).sidecarsOf.get(name) ?? { plain: [], timed: [] };
+  return readBlock(folder, [{ clip: blankClip(name.normalize(), path), sidecars }]);
+}
+
 async function* readFolder(root: string): AsyncGenerator<SourceBatch> {
+  if (await isFile(root)) return yield await readFile(root);
   for await (const { path, trail, files, problems } of walkFolders(root)) {
     const { sidecarsOf, orphans } = pairSidecars(files);
     const nearestFirst = [...trail].reverse();

@@ -114,7 +114,6 @@ describe('refusing', () => {
   const noise = Buffer.concat(Array.from({ length: 500 }, (_, i) => createHash('sha512').update(`${i}`).digest()));
 
   test.each([
-    ['a.WAV', 'RIFF', 'one audio file'],
     ['talk.SRT', '1\n00:00:04,000 --> 00:00:06,500\nHello\n', 'Open the folder'],
     ['empty.csv', '', 'is empty'],
     ['blank.csv', '\ufeff\r\n \r\n', 'is empty'],

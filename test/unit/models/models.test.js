@@ -26,10 +26,7 @@ async function setUp() {
     vi.unstubAllEnvs();
   });
   const jobs = new JobBoard();
-  const download = async () => {
-    const offer = await offerModel(kind, kind.hubName);
-    await jobs.run('Downloading', 'kB', (job) => downloadModel(kind, offer, job));
-  };
+  const download = async () => downloadModel(jobs, kind, await offerModel(kind, kind.hubName));
   return { hub, cache, jobs, download };
 }
 
@@ -50,7 +47,11 @@ test('the size is known before anything is fetched, and the files land in the st
 });
 
 test.each([
-  ['breaks off', /choose that folder/, (response, bytes) => response.write(bytes.subarray(9), () => response.destroy())],
+  [
+    'breaks off',
+    /choose that folder/,
+    (response, bytes) => response.write(bytes.subarray(9), () => response.destroy()),
+  ],
   ['is damaged', /wrong checksum/, (response, bytes) => response.end(Buffer.alloc(bytes.length))],
   ['is cancelled', /aborted/, (response, bytes, jobs) => response.write(bytes.subarray(9), () => jobs.cancelAll())],
 ])('a download that %s leaves nothing, and can be made again', async (_, message, send) => {
