@@ -60,18 +60,25 @@ export class CharacterCounts {
     return Math.max(2, Math.min(10, Math.floor(this.clips / 1000)));
   }
 
+  /** A symbol or a foreign script in no more clips than this is still worth a note. */
+  private get mostStrayClips(): number {
+    return Math.max(2, Math.min(20, Math.floor(this.clips / 40)));
+  }
+
   /** The rare characters of a text, but for those that `others` explain or that `normalise` makes common. */
   rareIn(text: string, normalise: (text: string) => string, others: Sighting[]): Sighting[] {
-    const { mostClips } = this;
+    const { mostStrayClips } = this;
     const sightings: Sighting[] = [];
     let explained: Range[] | undefined;
     for (let at = 0; at < text.length && this.clips >= FEWEST_CLIPS && sightings.length < MOST_SIGHTINGS; at++) {
       const start = at;
       const code = text.codePointAt(at)!;
       if (code > 0xffff) at++;
-      if (this.clipsWithCode[code]! > mostClips) continue;
+      if (this.clipsWithCode[code]! > mostStrayClips) continue;
       const character = String.fromCodePoint(code);
-      if (this.isUnremarkable(character) || [...normalise(character)].every(this.isCommon)) continue;
+      if (this.isUnremarkable(character)) continue;
+      const normalised = normalise(character);
+      if (normalised !== character && [...normalised].every(this.isCommon)) continue;
       if (others.some(({ code }) => code === 'look-alike')) break;
       explained ??= [...others.map(({ range }) => range!), ...Array.from(text.matchAll(markupPattern), rangeOfMatch)];
       if (!explained.some((range) => range.start <= start && start < range.end))
@@ -83,15 +90,15 @@ export class CharacterCounts {
   private readonly isCommon = (character: string) => this.clipsWith(character) > this.mostClips;
 
   /** A symbol, or a letter of a script that the dataset is not written in. */
-  private isStray(kind: number): boolean {
-    return kind === SYMBOL || (kind < OTHER_LETTER && this.clipsWithKind[kind]! <= this.mostClips);
+  private isStray(kind: number, mostClips = this.mostStrayClips): boolean {
+    return kind === SYMBOL || (kind < OTHER_LETTER && this.clipsWithKind[kind]! <= mostClips);
   }
 
   private isUnremarkable(character: string): boolean {
     const kind = kindOfCharacter(character);
     if (kind === 0 || this.isStray(kind)) return kind === 0;
     // Thousands of Han characters and Hangul syllables are rare in any corpus.
-    if (kind === EAST_ASIAN || this.clips < FEWEST_CLIPS_FOR_ORDINARY) return true;
+    if (kind === EAST_ASIAN || this.isCommon(character) || this.clips < FEWEST_CLIPS_FOR_ORDINARY) return true;
     // Where capitals are in common use, a rare one is only a rare initial.
     return this.isCommon(character.toLowerCase()) && [...'AEIOSTПВСОΑΤΟ'].some(this.isCommon);
   }
@@ -110,10 +117,10 @@ export class CharacterCounts {
       code: 'rare-character',
       message: `The alphabet takes in ${nameOf(character)}, which ${clips > 1 ? `only ${clips} clips have` : 'no other clip has'}.`,
       observed: `${nameOf(character)} in ${clips > 1 ? `${clips} clips` : 'one clip'}`,
-      expected: `more than ${this.mostClips} clips`,
+      expected: `more than ${isStray ? this.mostStrayClips : this.mostClips} clips`,
       weight: 1 / Math.max(1, clips),
       range: { start, end: start + run.exec(text.slice(start, start + 200))![0].length },
-      ...(!isStray && { severity: 'info' }),
+      ...((this.isCommon(character) || !this.isStray(kind, this.mostClips)) && { severity: 'info' }),
       habit,
     };
   }

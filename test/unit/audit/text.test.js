@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checkText, rangeOfUnknown, textChecks, textNorms, textThresholds } from '../../../src/audit/text/checks.ts';
+import { groupFix } from '../../../src/audit/text/group-fix.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
 import { rewriteTexts } from '../../../src/fixes/text.ts';
 import { textPresets } from '../../../src/text/presets.ts';
@@ -32,7 +33,7 @@ const sentences = [
   ['من می\u200cخواهم کتاب\u200cها را به خانه ببرم.', 3],
   ['הלכתי לבית\u05beהספר וראיתי ג\u05f3ירפה גדולה.', 3],
   ['ذَهَبَ الوَلَدُ إِلَى المَدْرَسَةِ فِي الصَّبَاحِ'.normalize('NFC'), 3],
-  ['В XX веке все пили витамин C каждый день.', 3],
+  ['Каждый день в XX веке все пили витамин C.', 3],
   ['„Mein Fuß“, sagte sie, «c’est l’été…» (ganz leise).', 3],
 ];
 
@@ -45,7 +46,7 @@ describe.each(sentences)('%s', (text, seconds) => {
   test('does not fit when doubled or cut short', () => {
     const check = (each) => found(clipOf(each, { seconds }), others);
     expect(check(`${text} ${text}`)).toMatchObject([{ message: expect.stringContaining('too long') }]);
-    expect(check(text.slice(0, text.length / 6).trim())).toMatchObject([
+    expect(check(text.slice(0, text.length / 4).trim())).toMatchObject([
       { message: expect.stringContaining('too short') },
     ]);
   });
@@ -88,8 +89,21 @@ test('what is usual in the dataset is a note, and does not hide what is not', ()
 
 test('a character is rare only where the alphabet comes from the data, and Han never is', () => {
   expect(found('a dog 😀', english, { preset: 'tensorflow-asr' })).toEqual([]);
+  const few = [...copies(300, 'a dog'), ...copies(4, 'a dog 😀')];
+  expect(found('a dog 😀', few)).toMatchObject([{ code: 'rare-character', severity: 'info' }]);
   expect(found('饕餮', copies(300, '你好'))).toEqual([]);
   expect(found('a dogé', copies(300, 'a dog'))).toMatchObject([{ code: 'rare-character', severity: 'info' }]);
+});
+
+test("a group's fix is the one that suits most of its clips", () => {
+  const fixOf = (texts, others) => {
+    const observations = texts.flatMap((text) => found(text, others));
+    return groupFix(observations, textChecks[observations[0].code].fix);
+  };
+  expect(fixOf(['한국', '국'], among(nfd('한국')))).toEqual({ kind: 'unicode', form: 'NFD' });
+  expect(fixOf(['a\tdog'])).toEqual({ kind: 'remove-invisible' });
+  const garbled = ['cafÃ©', 'donâ€™t cafÃ©', 'd\ufffdg'];
+  expect(rewriteTexts(fixOf(garbled), garbled)).toEqual(['café', 'don’t café', 'd\ufffdg']);
 });
 
 describe('erased characters', () => {
