@@ -18,7 +18,7 @@ STEP = 16  # Samples in a step of the envelope.
 PAD_STEPS = 32
 RIVAL_STEPS = 10
 WINDOW = 512
-CUT_MS = 16
+CUT_MS = 24
 FIRST_BIN, BINS = 44, 160
 
 

@@ -36,10 +36,11 @@ interface Strictness {
 const LENIENT: Strictness = { similarBits: SAME_BITS, depthDb: LOUD_DB, maxLost: 3 };
 
 /** The more exactly two clips agree where they do, the less may be wrong elsewhere: one short word is two landmarks. */
-function strictnessFor(medianBits: number): Strictness {
+function strictnessFor(medianBits: number, otherLouderDb: number): Strictness {
   return {
     similarBits: Math.min(SAME_BITS, 10 + 2 * medianBits),
-    depthDb: medianBits <= 1 ? 36 : LOUD_DB,
+    // A clip with a louder passage elsewhere has no landmarks for its faintest sounds.
+    depthDb: Math.max(LOUD_DB, medianBits <= 1 ? 36 - otherLouderDb : 0),
     maxLost: medianBits <= 4 ? 1 : medianBits <= 7 ? 2 : LENIENT.maxLost,
   };
 }
@@ -55,6 +56,9 @@ function seek({ words, starts }: Library, clip: number, timeMs: number): number 
   }
   return low * LANDMARK_WORDS;
 }
+
+const isNearEnd = (timeMs: number, durationMs: number) =>
+  Math.abs(timeMs) < EDGE_MS || Math.abs(timeMs - durationMs) < EDGE_MS;
 
 interface Agreement {
   /** The first words of landmarks that are the same in both clips, two by two. */
@@ -73,7 +77,9 @@ function agreement(
   toMs: number,
   { similarBits, depthDb, maxLost }: Strictness,
 ): Agreement | null {
-  const { words, starts } = library;
+  const { words, starts, durationsMs } = library;
+  const isCut = (timeMs: number) =>
+    isNearEnd(timeMs, durationsMs[clip]!) || isNearEnd(timeMs + offsetMs, durationsMs[other]!);
   const pairs: number[] = [];
   const otherEnd = starts[other + 1]!;
   let nearest = seek(library, other, fromMs + offsetMs - NEAR_MS);
@@ -105,7 +111,7 @@ function agreement(
       if (similarMs < 0 && overhangs(timeMs - lostFromMs)) return null;
       similarMs = timeMs;
       lost = 0;
-    } else if (belowLoudestDbOf(place) <= depthDb) {
+    } else if (belowLoudestDbOf(place) <= depthDb && !isCut(timeMs)) {
       lostToMs = timeMs;
       if (lost++ === 0) lostFromMs = timeMs;
       if (lost > maxLost && timeMs - lostFromMs > EDGE_MS) return null;
@@ -135,7 +141,7 @@ function weigh(words: Int32Array, pairs: number[]) {
     const bits = (distances[at / 2] = distanceBetween(words, pairs[at]!, pairs[at + 1]!));
     evidence += PAIR_EVIDENCE - bits - Math.abs(lateMs(at) - offsetMs) - Math.abs(softerDb(at) - gainDb);
   }
-  return { offsetMs, medianBits: distances.sort()[count >> 1]!, evidence };
+  return { offsetMs, gainDb, medianBits: distances.sort()[count >> 1]!, evidence };
 }
 
 /**
@@ -150,13 +156,14 @@ export function locate(library: Library, clip: number, outer: number, guessMs: n
 
   const found = agreement(library, clip, outer, guessMs, 0, durationsMs[clip]!, LENIENT);
   if (!found || found.pairedShare < MIN_PAIRED_SHARE) return null;
-  const { offsetMs, medianBits, evidence } = weigh(words, found.pairs);
+  const { offsetMs, gainDb, medianBits, evidence } = weigh(words, found.pairs);
   const doublings = Math.max(0, Math.log2(words.length / SMALL_SET_WORDS));
   if (evidence < MIN_EVIDENCE + EVIDENCE_PER_DOUBLING * doublings) return null;
 
-  const strictness = strictnessFor(medianBits);
-  const isCovered = agreement(library, clip, outer, offsetMs, 0, durationsMs[clip]!, strictness);
-  return isCovered && agreement(library, outer, clip, -offsetMs, firstMs + offsetMs, lastMs + offsetMs, strictness)
-    ? offsetMs
-    : null;
+  const [inward, outward] = [
+    strictnessFor(medianBits, Math.max(0, gainDb)),
+    strictnessFor(medianBits, Math.max(0, -gainDb)),
+  ];
+  if (!agreement(library, clip, outer, offsetMs, 0, durationsMs[clip]!, inward)) return null;
+  return agreement(library, outer, clip, -offsetMs, firstMs + offsetMs, lastMs + offsetMs, outward) ? offsetMs : null;
 }

@@ -26,7 +26,7 @@ const STEADY_CHANGE = 0.025;
 /** or have a spectrum narrower than this. See `describeLandmarks`. */
 const MIN_BREADTH = 0.09;
 /** A landmark this near an end is only the sound being switched on or off there. */
-const CUT_MS = 16;
+const CUT_MS = 24;
 /** A lower rate does not hold the band. */
 const MIN_RATE_HZ = NARROW_HZ;
 
