@@ -1,6 +1,7 @@
-// Chooses one held-out split. Groups (speakers, with whatever is tied to them) go to it whole. Where they share sentences
-// with the rest, each such sentence goes to one side and the other side's readings are dropped. The best cut is NP-hard
-// to find, so this alternates: the cheapest sentences for the groups, then the groups that read those sentences most.
+// Chooses one held-out split. Groups (speakers, with whatever is tied to them) go to it whole. Where they share
+// sentences with the rest, each such sentence goes to one side and the other side's readings are dropped. The best cut
+// is NP-hard to find, so this alternates: the cheapest sentences for the groups, then the groups that read those
+// sentences most.
 import type { Random } from '../random.ts';
 import { CLOSE_ENOUGH, fill, type Stock } from './splits-fill.ts';
 import { forEachMember, NONE, sumOf, totalsBy, type Column, type Partition } from './splits-graph.ts';

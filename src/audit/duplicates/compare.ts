@@ -67,7 +67,10 @@ interface Agreement {
   pairedShare: number;
 }
 
-/** Looks up the landmarks of `clip` from `fromMs` to `toMs` in `other`, `offsetMs` later. Null if a stretch is not there. */
+/**
+ * Looks up the landmarks of `clip` from `fromMs` to `toMs` in `other`, `offsetMs` later. Null if a stretch is not
+ * there.
+ */
 function agreement(
   library: Library,
   clip: number,
@@ -145,8 +148,8 @@ function weigh(words: Int32Array, pairs: number[]) {
 }
 
 /**
- * Where `clip` starts within `outer`, given that it would be near `guessMs`; or null unless nearly all its sound is there.
- * The start is negative if `clip` has more silence in front.
+ * Where `clip` starts within `outer`, given that it would be near `guessMs`; or null unless nearly all its sound is
+ * there. The start is negative if `clip` has more silence in front.
  */
 export function locate(library: Library, clip: number, outer: number, guessMs: number): number | null {
   const { words, durationsMs, firstLoudMs, lastLoudMs } = library;

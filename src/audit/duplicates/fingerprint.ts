@@ -1,14 +1,12 @@
 // A fingerprint lists a clip's landmarks: the moments, about twelve a second in speech, at which its loudness rises or
-// falls fastest. They are found in the sound itself and not on a grid of frames, so trimming does not move them. Each has
-// 64 bits on the 128 ms around it, from 340 to 1,600 Hz: signs of random projections of the spectrum's slope. Gain and
-// polarity cannot change those, and codecs change few; they follow single harmonics, which another take does not repeat.
+// falls fastest. They are found in the sound itself and not on a grid of frames, so trimming does not move them. Each
+// has 64 bits on the 128 ms around it, from 340 to 1,600 Hz: signs of random projections of the spectrum's slope. Gain
+// and polarity cannot change those, and codecs change few; they follow single harmonics, which another take does not
+// repeat.
 import { kernels, type Address } from '../../kernels/kernels.ts';
 import { bytesAt, Scratch, upload } from '../../kernels/memory.ts';
 import { HEADER_BYTES, LANDMARK_WORDS, MAX_TIME_MS, placeOf } from './layout.ts';
 import { narrow, NARROW_HZ, OVERRUN_SAMPLES } from './narrow.ts';
-
-/** Fingerprints of different versions cannot be compared, so this belongs in the key of any cache of them. */
-export const FINGERPRINT_VERSION = 1;
 
 // These three are also in the kernels.
 const STEP_SAMPLES = 16;

@@ -1,5 +1,6 @@
-// A fingerprint is little-endian 32-bit words: the clip's length in milliseconds, then three for each landmark, in order
-// of time. The first of the three is its place: time, level and direction. The others describe the spectrum around it.
+// A fingerprint is little-endian 32-bit words: the clip's length in milliseconds, then three for each landmark, in
+// order of time. The first of the three is its place: time, level and direction. The others describe the spectrum
+// around it.
 
 export const HEADER_BYTES = 4;
 export const LANDMARK_WORDS = 3;

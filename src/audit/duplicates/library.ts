@@ -8,7 +8,9 @@ export const MAX_LANDMARKS = 100_000_000;
 /** A landmark this near the clip's loudest is part of its content. Quieter ones may be noise, which codecs replace. */
 export const LOUD_DB = 24;
 
-/** Audio around a clip's outermost loud landmarks adds to its rank at a quarter of its length, up to this at each end. */
+/**
+ * Audio around a clip's outermost loud landmarks adds to its rank at a quarter of its length, up to this at each end.
+ */
 const MARGIN_MS = 200;
 
 /** Awaited between pieces of work, to let other work run or to cancel. */

@@ -41,7 +41,9 @@ class Search implements Holders {
   /** By hashed key, the latest landmark that starts such a pair; and by landmark, the one before it. */
   readonly #latest: Int32Array;
   readonly #earlier: Int32Array;
-  /** Recent comparisons that failed, as (clip, outer, offset). Clips that share a passage meet at each landmark of it. */
+  /**
+   * Recent comparisons that failed, as (clip, outer, offset). Clips that share a passage meet at each landmark of it.
+   */
   readonly #refusals = new Int32Array(3 * REFUSAL_SLOTS);
   readonly #tableBits: number;
 

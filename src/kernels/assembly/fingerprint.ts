@@ -20,8 +20,8 @@ function bandEnergy(at: usize): v128 {
 }
 
 /**
- * Writes the amplitude of `signal` at each step to `envelope`, smoothed by the 11 `weights`. `steps` is a multiple of 4,
- * and the first and last 8 are silent. `energies` is room for as many.
+ * Writes the amplitude of `signal` at each step to `envelope`, smoothed by the 11 `weights`. `steps` is a multiple of
+ * 4, and the first and last 8 are silent. `energies` is room for as many.
  */
 export function traceEnvelope(signal: usize, steps: usize, weights: usize, energies: usize, envelope: usize): void {
   memory.fill(energies, 0, steps * 4);
@@ -105,8 +105,8 @@ export function findLandmarks(
 }
 
 /**
- * In each lane, the signs of 32 projections of the spectrum's slope. The slopes are flipped by the `BINS` `signs`, folded
- * into 32 `sums` and mixed by a Hadamard transform: a dense matrix of 1 and -1, at a sixteenth of its cost.
+ * In each lane, the signs of 32 projections of the spectrum's slope. The slopes are flipped by the `BINS` `signs`,
+ * folded into 32 `sums` and mixed by a Hadamard transform: a dense matrix of 1 and -1, at a sixteenth of its cost.
  */
 function project(bins: usize, signs: usize, sums: usize): v128 {
   for (let first: usize = 0; first < 32; first++) {
