@@ -83,7 +83,7 @@ export function breakdownChart(title: string, { distinct, bars }: Breakdown): Ma
         <td>${label ? html`<bdi>${label}</bdi>` : html`<span class="muted">None</span>`}</td>
         <td class="bar">${shareBar(clips / most)}</td>
         <td class="number">${formatNumber(clips)}</td>
-        <td class="number"><small>${formatDuration(seconds)}</small></td>
+        <td class="number"><small>${seconds > 0 && formatDuration(seconds)}</small></td>
       </tr>`,
   );
   return html`<figure class="card">

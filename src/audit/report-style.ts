@@ -86,10 +86,12 @@ ins { background: var(--good-soft); color: var(--good); text-decoration: none; }
 @media (max-width: 640px) {
   body { padding: 20px 12px; }
   .bars .wide { display: none; }
+  .bars .bar { width: 16%; }
   .clips td { display: block; width: auto !important; }
   .clips td + td { padding-top: 0; border: 0; }
 }
 @media print {
+  :root { color-scheme: light; }
   body { max-width: none; padding: 0; background: none; font-size: 12px; }
   tr, figure, .totals { break-inside: avoid; }
   h2, .group header, .group dl { break-after: avoid; }

@@ -95,7 +95,7 @@ export function wordPatternSql(word: string): string {
 }
 
 /** Tatweel and the vowel points of Arabic and Hebrew, which writers may leave out, and the dot that İ leaves on i. */
-const optional = String.raw`[\u0640\u064b-\u0652\u0670\u0591-\u05c7\u02bc\p{DI}]|(?<=i)\u0307`;
+const optional = String.raw`[\u064b-\u0652\u0670\u0591-\u05c7]|[\u0640\u02bc\p{DI}]|(?<=i)\u0307`;
 const unspoken = new RegExp(String.raw`${optional}|(?!(?<=\d)\.\d)[^\p{L}\p{M}\p{N}]`, 'gu');
 
 /** Equal for transcripts of the same sentence, whatever their case, punctuation, spacing and Unicode form. */
