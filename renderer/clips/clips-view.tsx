@@ -1,16 +1,15 @@
-import './inspector/inspector.css';
 import { AudioLines } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { useEngine } from '../engine/use-engine.ts';
-import { useClipList, useFilter } from '../state/clip-list.ts';
+import { PAGE_ROWS } from '../engine/use-pages.ts';
+import { clearFilter, useClipList, useFilter } from '../state/clip-list.ts';
 import { usePreferences } from '../state/preferences.ts';
 import { isTextField } from '../ui/keyboard.ts';
-import { Empty } from '../ui/states.tsx';
+import { Callout, Empty } from '../ui/states.tsx';
 import { focusTable, TABLE_ID } from './focus.ts';
 import { Inspector } from './inspector/inspector.tsx';
 import { Splitter } from './splitter.tsx';
 import { ClipList } from './table/clip-list.tsx';
-import { PAGE_ROWS } from './table/use-rows.ts';
 import { useClipKeys } from './use-clip-keys.ts';
 import { useCursorTracking } from './use-cursor.ts';
 
@@ -29,6 +28,8 @@ export function ClipsView() {
     if (!isTextField(focused) && !focused?.closest(`#${TABLE_ID}, [role=dialog], [role=menu]`)) focusTable();
   }, [reveals]);
 
+  const isHidden = useClipList((list) => list.cursor === list.filteredOut);
+
   // Between two clips the cursor has no id for a moment, and the inspector stays on the last one.
   const [lastId, setLastId] = useState(cursor.id);
   if (cursor.id !== null && cursor.id !== lastId) setLastId(cursor.id);
@@ -37,9 +38,24 @@ export function ClipsView() {
   return (
     <>
       <ClipList firstPage={firstPage} />
-      <Splitter />
+      <Splitter preference="inspectorShare" />
       <section className="inspector" aria-label="Inspector" style={{ width: `${share * 100}%` }}>
-        {id !== null && <Inspector id={id} />}
+        {id !== null && (
+          <Inspector id={id} listed={cursor.listed}>
+            {isHidden && (
+              <Callout
+                tone="info"
+                action={
+                  <button className="link" onClick={clearFilter}>
+                    Clear the filter
+                  </button>
+                }
+              >
+                The filter hides this clip from the list.
+              </Callout>
+            )}
+          </Inspector>
+        )}
         {id === null && total === 0 && (
           <Empty icon={AudioLines} title="No clip selected">
             A clip’s waveform, spectrogram, features and transcript appear here.

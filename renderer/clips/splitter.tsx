@@ -4,12 +4,9 @@ import { usePreferences } from '../state/preferences.ts';
 const LEAST = 0.35;
 const MOST = 0.75;
 
-function resize(share: number): void {
-  usePreferences.setState({ inspectorShare: Math.max(LEAST, Math.min(share, MOST)) });
-}
-
-export function Splitter() {
-  const share = usePreferences((preferences) => preferences.inspectorShare);
+export function Splitter({ preference }: { preference: 'inspectorShare' | 'auditInspectorShare' }) {
+  const share = usePreferences((preferences) => preferences[preference]);
+  const resize = (wanted: number) => usePreferences.setState({ [preference]: Math.max(LEAST, Math.min(wanted, MOST)) });
   const onPointerMove = ({ currentTarget, pointerId, clientX }: PointerEvent) => {
     if (!currentTarget.hasPointerCapture(pointerId)) return;
     const { right, width } = currentTarget.parentElement!.getBoundingClientRect();

@@ -1,3 +1,5 @@
+import type { FixInput } from '../../src/fixes/schema.ts';
+import type { Condition } from '../../src/project/filter.ts';
 import { showClip } from '../state/clip-list.ts';
 import { notify, notifyError } from '../state/notices.ts';
 import { api, queryClient } from './client.ts';
@@ -30,12 +32,35 @@ export function toggleExcluded(dataset: string, id: string): void {
   }).catch(notifyError);
 }
 
+/** Makes an undo or a redo, and resolves to the clip that it changed, if it changed just one. */
+export type HistoryStep = () => Promise<string | null>;
+
+const showInClips = (step: HistoryStep) => void step().then((id) => id !== null && showClip(id));
+let takeStep = showInClips;
+
+/** For a view that takes those steps among its own keys, and shows their clips itself. Returns the way to stop. */
+export function takeHistorySteps(take: (step: HistoryStep) => void): () => void {
+  takeStep = take;
+  return () => void (takeStep = showInClips);
+}
+
 export function stepHistory(direction: 'undo' | 'redo'): void {
   const dataset = currentDataset()?.key;
   if (dataset === undefined) return;
-  inTurn(() => api(direction, { dataset })).then(({ description, count, ids: [id] }) => {
-    if (count === 0) return notify(`Nothing to ${direction}`);
-    notify(`${direction === 'undo' ? 'Undone' : 'Redone'}: ${description}`);
-    if (count === 1 && id !== undefined) showClip(id);
-  }, notifyError);
+  takeStep(async () => {
+    const result = await inTurn(() => api(direction, { dataset })).catch(notifyError);
+    if (!result) return null;
+    const done = `${direction === 'undo' ? 'Undone' : 'Redone'}: ${result.description}`;
+    notify(result.count === 0 ? `Nothing to ${direction}` : done);
+    return result.count === 1 ? (result.ids[0] ?? null) : null;
+  });
+}
+
+export const onlyClips = (...ids: string[]): Condition[] => [{ field: 'id', op: '=', values: ids }];
+
+export function fixClip(dataset: string, id: string, fix: FixInput): void {
+  inTurn(() => api('applyFix', { dataset, filter: onlyClips(id), fix })).then(
+    ({ description }) => notify(description),
+    notifyError,
+  );
 }

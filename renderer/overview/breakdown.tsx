@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { Bar, Breakdown } from '../../src/project/overview.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { showClips } from '../state/clip-list.ts';
@@ -21,6 +22,8 @@ interface BreakdownProps {
   nameOf?: (value: string) => string;
   breakdown: Breakdown;
   measure: Measure;
+  /** With these, the panel shows even when no clip has a value. */
+  actions?: ReactNode;
 }
 
 export function BreakdownPanel({
@@ -30,13 +33,14 @@ export function BreakdownPanel({
   nameOf = String,
   breakdown: { distinct, bars },
   measure,
+  actions,
 }: BreakdownProps) {
   const focus = useRovingFocus(bars.length);
-  if (distinct === 0) return null;
+  if (distinct === 0 && !actions) return null;
   const most = Math.max(...bars.map((bar) => bar[measure])) || 1;
-  const note = distinct > bars.length ? `the largest ${bars.length} of ${formatNumber(distinct)}` : distinct;
+  const note = distinct > bars.length ? `the largest ${bars.length} of ${formatNumber(distinct)}` : distinct || 'none';
   return (
-    <Panel title={title} note={note} className={bars.length > MOST_IN_ONE_COLUMN ? 'many' : ''}>
+    <Panel title={title} note={note} actions={actions} className={bars.length > MOST_IN_ONE_COLUMN ? 'many' : ''}>
       <div className="bars" {...focus.group}>
         {bars
           .map((bar) => ({ ...bar, label: bar.label && nameOf(bar.label) }))

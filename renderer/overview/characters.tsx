@@ -4,6 +4,7 @@ import type { Overview } from '../../src/project/overview.ts';
 import { describeCharacter } from '../../src/text/characters.ts';
 import { formatCount, formatNumber } from '../../src/units.ts';
 import { showClips } from '../state/clip-list.ts';
+import { showDialog } from '../state/navigation.ts';
 import { Segmented } from '../ui/controls.tsx';
 import { formatCompact } from '../ui/format.ts';
 import { useRovingFocus } from '../ui/hooks.ts';
@@ -35,7 +36,14 @@ export function Characters({ characters }: { characters: Overview['characters'] 
       note={
         (shown.length < characters.length ? `${formatNumber(MOST_SHOWN)} of ` : '') + formatNumber(characters.length)
       }
-      actions={<Segmented label="Order of characters" value={order} options={orders} onChange={setOrder} />}
+      actions={
+        <>
+          <button className="link" onClick={() => showDialog('characters')}>
+            Table and replace…
+          </button>
+          <Segmented label="Order of characters" value={order} options={orders} onChange={setOrder} />
+        </>
+      }
     >
       <div className="characters" {...focus.group}>
         {shown.map(({ label, occurrences, clips, filter }, index) => {

@@ -5,8 +5,9 @@ import type { Overview } from '../../src/project/overview.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { askForFix } from '../fixes/request.ts';
 import { clearFilter, setSort, showClips, useFilter } from '../state/clip-list.ts';
-import { showView } from '../state/navigation.ts';
+import { showDialog, showView } from '../state/navigation.ts';
 import { Button, Segmented } from '../ui/controls.tsx';
 import { formatEncoding } from '../ui/format.ts';
 import { Panel, Stat } from '../ui/page.tsx';
@@ -44,7 +45,7 @@ function Totals({ overview: { clips, seconds, words, duration } }: { overview: O
     <div className="stats">
       <Stat label="Clips" value={formatNumber(clips)} onClick={list} />
       <Stat label="Audio" value={formatDuration(seconds)} onClick={list} />
-      <Stat label="Words" value={formatNumber(words)} onClick={list} />
+      <Stat label="Words" value={formatNumber(words)} onClick={() => showDialog('words')} />
       <Stat label="Shortest" value={lengthOf(duration?.min)} onClick={listByDuration(false)} />
       <Stat label="Median" value={lengthOf(duration?.median)} onClick={listByDuration(false)} />
       <Stat label="Longest" value={lengthOf(duration?.max)} onClick={listByDuration(true)} />
@@ -68,6 +69,11 @@ export function OverviewView() {
     );
   }
 
+  const makeSplits = (
+    <button className="link" aria-label="Make splits" onClick={() => askForFix({ filter, kind: 'splits' })}>
+      Make…
+    </button>
+  );
   const scope = [
     filter.length > 0 ? 'The clips that pass the filter' : 'The whole dataset',
     totals.excluded > 0 &&
@@ -96,7 +102,13 @@ export function OverviewView() {
       </div>
       <div className="breakdowns">
         {breakdowns.map(({ key, ...wording }) => (
-          <BreakdownPanel key={key} breakdown={overview[key]} measure={measure} {...wording} />
+          <BreakdownPanel
+            key={key}
+            breakdown={overview[key]}
+            measure={measure}
+            actions={key === 'splits' && makeSplits}
+            {...wording}
+          />
         ))}
       </div>
     </div>

@@ -26,6 +26,7 @@ function commandFor({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent):
   }
   if (key === '/') return focusSearch;
   if (key === '?') return commands.shortcuts;
+  if (key.toLowerCase() === 'h') return () => showDialog('history');
   const view = viewNames[Number(key) - 1];
   return view && (() => showView(view));
 }

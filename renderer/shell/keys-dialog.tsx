@@ -9,6 +9,15 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['First or last clip', 'Home', 'End'],
     ['Exclude or include', 'X'],
     ['Edit the transcript', 'Enter'],
+    ['Fix all the listed clips', 'Shift+F'],
+  ],
+  Audit: [
+    ['Fix this clip', 'F'],
+    ['Exclude it', 'X'],
+    ['Accept or reopen the finding', 'A'],
+    ['Fix the whole group', 'Shift+F'],
+    ['Next or previous group', 'N', 'P'],
+    ['Listen to the related clip', 'R'],
   ],
   Listening: [
     ['Play or pause', 'Space'],
@@ -28,6 +37,7 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['Go to a view', `1 – ${viewNames.length}`],
     ['Undo', withModifier('Z')],
     ['Redo', REDO_KEYS],
+    ['History', 'H'],
     ['This list', '?'],
   ],
 };
@@ -35,7 +45,7 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
 export function KeysDialog() {
   if (useNavigation((state) => state.dialog) !== 'keys') return null;
   return (
-    <Dialog title="Keyboard shortcuts" width={720} onClose={() => showDialog(null)}>
+    <Dialog title="Keyboard shortcuts" width={980} onClose={() => showDialog(null)}>
       <div className="key-groups">
         {Object.entries(groups).map(([title, shortcuts]) => (
           <section key={title}>

@@ -3,7 +3,7 @@ import { useEffect, useState, type KeyboardEvent } from 'react';
 import { FilterError, formatFilter, parseFilter, type Condition } from '../../src/project/filter.ts';
 import { focusTable } from '../clips/focus.ts';
 import { clearFilter, PICKED, removeChip, useClipList } from '../state/clip-list.ts';
-import { showView } from '../state/navigation.ts';
+import { showView, useNavigation } from '../state/navigation.ts';
 import { keepFocus } from '../ui/controls.tsx';
 import { isComposing } from '../ui/keyboard.ts';
 
@@ -13,7 +13,8 @@ const examples = [
   ['"the kettle"', 'a phrase in the transcript'],
   ['duration>10', 'also start, rate, channels'],
   ['speaker in (a, b)', 'also split, label, encoding, id'],
-  ['char=é', 'one exact character'],
+  ['char=é', 'one exact character; also word'],
+  ['finding=error', 'also warning, info or a finding’s code'],
   ['-is:excluded', 'also edited, broken, untranscribed'],
 ] as const;
 
@@ -50,7 +51,7 @@ export function SearchBox() {
     else if (event.key === 'Escape') event.currentTarget.blur();
     else if ((event.key === 'Enter' || event.key === 'ArrowDown') && applySearch(search) === null) {
       event.currentTarget.blur();
-      showView('clips');
+      if (useNavigation.getState().view !== 'audit') showView('clips');
       focusTable();
     } else return;
     event.preventDefault();

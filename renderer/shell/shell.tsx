@@ -10,13 +10,19 @@ import {
   SlidersHorizontal,
   Waves,
 } from 'lucide-react';
+import { formatCount } from '../../src/units.ts';
 import { AuditView } from '../audit/audit-view.tsx';
 import { AugmentView } from '../augment/augment-view.tsx';
 import { BatchesView } from '../batches/batches-view.tsx';
 import { ClipsView } from '../clips/clips-view.tsx';
 import { focusTable } from '../clips/focus.ts';
+import { useDataset } from '../engine/status.ts';
 import { ExportView } from '../export/export-view.tsx';
 import { useLastExport } from '../export/last-export.ts';
+import { FixDialog } from '../fixes/fix-dialog.tsx';
+import { TextTablesDialog } from '../fixes/text-tables.tsx';
+import { HistoryDialog } from '../history/history-dialog.tsx';
+import { ReplayDialog } from '../history/replay-dialog.tsx';
 import { useGuessedColumnsCheck } from '../opening/column-question.ts';
 import { OverviewView } from '../overview/overview-view.tsx';
 import { RecipeView } from '../recipe/recipe-view.tsx';
@@ -26,6 +32,7 @@ import { SourcesDialog } from '../sources/sources-dialog.tsx';
 import { SplitView } from '../split/split-view.tsx';
 import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
 import { IconButton } from '../ui/controls.tsx';
+import { formatCompact } from '../ui/format.ts';
 import { ViewBoundary } from '../ui/states.tsx';
 import { ProblemsDialog } from './problems-dialog.tsx';
 import { StatusBar } from './status-bar.tsx';
@@ -43,6 +50,18 @@ const views = {
   export: { title: 'Export', icon: PackageOpen, View: ExportView },
 } satisfies Record<ViewName, unknown>;
 
+/** The open errors, or once there are none, the warnings. */
+function FindingCount() {
+  const { errors = 0, warnings = 0 } = useDataset().findings ?? {};
+  if (errors + warnings === 0) return null;
+  const words = `${formatCount(errors, 'error')}, ${formatCount(warnings, 'warning')}`;
+  return (
+    <b className="rail-count" role="img" aria-label={words} title={words} data-severity={errors ? 'error' : 'warning'}>
+      {formatCompact(errors || warnings)}
+    </b>
+  );
+}
+
 function Rail({ current }: { current: ViewName }) {
   return (
     <nav className="rail" aria-label="Views">
@@ -56,11 +75,12 @@ function Rail({ current }: { current: ViewName }) {
             aria-keyshortcuts={String(index + 1)}
             onClick={() => {
               showView(name);
-              if (name === 'clips') focusTable();
+              if (name === 'clips' || name === 'audit') focusTable();
             }}
           >
             <span>
               <Icon />
+              {name === 'audit' && <FindingCount />}
             </span>
             {title}
           </button>
@@ -93,6 +113,10 @@ export function Shell() {
       {dialog === 'problems' && <ProblemsDialog />}
       {dialog === 'sources' && <SourcesDialog />}
       {dialog === 'relocate' && <RelocateDialog />}
+      {dialog === 'fix' && <FixDialog />}
+      {(dialog === 'characters' || dialog === 'words') && <TextTablesDialog unit={dialog} />}
+      {dialog === 'history' && <HistoryDialog />}
+      {dialog === 'replay' && <ReplayDialog />}
     </div>
   );
 }

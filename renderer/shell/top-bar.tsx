@@ -6,6 +6,7 @@ import {
   FileText,
   FolderOpen,
   FolderSearch,
+  History,
   Redo2,
   RefreshCw,
   Undo2,
@@ -115,6 +116,7 @@ export function TopBar() {
           disabled={!redo}
           onClick={() => stepHistory('redo')}
         />
+        <IconButton icon={History} label="History" keys="H" onClick={() => showDialog('history')} />
       </div>
     </header>
   );

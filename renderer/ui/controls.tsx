@@ -1,6 +1,8 @@
 import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { RadioGroup, Tooltip } from 'radix-ui';
 import { useState, type ComponentProps, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
+import { isComposing } from './keyboard.ts';
 
 interface ButtonProps extends ComponentProps<'button'> {
   icon?: LucideIcon;
@@ -127,4 +129,45 @@ export function positiveNumber(text: string): number | undefined {
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
   return (text: string) => (/^\d+$/.test(text.trim()) && +text >= least && +text <= most ? +text : undefined);
+}
+
+/** Takes a real minus sign too, since numbers are shown with one. */
+export function numberBetween(least: number, most: number) {
+  return (text: string) => {
+    const value = text.trim() === '' ? NaN : Number(text.replace('−', '-'));
+    return value >= least && value <= most ? value : undefined;
+  };
+}
+
+interface CommittedInputProps extends Omit<ComponentProps<'input'>, 'value' | 'onChange'> {
+  text: string;
+  isValid?: (text: string) => boolean;
+  onCommit: (text: string) => void;
+}
+
+/** For a value that is saved as it is reported: on Enter, or on leaving the field. Esc discards what was typed. */
+export function CommittedInput({ text, isValid = () => true, onCommit, onKeyDown, ...rest }: CommittedInputProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const isWrong = typed !== null && !isValid(typed);
+  function commit() {
+    if (typed !== null && typed !== text && !isWrong) onCommit(typed);
+    setTyped(null);
+  }
+  return (
+    <input
+      className="input"
+      spellCheck={false}
+      {...rest}
+      value={typed ?? text}
+      aria-invalid={isWrong}
+      onChange={({ target }) => setTyped(target.value)}
+      onBlur={commit}
+      onKeyDown={(event) => {
+        if (isComposing(event.nativeEvent)) return;
+        if (event.key === 'Escape') flushSync(() => setTyped(null));
+        if (event.key === 'Enter' && !isWrong) flushSync(commit);
+        onKeyDown?.(event);
+      }}
+    />
+  );
 }

@@ -7,13 +7,21 @@ interface DialogProps {
   title: string;
   description?: string;
   width: number;
+  /** A selector for what takes the focus, in place of the first control. */
+  focus?: string;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, description, width, onClose, children }: DialogProps) {
+export function Dialog({ title, description, width, focus, onClose, children }: DialogProps) {
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
+  function focusChosen(event: Event) {
+    const chosen = focus && (event.target as HTMLElement).querySelector<HTMLElement>(focus);
+    if (!chosen) return;
+    event.preventDefault();
+    chosen.focus();
+  }
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
       <RadixDialog.Portal>
@@ -21,6 +29,7 @@ export function Dialog({ title, description, width, onClose, children }: DialogP
         <RadixDialog.Content
           className="dialog"
           style={{ width }}
+          onOpenAutoFocus={focusChosen}
           onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
           {...(!description && { 'aria-describedby': undefined })}
         >

@@ -1,12 +1,12 @@
+import './inspector.css';
 import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
-import { useEffect } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
 import { desktop } from '../../engine/client.ts';
 import { toggleExcluded } from '../../engine/edits.ts';
 import { useDataset } from '../../engine/status.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
-import { clearFilter, useClipList } from '../../state/clip-list.ts';
 import { showDialog } from '../../state/navigation.ts';
 import { Button, Hint, IconButton, keepFocus } from '../../ui/controls.tsx';
 import { formatChannels, formatEncoding, formatRate } from '../../ui/format.ts';
@@ -15,11 +15,13 @@ import { Callout, Empty, Failure, Loading } from '../../ui/states.tsx';
 import { stopPlaying } from '../timeline/store.ts';
 import { StoredTimeline, Timeline } from '../timeline/timeline.tsx';
 import { useSteppedId } from '../use-cursor.ts';
+import { AudioInstructions } from './audio-instructions.tsx';
+import { ClipFindings } from './clip-findings.tsx';
 import { ModelInputPanel } from './model-input.tsx';
 import { SourceDetails } from './source-details.tsx';
 import { TranscriptEditor } from './transcript-editor.tsx';
 
-function Header({ clip }: { clip: Clip }) {
+function Header({ clip, onExclude }: { clip: Clip; onExclude?: () => void }) {
   const { key: dataset } = useDataset();
   const facts = [
     clip.duration !== null && formatDuration(clip.duration),
@@ -47,7 +49,7 @@ function Header({ clip }: { clip: Clip }) {
         <Button
           icon={clip.excluded ? Undo2 : Ban}
           onMouseDown={keepFocus}
-          onClick={() => toggleExcluded(dataset, clip.id)}
+          onClick={onExclude ?? (() => toggleExcluded(dataset, clip.id))}
         >
           {clip.excluded ? 'Include' : 'Exclude'}
         </Button>
@@ -86,34 +88,38 @@ function Stage({ clip, modelInput }: { clip: Clip; modelInput: Answer<'clipModel
   );
 }
 
-export function Inspector({ id }: { id: string }) {
+interface InspectorProps {
+  id: string;
+  /** What the list already knows, so that the very next key press finds the editor on this clip. */
+  listed?: Clip;
+  knownText?: string | null;
+  /** Takes the place of the button's own action. */
+  onExclude?: () => void;
+  onEdited?: () => void;
+  /** Shown above the transcript. */
+  children?: ReactNode;
+}
+
+export function Inspector({ id, listed, knownText, onExclude, onEdited, children }: InspectorProps) {
   const { data, stale, error, retry } = useEngine('clip', { id });
-  const listed = useClipList(({ cursor }) => (cursor.listed?.id === id ? cursor.listed : undefined));
-  const clip = data && !stale ? data : (listed ?? data);
-  const modelInput = useEngine('clipModelInput', { id: useSteppedId(id) });
+  const clip = data && !stale ? data : listed?.id === id ? listed : data;
+  const steppedId = useSteppedId(id);
+  const modelInput = useEngine('clipModelInput', { id: steppedId });
   useEffect(() => stopPlaying, [id]);
-  const hidden = useClipList(({ cursor, filteredOut }) => cursor === filteredOut);
   if (error) return <Failure title="This clip could not be loaded" error={error} retry={retry} />;
   if (!clip) return <Loading title="Loading the clip" />;
+  const isKnown = clip.id !== id && knownText !== undefined;
+  const written = isKnown ? { id, text: knownText, sourceText: knownText, conflict: false } : clip;
 
   return (
     <>
-      <Header clip={clip} />
+      <Header clip={clip} onExclude={clip.id === id ? onExclude : undefined} />
       <Stage clip={clip} modelInput={modelInput} />
       <div className="inspector-details">
-        {hidden && (
-          <Callout
-            tone="info"
-            action={
-              <button className="link" onClick={clearFilter}>
-                Clear the filter
-              </button>
-            }
-          >
-            The filter hides this clip from the list.
-          </Callout>
-        )}
-        <TranscriptEditor clip={clip} leaving={clip.id !== id} />
+        {children}
+        <TranscriptEditor clip={written} leaving={written.id !== id} onEdited={onEdited} />
+        <ClipFindings id={steppedId} />
+        <AudioInstructions clip={clip} />
         {clip.problem === null && <ModelInputPanel answer={modelInput} />}
         <SourceDetails clip={clip} />
       </div>

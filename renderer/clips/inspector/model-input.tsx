@@ -1,22 +1,12 @@
 import type { ModelInput } from '../../../src/api/responses.ts';
-import { describeCharacter } from '../../../src/text/characters.ts';
 import { formatCount, formatNumber } from '../../../src/units.ts';
 import { useDataset } from '../../engine/status.ts';
 import type { Answer } from '../../engine/use-engine.ts';
 import { showView } from '../../state/navigation.ts';
+import { nameCharacters, visible } from '../../ui/marked-text.tsx';
 import { Callout } from '../../ui/states.tsx';
 
 const MOST_TOKENS = 1000;
-
-/** With a stand-in for each character that leaves no mark. */
-const visible = (text: string) => Array.from(text, (character) => describeCharacter(character).display).join('');
-
-function nameCharacters(text: string): string {
-  return Array.from(new Set(text), (character) => {
-    const { display, codePoint, name } = describeCharacter(character);
-    return `${name ?? display} (${codePoint})`;
-  }).join(', ');
-}
 
 function Tokens({ tokens }: { tokens: NonNullable<ModelInput['text']>['tokens'] }) {
   return (

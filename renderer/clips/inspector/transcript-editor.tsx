@@ -9,13 +9,15 @@ import { togglePlay } from '../timeline/store.ts';
 import { draftAt, saveDraft, setDraft, useDrafts } from './drafts.ts';
 
 interface TranscriptEditorProps {
-  clip: Clip;
+  clip: Pick<Clip, 'id' | 'text' | 'sourceText' | 'conflict'>;
   /** Another clip has been selected and is on its way, so typing must not land on this one. */
   leaving: boolean;
+  /** Enter has sent a changed transcript. */
+  onEdited?: () => void;
 }
 
 /** Leaving the field or the clip saves. Only Esc discards. */
-export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
+export function TranscriptEditor({ clip, leaving, onEdited }: TranscriptEditorProps) {
   const { key: dataset } = useDataset();
   const { id } = clip;
   const place = { dataset, id };
@@ -29,7 +31,9 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
     event.preventDefault();
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) return togglePlay(id);
     if (event.key === 'Escape') setDraft(place, null);
+    const isChanged = draftAt(place)?.saving === false;
     focusTable();
+    if (isChanged) onEdited?.();
   }
 
   function save(chosen: string) {
@@ -56,6 +60,7 @@ export function TranscriptEditor({ clip, leaving }: TranscriptEditorProps) {
       <div className="growing" data-text={text}>
         <textarea
           id={TRANSCRIPT_ID}
+          data-clip={id}
           dir="auto"
           rows={1}
           readOnly={leaving}

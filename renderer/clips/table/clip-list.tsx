@@ -1,17 +1,18 @@
-import { Columns3, FolderOpen, SearchX } from 'lucide-react';
+import { Columns3, FolderOpen, SearchX, WandSparkles } from 'lucide-react';
 import { useMemo, useRef } from 'react';
 import { formatCount, formatDuration, formatNumber } from '../../../src/units.ts';
 import { useDataset } from '../../engine/status.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
+import { PAGE_ROWS } from '../../engine/use-pages.ts';
+import { fixListed } from '../../fixes/request.ts';
 import { clearFilter, useClipList } from '../../state/clip-list.ts';
 import { showDialog } from '../../state/navigation.ts';
-import { Button } from '../../ui/controls.tsx';
+import { Button, Hint, keepFocus } from '../../ui/controls.tsx';
 import { useSize } from '../../ui/hooks.ts';
 import { Menu, MenuItem } from '../../ui/layers.tsx';
 import { Empty, Failure, Loading } from '../../ui/states.tsx';
 import { ClipTable } from './clip-table.tsx';
 import { columns, idWidthFor, showsUnasked, useColumnChoices } from './columns.tsx';
-import { PAGE_ROWS } from './use-rows.ts';
 
 function NoRows({ firstPage: { data, error, retry } }: { firstPage: Answer<'clips'> }) {
   const { phase, totals, badRows } = useDataset();
@@ -60,10 +61,19 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
               : formatCount(total, 'clip')}
         </h1>
         {data && data.seconds > 0 && <span className="muted number">{formatDuration(data.seconds)}</span>}
-        <Menu
-          align="end"
-          trigger={<Button kind="quiet" className="square push" icon={Columns3} aria-label="Columns" />}
-        >
+        <Hint text="Fix all the listed clips at once" keys="Shift+F">
+          <Button
+            kind="quiet"
+            className="push"
+            icon={WandSparkles}
+            disabled={total === 0}
+            onMouseDown={keepFocus}
+            onClick={fixListed}
+          >
+            Fix…
+          </Button>
+        </Hint>
+        <Menu align="end" trigger={<Button kind="quiet" className="square" icon={Columns3} aria-label="Columns" />}>
           {columns.map((column) => (
             <MenuItem
               key={column.field}

@@ -7,7 +7,7 @@ import {
   scrollHeightOf,
   scrollTopAt,
   visibleRows,
-} from '../../../renderer/clips/table/scroll-geometry.ts';
+} from '../../../renderer/ui/scroll-geometry.ts';
 
 const lists = fc.record({
   rows: fc.integer({ min: 1, max: 100_000_000 }),

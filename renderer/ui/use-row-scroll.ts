@@ -1,13 +1,18 @@
 import { useEffect, useLayoutEffect, useRef, type RefObject } from 'react';
-import { createDatasetStore } from '../../state/dataset-store.ts';
+import { createStore, useStore, type StoreApi } from 'zustand';
 import { clampOffset, isCompressed, offsetAt, scrollTopAt, type ListShape } from './scroll-geometry.ts';
 
-/** The list's offset, kept while another view is shown. */
-export const useScroll = createDatasetStore({ offset: 0 });
+/** Holds a list's offset, which can then outlast its element. */
+export type ScrollStore = StoreApi<{ offset: number }>;
+export const createScrollStore = (): ScrollStore => createStore(() => ({ offset: 0 }));
 
 /** Keeps the list's offset and the element's scroll bar in step, whichever of them moves. */
-export function useRowScroll(scroller: RefObject<HTMLElement | null>, { rows, viewport }: ListShape): void {
-  const offset = useScroll((state) => state.offset);
+export function useRowScroll(
+  scroller: RefObject<HTMLElement | null>,
+  scroll: ScrollStore,
+  { rows, viewport }: ListShape,
+): void {
+  const offset = useStore(scroll, (state) => state.offset);
   const inStep = useRef({ scrollTop: 0, offset: 0, rows: 0, viewport: 0 });
 
   useLayoutEffect(() => {
@@ -26,16 +31,16 @@ export function useRowScroll(scroller: RefObject<HTMLElement | null>, { rows, vi
       const { scrollTop } = element;
       if (scrollTop === inStep.current.scrollTop) return;
       inStep.current = { scrollTop, offset: offsetAt(scrollTop, list), ...list };
-      useScroll.setState({ offset: inStep.current.offset });
+      scroll.setState({ offset: inStep.current.offset });
     };
     // One pixel of a compressed scroll bar can be many rows, so the wheel moves the offset directly.
     const onWheel = (event: WheelEvent) => {
       if (event.ctrlKey) return;
       event.preventDefault();
-      useScroll.setState((state) => ({ offset: clampOffset(clampOffset(state.offset, list) + event.deltaY, list) }));
+      scroll.setState((state) => ({ offset: clampOffset(clampOffset(state.offset, list) + event.deltaY, list) }));
     };
     element.addEventListener('scroll', onScroll, { signal: listeners.signal });
     if (isCompressed(list)) element.addEventListener('wheel', onWheel, { signal: listeners.signal, passive: false });
     return () => listeners.abort();
-  }, [scroller, rows, viewport]);
+  }, [scroller, scroll, rows, viewport]);
 }

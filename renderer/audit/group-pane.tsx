@@ -1,0 +1,77 @@
+import { CircleCheck, WandSparkles } from 'lucide-react';
+import { useStore } from 'zustand';
+import type { FindingGroup } from '../../src/audit/summary.ts';
+import { fixKinds } from '../fixes/kinds.ts';
+import { Button, Hint, keepFocus } from '../ui/controls.tsx';
+import { Empty } from '../ui/states.tsx';
+import { groupAfter, type ReviewActions } from './actions.ts';
+import { FindingCard } from './finding-card.tsx';
+import { FindingList } from './finding-list.tsx';
+import type { Review, Scope } from './review.ts';
+import { SeverityIcon } from './severity.tsx';
+
+function BulkActions({ scope: { group, accepted }, actions }: { scope: Scope; actions: ReviewActions }) {
+  const title = accepted ? 'Reopen all' : group.fix ? fixKinds[group.fix.kind].title : 'Fix or exclude all';
+  return (
+    <div className="row" onMouseDown={keepFocus}>
+      <Hint text="Preview it for the whole group" keys="Shift+F">
+        <Button kind={group.fix && !accepted ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
+          {title}…
+        </Button>
+      </Hint>
+      {!accepted && group.severity !== 'error' && <Button onClick={actions.acceptAll}>Accept all…</Button>}
+      {!accepted && (
+        <button className="link push" onClick={actions.showClips}>
+          Show in Clips
+        </button>
+      )}
+    </div>
+  );
+}
+
+interface GroupPaneProps {
+  review: Review;
+  groups: FindingGroup[];
+  actions: ReviewActions;
+}
+
+export function GroupPane({ review, groups, actions }: GroupPaneProps) {
+  const { scope, page, cursor } = useStore(review.store);
+  const { group, accepted } = scope!;
+  const { total } = page!;
+  const next = groupAfter(groups, group);
+  return (
+    <section className="audit-findings" aria-label={group.title}>
+      <header>
+        <div className="row">
+          <SeverityIcon severity={group.severity} isAccepted={accepted} />
+          <h2 className="truncate">{group.title}</h2>
+          {accepted && <span className="badge">Accepted</span>}
+          <code className="faint push">{group.code}</code>
+        </div>
+        <p className="muted">
+          {group.harm} <span className="advice">{group.advice}</span>
+        </p>
+        {group.hasClips && total > 0 && <BulkActions scope={scope!} actions={actions} />}
+      </header>
+      {total === 0 ? (
+        <Empty
+          icon={CircleCheck}
+          title={accepted ? 'None of these is accepted' : 'None of these is left'}
+          action={
+            next && (
+              <Button onMouseDown={keepFocus} onClick={() => actions.stepGroup(1)}>
+                Next: {next.title} <kbd>N</kbd>
+              </Button>
+            )
+          }
+        />
+      ) : (
+        <FindingList review={review} actions={actions} />
+      )}
+      {cursor && cursor.finding.id !== null && (
+        <FindingCard cursor={cursor} group={group} total={total} actions={actions} />
+      )}
+    </section>
+  );
+}
