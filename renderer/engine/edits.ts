@@ -35,7 +35,7 @@ export function toggleExcluded(dataset: string, id: string): void {
 /** Makes an undo or a redo, and resolves to the clip that it changed, if it changed just one. */
 export type HistoryStep = () => Promise<string | null>;
 
-const showInClips = (step: HistoryStep) => void step().then((id) => id !== null && showClip(id));
+const showInClips = (step: HistoryStep): void => void step().then((id) => id !== null && showClip(id));
 let takeStep = showInClips;
 
 /** For a view that takes those steps among its own keys, and shows their clips itself. Returns the way to stop. */

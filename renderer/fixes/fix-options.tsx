@@ -124,7 +124,11 @@ function Splits({ fix, onChange }: OptionsProps<FixOf<'splits'>>) {
       <Flags
         fix={fix}
         onChange={onChange}
-        labels={{ speakersApart: 'Keep speakers apart', sentencesApart: 'Keep sentences apart' }}
+        labels={{
+          speakersApart: 'Speakers apart',
+          sentencesApart: 'Sentences apart',
+          recordingsApart: 'Recordings apart',
+        }}
       />
     </>
   );

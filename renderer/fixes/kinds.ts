@@ -106,8 +106,8 @@ export const fixKinds: { [Kind in FixKind]: Offer<Kind> } = {
   splits: {
     family: 'Clips',
     title: 'Make train, dev and test splits',
-    about: 'Train gets the rest. Pieces of one recording, and duplicates, always stay together.',
-    defaults: { devHours: 1, testHours: 1, speakersApart: true, sentencesApart: true, seed: 0 },
+    about: 'Train gets the rest. Duplicates always stay together.',
+    defaults: { devHours: 1, testHours: 1, speakersApart: true, sentencesApart: true, recordingsApart: true, seed: 0 },
   },
   'keep-one': {
     family: 'Clips',

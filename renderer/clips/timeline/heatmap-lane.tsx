@@ -25,7 +25,13 @@ function useGrid(heatmap: Heatmap | undefined): Grid | undefined {
   return useMemo(() => heatmap && { ...heatmap, values: new Float32Array(heatmap.data.buffer) }, [heatmap]);
 }
 
-export function paint(canvas: HTMLCanvasElement, grid: Grid, range: TimeRange, scale: ValueRange, palette: Palette): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  grid: Grid,
+  range: TimeRange,
+  scale: ValueRange,
+  palette: Palette,
+): void {
   const { width, height } = canvas;
   if (width === 0 || grid.rows === 0) return;
   const pixels = rasterise(grid, range, width, scale, palette.pixels);
@@ -38,7 +44,15 @@ export function paint(canvas: HTMLCanvasElement, grid: Grid, range: TimeRange, s
   context.drawImage(strip, 0, 0, width, height);
 }
 
-export function ColourBar({ scale: { low, high }, palette, unit }: { scale: ValueRange; palette: Palette; unit: string }) {
+export function ColourBar({
+  scale: { low, high },
+  palette,
+  unit,
+}: {
+  scale: ValueRange;
+  palette: Palette;
+  unit: string;
+}) {
   const decimals = high - low >= 10 ? 0 : high - low >= 1 ? 1 : 2;
   const ends = [low, high].map((value, at) => ({ label: formatSigned(value, decimals), at }));
   const middle = { label: unit || formatSigned((low + high) / 2, decimals), at: 0.5 };
