@@ -139,18 +139,18 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
       const fix = fixFor(finding, group);
       if (!fix) return notify(`There is no automatic fix for this. ${group.advice}`);
       if (fix.kind === 'splits') return fixAll();
-      const filter = onlyClips(finding.id, ...(fix.kind === 'keep-one' ? (finding.related ?? []) : []));
+      const filter = onlyClips(finding.id);
       return handle('Fixed', finding, () => api('applyFix', { dataset, filter, fix }));
     }),
 
     fixAll: () => review.inOrder(fixAll),
 
-    acceptAll() {
+    acceptAll: () => {
       const { group, filter } = review.state.scope!;
       askForFix({ filter: [...filter, inGroup(group)], fix: { kind: 'accept', code: group.code } });
     },
 
-    showClips() {
+    showClips: () => {
       const { group } = review.state.scope!;
       showClips({ group: 'finding', label: group.title, conditions: [inGroup(group)] });
     },

@@ -61,6 +61,12 @@ export const fixKinds: { [Kind in FixKind]: Offer<Kind> } = {
     about: 'Tags and annotations that nobody speaks are taken out.',
     defaults: {},
   },
+  'accept-drafts': {
+    family: 'Text',
+    title: 'Accept drafts',
+    about: 'A transcript that a model drafted is taken as it stands, and loses its mark.',
+    defaults: {},
+  },
   'trim-silence': {
     family: 'Audio',
     title: 'Trim silence',

@@ -1,5 +1,5 @@
 import { hashKey, useMutation } from '@tanstack/react-query';
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useEffect, useRef } from 'react';
 import type { FixInput } from '../../src/fixes/schema.ts';
 import type { Condition } from '../../src/project/filter.ts';
 import { formatCount } from '../../src/units.ts';
@@ -36,15 +36,13 @@ export function useFix(proposal: Proposal | null, onApplied: () => void) {
   const canApply = proposal !== null && !isBusy && !error && !!data?.changed && !applying.isPending;
 
   // Enter straight after typing waits for the preview of what was typed.
-  const [confirmedKey, setConfirmedKey] = useState<string | null>(null);
-  const isDue = confirmedKey !== null && (!isBusy || confirmedKey !== key);
-  const settle = useEffectEvent(() => {
-    setConfirmedKey(null);
-    if (confirmedKey === key && canApply) applying.mutate(proposal, { onSuccess: onApplied });
-  });
-  useEffect(() => {
-    if (isDue) settle();
-  }, [isDue]);
+  const confirmedKey = useRef<string | null>(null);
+  function applyOncePreviewed() {
+    if (isBusy && confirmedKey.current === key) return;
+    if (confirmedKey.current === key && canApply) applying.mutate(proposal, { onSuccess: onApplied });
+    confirmedKey.current = null;
+  }
+  useEffect(applyOncePreviewed);
 
   return {
     preview: proposal && !error ? data : undefined,
@@ -54,7 +52,10 @@ export function useFix(proposal: Proposal | null, onApplied: () => void) {
     isApplying: applying.isPending,
     /** False once it is known that there is nothing to apply. */
     mayApply: canApply || isBusy,
-    apply: () => setConfirmedKey(key),
+    apply: () => {
+      confirmedKey.current = key;
+      applyOncePreviewed();
+    },
   };
 }
 
