@@ -47,6 +47,10 @@ interface Length {
   script: number;
 }
 
+/** Letters that are surely said by their names, as in "U S B". A name takes this many letters more. */
+const spelledRun = /(?<![^ ])(?:[A-Z](?: [A-Z])+|[a-z](?: [a-z]){2,})(?![^ .,?!])/g;
+const NAME_LETTERS = 4;
+
 const tenthsOfKind = new Float64Array(letterKinds.length);
 
 function lengthOf(text: string): Length {
@@ -63,7 +67,8 @@ function lengthOf(text: string): Length {
     tenths += measure >> 8;
     if ((tenthsOfKind[kind]! += measure >> 8) > tenthsOfKind[script]!) script = kind;
   }
-  const letters = tenths / 10;
+  const named = text.match(spelledRun)?.reduce((sum, run) => sum + (run.length + 1) / 2, 0) ?? 0;
+  const letters = tenths / 10 + named * NAME_LETTERS;
   return {
     least: letters + symbols * SYMBOL_LETTERS.least,
     most: letters + symbols * SYMBOL_LETTERS.most,
@@ -84,13 +89,12 @@ function measure({ text, seconds, soundSeconds }: TextClip, signs: number) {
 
 /** A letter that may be said by its name: alone, or in a short run of capitals where the text is not all capitals. */
 const spelled = /(?<![\p{L}\p{M}'’])(?:[\p{Lu}\p{Ll}]|\p{Lu}{2,5})(?![\p{L}\p{M}'’])/gu;
-const NAME_LETTERS = 4;
 /** A word on its own is drawn out by about this many. */
 const LONE_WORD_LETTERS = 4;
 
 /** How many more letters a transcript may be worth than it shows. */
 function hiddenLetters(text: string): number {
-  const words = text.match(spelled) ?? [];
+  const words = text.replace(spelledRun, '').match(spelled) ?? [];
   const isCased = text.length <= 10 || text !== text.toUpperCase();
   // In a sentence, a lone letter is mostly a word, such as "a".
   const isSpelledOut = words.length * 2 >= text.split(' ').length;

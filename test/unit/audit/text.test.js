@@ -159,6 +159,11 @@ describe('speaking rate', () => {
     expect(demo.filter((clip) => isOdd(clip, strict)).length).toBeGreaterThan(10);
   });
 
+  test('counts spelled letters by their names', () => {
+    const spelled = (soundSeconds) => isOdd(clipOf('S M I T H', { seconds: 9, soundSeconds }));
+    expect([0.5, 2, 5].map(spelled)).toEqual([true, false, true]);
+  });
+
   test('allows for silence, numbers, spelled letters and notes', () => {
     const clips = { 'Thank you': 0.7, 'In 1977': 2, 'M G C P': 1.8, '[music]': 20 };
     for (const [text, soundSeconds] of Object.entries(clips))
