@@ -7,6 +7,7 @@ import ts from 'typescript-eslint';
 /** The engine's modules that hold only types and pure functions, and so may be bundled into the page. */
 const pureEngineModules = [
   'api/wire',
+  'augment/(draw|rules|spec|table)',
   'batching/switch-sampler',
   'export/options',
   'formats/source',

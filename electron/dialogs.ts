@@ -33,6 +33,8 @@ const openDialogs: Record<Exclude<Kind, keyof typeof saveDialogs>, OpenDialogOpt
   files: { title: 'Open manifests, tables or shards', properties: ['openFile', 'multiSelections'] },
   'output-folder': { title: 'Export to', properties: ['openDirectory', 'createDirectory'] },
   'audio-folder': { title: 'Where the audio is now', properties: ['openDirectory'] },
+  'sound-file': { title: 'Choose a sound or a manifest', properties: ['openFile'] },
+  'sound-folder': { title: 'Choose a folder of sounds', properties: ['openDirectory'] },
   recipe: { title: 'Open a recipe', properties: ['openFile'], filters: recipeFilters },
 };
 

@@ -36,6 +36,9 @@ const dependencies = {
   compareSamplers: both,
   planBuckets: both,
   previewExport: both,
+  previewCopy: both,
+  copyThumbnail: both,
+  resynthesiseCopy: [...audio, 'recipeRevision'],
 } as const;
 
 export type Question = keyof typeof dependencies;

@@ -18,13 +18,19 @@ export function applicable(chosen: Settings, recipe: Recipe) {
   const hasOwnFields = format === 'tfrecord' && recipe.shards.fields !== null;
   const hasOrder = layout === 'shards' || layout === 'files';
   const isDrawn = hasOrder && (chosen.order !== 'source' || recipe.audio.cropSamples !== null);
+  const mayCopy = recipe.augment.length > 0 && layout !== 'manifest';
+  const hasEvaluation = layout === 'batches' || (hasOrder && recipe.audio.cropSamples !== null);
+  const offersCopies = mayCopy && !(hasEvaluation && chosen.evaluation);
+  const makesCopies = offersCopies && chosen.copies !== 0;
   const shows = {
+    copies: offersCopies,
+    clock: makesCopies,
     store: hasStoreChoice,
     audio: codecs.length > 1 && store !== 'features' && !hasOwnFields,
     order: hasOrder,
     shardSize: layout === 'shards',
-    epoch: layout === 'batches' || isDrawn,
-    evaluation: layout === 'batches' || (hasOrder && recipe.audio.cropSamples !== null),
+    epoch: layout === 'batches' || isDrawn || makesCopies,
+    evaluation: hasEvaluation,
   };
   const settings: Settings = {
     format,
@@ -35,6 +41,8 @@ export function applicable(chosen: Settings, recipe: Recipe) {
     shardMegabytes: shows.shardSize ? chosen.shardMegabytes : DEFAULT_SHARD_MEGABYTES,
     epoch: shows.epoch ? chosen.epoch : 0,
     evaluation: shows.evaluation && chosen.evaluation,
+    copies: shows.copies ? chosen.copies : null,
+    clock: shows.clock ? chosen.clock : 0,
   };
   return { shows, store, settings };
 }

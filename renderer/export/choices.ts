@@ -1,11 +1,12 @@
 import { useMemo } from 'react';
 import { DEFAULT_SHARD_MEGABYTES } from '../../src/export/options.ts';
+import { useDrawing } from '../augment/chain.ts';
 import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
 import { applicable, type ExportRequest, type Settings } from './applicable.ts';
 
-interface Choices extends Settings {
+interface Choices extends Omit<Settings, 'epoch' | 'clock'> {
   /** Null is the folder that the engine suggests. */
   folder: string | null;
   filtered: boolean;
@@ -20,7 +21,7 @@ export const useChoices = createDatasetStore<Choices>({
   folder: null,
   clipsPerShard: null,
   shardMegabytes: DEFAULT_SHARD_MEGABYTES,
-  epoch: 0,
+  copies: null,
   evaluation: false,
   filtered: false,
   showing: 'preview',
@@ -28,16 +29,23 @@ export const useChoices = createDatasetStore<Choices>({
 
 export const choose = (change: Partial<Choices>) => useChoices.setState({ showing: 'preview', ...change });
 
+/** The Augment view shows the same epoch and clock. */
+export function chooseTime(change: Partial<Pick<Settings, 'epoch' | 'clock'>>): void {
+  useDrawing.setState(change);
+  choose({});
+}
+
 export function useExportRequest(): ExportRequest {
   const { suggestedExportFolder, recipe } = useDataset();
   const filter = useFilter();
   const choices = useChoices();
+  const { epoch, clock } = useDrawing();
   return useMemo(
     () => ({
-      ...applicable(choices, recipe).settings,
+      ...applicable({ ...choices, epoch, clock }, recipe).settings,
       folder: choices.folder ?? suggestedExportFolder,
       filter: choices.filtered ? filter : [],
     }),
-    [choices, recipe, suggestedExportFolder, filter],
+    [choices, epoch, clock, recipe, suggestedExportFolder, filter],
   );
 }

@@ -1,3 +1,4 @@
+import { MOST_COPIES } from '../../src/augment/rules.ts';
 import {
   clipOrders,
   exportFormats,
@@ -10,7 +11,7 @@ import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
 import { applicable, type ExportRequest } from './applicable.ts';
-import { choose, useChoices } from './choices.ts';
+import { choose, chooseTime, useChoices } from './choices.ts';
 
 const layoutTitles: Record<FormatFacts['layout'], string> = {
   shards: 'Shards',
@@ -84,6 +85,29 @@ function ShardSize({ request }: { request: ExportRequest }) {
   );
 }
 
+function Copies({ request: { copies, clock }, hasClock }: { request: ExportRequest; hasClock: boolean }) {
+  return (
+    <div className="field-pair">
+      <Field label="Augmented copies">
+        <ParsedInput
+          text={String(copies ?? 1)}
+          parse={wholeNumber(0, MOST_COPIES)}
+          onChange={(copies) => choose({ copies })}
+        />
+      </Field>
+      {hasClock && (
+        <Field label="Training clock (%)">
+          <ParsedInput
+            text={String(Math.round(clock * 100))}
+            parse={wholeNumber(0, 100)}
+            onChange={(percent) => chooseTime({ clock: percent / 100 })}
+          />
+        </Field>
+      )}
+    </div>
+  );
+}
+
 interface ExportFormProps {
   request: ExportRequest;
   /** What the engine takes when no codec is chosen. */
@@ -127,10 +151,15 @@ export function ExportForm({ request, defaultCodec }: ExportFormProps) {
         />
       )}
       {shows.shardSize && <ShardSize request={request} />}
+      {shows.copies && <Copies request={request} hasClock={shows.clock} />}
       {shows.epoch && (
         <div className="field-pair">
           <Field label="Epoch">
-            <ParsedInput text={String(request.epoch)} parse={wholeNumber(0)} onChange={(epoch) => choose({ epoch })} />
+            <ParsedInput
+              text={String(request.epoch)}
+              parse={wholeNumber(0)}
+              onChange={(epoch) => chooseTime({ epoch })}
+            />
           </Field>
           {shows.evaluation && (
             <Checkbox checked={request.evaluation} onChange={({ target }) => choose({ evaluation: target.checked })}>

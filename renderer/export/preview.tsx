@@ -25,11 +25,16 @@ export function Preview({
   const refusal = data.refusal !== null && <Callout tone="danger">{data.refusal}</Callout>;
   // Refused before anything was planned, so there are no figures to show.
   if (data.resolved === null) return <div aria-busy={stale}>{refusal}</div>;
+  const copies = data.augmentation?.planned;
   const isBatched = formatFacts[request!.format].layout === 'batches';
   return (
     <div className="stack" aria-busy={stale}>
       <div className="stats">
-        <Stat label="To write" value={formatNumber(data.clips)} detail="clips" />
+        <Stat
+          label="To write"
+          value={formatNumber(data.clips)}
+          detail={copies ? `clips, ${formatNumber(copies)} augmented` : 'clips'}
+        />
         <Stat label="To leave out" value={formatNumber(countOf(data.leftOut))} detail="clips and rows" />
         <Stat label="Audio" value={formatDuration(data.seconds)} detail="in all" />
         <Stat label="Size" value={formatBytes(data.estimatedBytes)} detail="estimated" />
@@ -38,6 +43,7 @@ export function Preview({
         )}
       </div>
       {refusal}
+      {data.augmentation && <Callout tone={copies ? 'info' : 'warning'}>{data.augmentation.notes.join('\n')}</Callout>}
       {data.refusal === null && data.clips === 0 && (
         <Callout tone="warning">No clip would be written under this recipe and filter.</Callout>
       )}

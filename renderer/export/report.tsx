@@ -110,6 +110,26 @@ function Renamed({ report: { renamed, format }, totals }: Done) {
   );
 }
 
+function Copies({ report: { augmentation } }: Done) {
+  if (!augmentation) return null;
+  const { written, clipped, clippedCopies, notes } = augmentation;
+  const over = clipped > 0 ? `, of which ${formatNumber(clipped)} passed full scale` : '';
+  return (
+    <Panel title="Augmented copies" note={`${formatNumber(written)} written${over}`}>
+      <p className="muted">{notes.join(' ')}</p>
+      {clipped > 0 && (
+        <VirtualList label="Copies that passed full scale" items={clippedCopies} rowHeight={26} maxHeight={156}>
+          {({ id, message }) => (
+            <div className="list-row" title={`${id}\n${message}`}>
+              <code className="truncate">{id}</code> <span className="truncate muted push">{message}</span>
+            </div>
+          )}
+        </VirtualList>
+      )}
+    </Panel>
+  );
+}
+
 function Files({ report: { shards, files }, totals }: Done) {
   const listed: { file: string; bytes: number; clips?: number }[] = [...shards, ...files];
   return (
@@ -163,6 +183,7 @@ export function Report(done: Done) {
           <p className="muted">Nothing: every clip was written.</p>
         )}
       </Panel>
+      <Copies {...done} />
       <Renamed {...done} />
       <Files {...done} />
     </section>

@@ -17,6 +17,8 @@ const wording: Record<PathKind, { title: string; confirm: string; files: boolean
   files: { title: 'Open manifests, tables or shards', confirm: 'Open', files: true },
   'output-folder': { title: 'Choose a folder for the export', confirm: 'Choose', files: false },
   'audio-folder': { title: 'Where the audio is now', confirm: 'Choose', files: false },
+  'sound-file': { title: 'Choose a sound or a manifest', confirm: 'Choose', files: true },
+  'sound-folder': { title: 'Choose a folder of sounds', confirm: 'Choose', files: false },
   recipe: { title: 'Open a recipe', confirm: 'Open', files: true },
   'new-recipe': { title: 'Write the recipe to a new file', confirm: 'Save', files: true },
   'new-report': { title: 'Save the report as an HTML file', confirm: 'Save', files: true },

@@ -32,6 +32,11 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['Discard', 'Esc'],
     ['Play or pause', withModifier('Enter')],
   ],
+  Augment: [
+    ['Switch between before and after', 'B'],
+    ['Next or previous draw', 'D', 'Shift+D'],
+    ['Loop', 'L'],
+  ],
   Anywhere: [
     ['Search and filter', '/'],
     ['Go to a view', `1 – ${viewNames.length}`],

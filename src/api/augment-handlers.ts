@@ -28,7 +28,8 @@ export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentReques
     const recipe = withAugment(workspace.dataset.recipe, request);
     const [clip, vocabulary, { sounds, notes }] = await Promise.all([
       workspace.dataset.catalogue.get(request.id),
-      workspace.vocabulary(workspace.dataset.recipe),
+      // Without the chain, so that saving it does not build the alphabet again.
+      workspace.vocabulary({ ...workspace.dataset.recipe, augment: [] }),
       soundsOf(recipe.augment, list),
     ]);
     const augmenting = { clock: request.clock, sounds };

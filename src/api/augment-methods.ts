@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { MOST_COPIES, MOST_STEPS } from '../augment/rules.ts';
+import { MOST_COPIES } from '../augment/rules.ts';
+import { MOST_STEPS } from '../augment/spec.ts';
 import type { CopyPreview } from '../augment/tasks.ts';
 import { count, oneClip } from './arguments.ts';
 

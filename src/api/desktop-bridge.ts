@@ -5,7 +5,16 @@ export type MenuCommand =
 export interface DesktopBridge {
   /** A native dialog. An empty list means that it was dismissed. 'files' allows several. */
   choose(
-    kind: 'folder' | 'files' | 'output-folder' | 'audio-folder' | 'recipe' | 'new-recipe' | 'new-report',
+    kind:
+      | 'folder'
+      | 'files'
+      | 'output-folder'
+      | 'audio-folder'
+      | 'sound-file'
+      | 'sound-folder'
+      | 'recipe'
+      | 'new-recipe'
+      | 'new-report',
   ): Promise<string[]>;
   /** An empty string when the dropped file is not on disk. */
   pathOf(file: File): string;

@@ -3,7 +3,6 @@ import type { Recipe } from '../recipes/schema.ts';
 import { chainOf, type Link } from './draw.ts';
 import { isOnWaveform } from './spec.ts';
 
-export const MOST_STEPS = 64;
 export const MOST_COPIES = 100;
 
 export const copyId = (id: string, number: number) => `${id}_aug${number}`;

@@ -29,6 +29,8 @@ export interface SpecProblem {
   message: string;
 }
 
+export const MOST_STEPS = 64;
+
 const NUMBER = String.raw`\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)\s*`;
 const RANGE = new RegExp(`^${NUMBER}(?::${NUMBER})?(?:~${NUMBER})?$`, 'i');
 /** Coqui has no quoting. Here a value in double quotes may hold anything, with a quote written twice. */
@@ -131,13 +133,29 @@ export function parseSpec(spec: string): Step | SpecProblem {
 }
 
 export function formatSpec({ name, given }: Step): string {
-  const quoted = (text: string) => (/[,"]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  const quoted = (text: string) => (/[,"[\]]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
   const parameters = Object.entries(given).map(([key, text]) => `${key}=${quoted(text)}`);
   return parameters.length > 0 ? `${name}[${parameters.join(',')}]` : name;
 }
 
 export function describeSpecProblem(spec: string, { column, message }: SpecProblem): string {
   return `${spec}, at character ${column}: ${message}`;
+}
+
+/** Specs set off by white space. It takes what a shell script has around them, so that Coqui's flags can be pasted. */
+export function parseChain(text: string): Step[] | { problem: string } {
+  const steps: Step[] = [];
+  for (const [row, line] of text.split('\n').entries()) {
+    for (const { 0: word, index } of line.matchAll(/[^\s[]*\[(?:=\s*(?:"[^"]*")+|[^\]])*\]?\S*|\S+/g)) {
+      if (word === '--augment' || word === '\\') continue;
+      const isQuoted = /^(["']).*\1$/.test(word);
+      const step = parseSpec(isQuoted ? word.slice(1, -1) : word);
+      if ('message' in step)
+        return { problem: `Line ${row + 1}, character ${index + Number(isQuoted) + step.column}: ${step.message}` };
+      steps.push(step);
+    }
+  }
+  return steps.length > MOST_STEPS ? { problem: `A chain has at most ${MOST_STEPS} steps.` } : steps;
 }
 
 /** For specs that a recipe has already checked. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MOST_STEPS } from '../augment/rules.ts';
+import { MOST_STEPS } from '../augment/spec.ts';
 import { batchingSchema } from '../batching/settings.ts';
 import { storeChoices } from '../export/options.ts';
 import { featureSettingsSchema } from '../features/settings.ts';

@@ -1,0 +1,72 @@
+import { TriangleAlert } from 'lucide-react';
+import { useMemo } from 'react';
+import { describeDraw } from '../../src/augment/draw.ts';
+import { useEngine, type QuestionOf } from '../engine/use-engine.ts';
+import { keepFocus } from '../ui/controls.tsx';
+import { HeatmapCanvas } from './canvases.tsx';
+import { useDrawing } from './chain.ts';
+import { picturesOf, type Colours } from './pictures.ts';
+
+export const DRAWS_SHOWN = 5;
+
+const warningTitles = { clips: 'Clips', 'too-few-frames': 'Too few frames', 'left-out': 'Left out' };
+
+interface DrawProps {
+  request: QuestionOf<'copyThumbnail'>;
+  colours: Colours;
+}
+
+function DrawCard({ request, colours }: DrawProps) {
+  const { data, error, stale } = useEngine('copyThumbnail', request);
+  const isShown = useDrawing(({ copy }) => copy === request.copy);
+  const pictures = useMemo(() => data && picturesOf(data), [data]);
+  const kind = data?.draws.some(({ domain }) => domain === 'features') ? 'features' : 'spectrogram';
+  const [warning] = data?.warnings ?? [];
+  return (
+    <button
+      className="draw-card"
+      aria-pressed={isShown}
+      onMouseDown={keepFocus}
+      onClick={() => useDrawing.setState({ copy: request.copy })}
+    >
+      <span className="row">
+        <strong>Copy {request.copy}</strong>{' '}
+        {warning && (
+          <span className="row warning push" title={data!.warnings.map(({ message }) => message).join(' ')}>
+            <TriangleAlert /> <span className="truncate">{warningTitles[warning.code]}</span>
+          </span>
+        )}
+      </span>
+      <span className="thumbnail" aria-busy={stale}>
+        {pictures && (
+          <HeatmapCanvas
+            label=""
+            grid={pictures[kind]}
+            colours={colours[kind]}
+            axisSeconds={pictures[kind].endSeconds}
+          />
+        )}
+      </span>
+      <span className="drawn" aria-busy={stale}>
+        {error && <span className="danger">{error.message}</span>}
+        {data?.draws.map((draw) => (
+          <span key={draw.position} className={draw.applied ? 'truncate' : 'truncate faint'} title={describeDraw(draw)}>
+            <span className="faint">{draw.name}</span> {describeDraw(draw)}{' '}
+          </span>
+        ))}
+      </span>
+    </button>
+  );
+}
+
+/** The run of copies that holds the one that is shown. Each is what an export writes under that number. */
+export function DrawGrid({ request, colours }: DrawProps) {
+  const first = useDrawing(({ copy }) => copy - ((copy - 1) % DRAWS_SHOWN));
+  return (
+    <div className="draw-grid" role="group" aria-label="Draws">
+      {Array.from({ length: DRAWS_SHOWN }, (_, at) => (
+        <DrawCard key={at} request={{ ...request, copy: first + at }} colours={colours} />
+      ))}
+    </div>
+  );
+}
