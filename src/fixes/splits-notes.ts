@@ -92,7 +92,7 @@ export function* notesOn(
   asked: Pick<Request, 'sentencesApart'>,
 ): Generator<string> {
   if (splits.includes(DROPPED)) {
-    yield `Keeping sentences apart drops ${costOf(table, splits)}: readings of a sentence that went to another split.`;
+    yield `The cost is ${costOf(table, splits)}: readings of a sentence that went to another split.`;
   }
   if (request.sentencesApart === asked.sentencesApart) yield* choiceNotes(table, request, splits, 'sentence');
   yield* choiceNotes(table, request, splits, 'speaker');

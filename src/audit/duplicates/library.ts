@@ -2,7 +2,7 @@ import { UserError } from '../../errors.ts';
 import { formatNumber } from '../../units.ts';
 import { belowLoudestDbOf, HEADER_BYTES, LANDMARK_BYTES, LANDMARK_WORDS, timeMsOf } from './layout.ts';
 
-/** About 2,200 hours of speech, and 2 GB of index. */
+/** About 2,200 hours of speech, and 2.2 GB of index. */
 export const MAX_LANDMARKS = 100_000_000;
 
 /** A landmark this near the clip's loudest is part of its content. Quieter ones may be noise, which codecs replace. */
