@@ -2,7 +2,7 @@ import { UserError } from '../errors.ts';
 import { TILE_COLUMNS } from '../inspect/tiles.ts';
 import { downloadModel, offerModel } from '../models/download.ts';
 import { modelKinds } from '../models/kinds.ts';
-import { findModel } from '../models/model.ts';
+import { findModel, type ModelKind } from '../models/model.ts';
 import { cutClip } from '../split/cut-clips.ts';
 import { listRecordings, recordingOf, targetsOf, type Recording } from '../split/recordings.ts';
 import { groupKept, planSplit, saveSplit, totalsOf } from '../split/split-recordings.ts';
@@ -22,7 +22,7 @@ const withHome = <T extends { model: string | null }>(request: T) => ({
 });
 
 function modelOf({ kind, source }: ArgumentsOf<'modelStatus'>) {
-  return [modelKinds[kind], source === null ? modelKinds[kind].hubName : expandHome(source)] as const;
+  return [modelKinds[kind] as ModelKind, source === null ? modelKinds[kind].hubName : expandHome(source)] as const;
 }
 
 function fileOf({ path, channel, sampleRateHz, sampleCount }: Recording, firstSample: number) {

@@ -1,7 +1,7 @@
 import type { Runtime } from '../jobs/runtime.ts';
 import { downloadModel, offerModel } from '../models/download.ts';
 import { modelKinds, type ModelKindName } from '../models/kinds.ts';
-import { findModel } from '../models/model.ts';
+import { findModel, type ModelKind } from '../models/model.ts';
 import { formatBytes } from '../units.ts';
 import { printable, printJson, printLines, printNote, showProgress } from './output.ts';
 
@@ -12,7 +12,7 @@ interface ModelOptions {
 }
 
 export async function model({ jobs }: Runtime, name: ModelKindName, options: ModelOptions): Promise<number> {
-  const kind = modelKinds[name];
+  const kind: ModelKind = modelKinds[name];
   const source = options.from ?? kind.hubName;
   const offer = findModel(kind, source) ? null : await offerModel(kind, source);
   const size = offer && `${source} is ${formatBytes(offer.bytes)}, from ${offer.hubUrl}.`;

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../errors.ts';
 import type { Job, JobBoard } from '../jobs/job-board.ts';
-import { chooseFiles, describeFiles, isHubName, repositoryFolder, type ModelKind } from './model.ts';
+import { adviceOn, chooseFiles, describeFiles, isHubName, repositoryFolder, type ModelKind } from './model.ts';
 
 const ANSWER_TIMEOUT_MS = 20_000;
 /** A commit or a file's digest. Each becomes a name in the cache. */
@@ -63,8 +63,12 @@ export async function offerModel(kind: ModelKind, hubName: string): Promise<Mode
     throw unavailable(kind, hubName, reasonOf(error, hubUrl));
   }
   const chosen = chooseFiles(kind, (path) => listed.has(path));
-  if (!chosen) throw new UserError('bad-request', `${hubName} is not ${kind.title}: it lacks ${describeFiles(kind)}.`);
-  const files = Object.values(chosen).map((path) => listed.get(path)!);
+  if (!chosen)
+    throw new UserError(
+      'bad-request',
+      `${hubName} is not ${kind.title}: it lacks ${describeFiles(kind)}.${adviceOn(kind, hubName)}`,
+    );
+  const files = [...Object.values(chosen), ...(kind.extras ?? [])].flatMap((path) => listed.get(path) ?? []);
   if (![commit, ...files.map(({ digest }) => digest)].every((digest) => DIGEST.test(digest)))
     throw unavailable(kind, hubName, `${hubUrl} gave no checksums`);
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);

@@ -7,6 +7,23 @@ export const modelKinds = {
     hubName: 'onnx-community/silero-vad',
     files: { model: ['silero_vad_16k_sequence.onnx', 'silero_vad.onnx', 'onnx/model.onnx', 'model.onnx'] },
   },
+  ctc: {
+    title: 'a CTC speech model',
+    hubName: 'facebook/wav2vec2-base-960h',
+    files: {
+      weights: [
+        'onnx/model_quantized.onnx',
+        'model_quantized.onnx',
+        'model.safetensors',
+        'onnx/model.onnx',
+        'model.onnx',
+      ],
+      vocabulary: ['vocab.json', 'tokenizer.json'],
+    },
+    extras: ['config.json', 'preprocessor_config.json'],
+    advice: (source: string) =>
+      `To convert PyTorch weights, run "pip install optimum-onnx[onnxruntime]" and "optimum-cli export onnx --task automatic-speech-recognition --model ${source} FOLDER", then choose FOLDER.`,
+  },
 } as const satisfies Record<string, ModelKind>;
 
 export type ModelKindName = keyof typeof modelKinds;

@@ -11,6 +11,10 @@ export interface ModelKind<Role extends string = string> {
   hubName: string;
   /** The paths at which each file may lie in a repository or folder, the preferred one first. */
   files: Record<Role, readonly string[]>;
+  /** Files that are fetched too, where a repository has them. */
+  extras?: readonly string[];
+  /** What to do about a repository or folder that lacks the files. */
+  advice?: (source: string) => string;
 }
 
 /** A hub name is "owner/name". One that also exists on disk is taken for the folder. */
@@ -46,6 +50,8 @@ export function describeFiles({ files }: ModelKind): string {
     .join(', and ');
 }
 
+export const adviceOn = ({ advice }: ModelKind, source: string) => (advice ? ` ${advice(source)}` : '');
+
 /** The model's files, by role. Null for a hub model that has not been downloaded. A model of one file may be named by it. */
 export function findModel<Role extends string>(kind: ModelKind<Role>, source: string): Record<Role, string> | null {
   if (isHubName(source)) {
@@ -59,6 +65,6 @@ export function findModel<Role extends string>(kind: ModelKind<Role>, source: st
   if (found) return found;
   throw new UserError(
     'bad-request',
-    `${source} does not hold ${kind.title}. Give a folder with ${describeFiles(kind)}, or a name on Hugging Face, such as ${kind.hubName}.`,
+    `${source} does not hold ${kind.title}. Give a folder with ${describeFiles(kind)}, or a name on Hugging Face, such as ${kind.hubName}.${adviceOn(kind, source)}`,
   );
 }

@@ -17,12 +17,14 @@ export async function loadOnnx(): Promise<typeof Onnx> {
 }
 
 /** Kept until the worker stops. It runs on one thread, since there is a worker for each core. */
-export async function loadModel(file: string): Promise<Model> {
-  const key = `${stampOf(file)} ${file}`;
+export async function loadModel(file: string, provider = 'cpu'): Promise<Model> {
+  const key = `${provider} ${stampOf(file)} ${file}`;
   if (!models.has(key)) {
     const { InferenceSession, Tensor } = await loadOnnx();
     const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 4 } as const;
-    const session = await InferenceSession.create(file, options).catch((error: unknown) => {
+    // DirectML cannot run with memory patterns.
+    const device = { executionProviders: [provider], enableMemPattern: provider !== 'dml' };
+    const session = await InferenceSession.create(file, { ...options, ...device }).catch((error: unknown) => {
       throw new UserError('bad-request', `${file} is not an ONNX model that can be run: ${messageOf(error)}`);
     });
     models.set(key, { session, Tensor });

@@ -1,0 +1,108 @@
+// Writes an ONNX model. The field numbers are those of onnx.proto.
+
+/** A protobuf message in pieces, so that weights are never copied. */
+type Pieces = Uint8Array[];
+type Constant = Float32Array | Int8Array | BigInt64Array;
+/** A bigint is written as an integer, and a number as a float. */
+type Attributes = Record<string, bigint | number | number[]>;
+
+const [FLOAT, INT8, INT64] = [1, 3, 7];
+const OPSET = 17;
+const MICROSOFT = 'com.microsoft';
+
+function varint(value: number | bigint): Uint8Array {
+  const bytes = [];
+  let rest = BigInt.asUintN(64, BigInt(value));
+  for (; rest > 127n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
+  return Uint8Array.of(...bytes, Number(rest));
+}
+
+export const sizeOf = (pieces: Pieces) => pieces.reduce((sum, piece) => sum + piece.length, 0);
+const bytesOf = (view: ArrayBufferView) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+const integer = (field: number, value: number | bigint) => [varint(field << 3), varint(value)];
+const float = (field: number, value: number) => [varint((field << 3) | 5), bytesOf(Float32Array.of(value))];
+const text = (field: number, value: string) => message(field, [Buffer.from(value)]);
+
+function message(field: number, ...parts: Pieces[]): Pieces {
+  const pieces = parts.flat();
+  return [varint((field << 3) | 2), varint(sizeOf(pieces)), ...pieces];
+}
+
+function attribute(name: string, value: Attributes[string]): Pieces {
+  if (typeof value === 'number') return message(5, text(1, name), float(2, value), integer(20, 1));
+  if (typeof value === 'bigint') return message(5, text(1, name), integer(3, value), integer(20, 2));
+  return message(5, text(1, name), ...value.map((each) => integer(8, each)), integer(20, 7));
+}
+
+function port(field: number, name: string, shape: (number | string)[]): Pieces {
+  const dimensions = shape.map((size) => message(1, typeof size === 'number' ? integer(1, size) : text(2, size)));
+  return message(field, text(1, name), message(2, message(1, integer(1, FLOAT), message(2, ...dimensions))));
+}
+
+/** Each method adds to the graph, and returns the name of the value that it makes. */
+export class OnnxGraph {
+  private readonly parts: Pieces[] = [];
+  private count = 0;
+
+  input(name: string, shape: (number | string)[]): string {
+    this.parts.push(port(11, name, shape));
+    return name;
+  }
+
+  constant(values: Constant, shape = [values.length]): string {
+    const name = `c${this.count++}`;
+    const type = values instanceof Float32Array ? FLOAT : values instanceof Int8Array ? INT8 : INT64;
+    const dimensions = shape.map((size) => integer(1, size));
+    this.parts.push(message(5, ...dimensions, integer(2, type), text(8, name), message(9, [bytesOf(values)])));
+    return name;
+  }
+
+  integers(values: number[], shape = [values.length]): string {
+    return this.constant(BigInt64Array.from(values, BigInt), shape);
+  }
+
+  scalar(value: number): string {
+    return this.constant(Float32Array.of(value), []);
+  }
+
+  /** ONNX Runtime's own operators are named as "com.microsoft.Gelu". */
+  op(type: string, inputs: string[], attributes: Attributes = {}): string {
+    return this.ops(type, inputs, 1, attributes)[0]!;
+  }
+
+  ops(type: string, inputs: string[], outputCount: number, attributes: Attributes = {}): string[] {
+    const outputs = Array.from({ length: outputCount }, () => `v${this.count++}`);
+    this.addNode(type, inputs, outputs, attributes);
+    return outputs;
+  }
+
+  reshape(value: string, shape: number[]): string {
+    return this.op('Reshape', [value, this.integers(shape)]);
+  }
+
+  /** The bytes of the whole model, with `value` as its one output. */
+  finish(value: string, name: string, shape: (number | string)[]): Pieces {
+    this.addNode('Identity', [value], [name], {});
+    return [
+      ...integer(1, 8),
+      ...text(2, 'earmark'),
+      ...message(7, text(2, 'model'), ...this.parts, port(12, name, shape)),
+      ...message(8, integer(2, OPSET)),
+      ...message(8, text(1, MICROSOFT), integer(2, 1)),
+    ];
+  }
+
+  private addNode(type: string, inputs: string[], outputs: string[], attributes: Attributes): void {
+    this.parts.push(
+      message(
+        1,
+        ...inputs.map((name) => text(1, name)),
+        ...outputs.map((name) => text(2, name)),
+        text(3, outputs[0]!),
+        text(4, type.split('.').at(-1)!),
+        ...Object.entries(attributes).map(([name, value]) => attribute(name, value)),
+        text(7, type.startsWith(MICROSOFT) ? MICROSOFT : ''),
+      ),
+    );
+  }
+}

@@ -1,0 +1,83 @@
+// Finds a CTC model's files, and makes them ready to run. Nothing here uses the network.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { messageOf, UserError } from '../errors.ts';
+import type { Runtime } from '../jobs/runtime.ts';
+import { modelKinds } from '../models/kinds.ts';
+import { findModel, isHubName } from '../models/model.ts';
+import { readAlphabet, type Alphabet } from './alphabet.ts';
+import { canConvert, USUAL_STRIDES, type ModelConfig } from './convert/wav2vec2.ts';
+
+/** Plain data, which workers take with each task. */
+export interface CtcModel {
+  /** The hub's name for it, or its folder. */
+  name: string;
+  /** Changes with its weights. */
+  key: string;
+  /** The ONNX file that is run, and ONNX Runtime's provider for it. */
+  graph: string;
+  provider: string;
+  alphabet: Alphabet;
+  sampleRateHz: number;
+  frameSeconds: number;
+  /** It takes samples with no mean and a variance of 1. */
+  standardises: boolean;
+}
+
+/** Rises when `convertModel` would write another graph. */
+const CONVERSION_VERSION = 1;
+const FLOAT_GRAPHS = ['onnx/model.onnx', 'model.onnx'];
+
+function readJson<T extends object>(path: string): Partial<T> {
+  try {
+    return existsSync(path) ? ((JSON.parse(readFileSync(path, 'utf8')) as T | null) ?? {}) : {};
+  } catch (error) {
+    throw new UserError('bad-request', `${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** Weights are converted to ONNX the first time, which takes seconds, and kept under the data folder. */
+export async function prepareCtcModel(runtime: Runtime, source: string = modelKinds.ctc.hubName): Promise<CtcModel> {
+  const files = findModel(modelKinds.ctc, source);
+  if (!files)
+    throw new UserError(
+      'refused',
+      `${source} has not been downloaded. "earmark model ctc --from ${source}" shows its size, and with --download fetches it.`,
+    );
+  const name = isHubName(source) ? source : resolve(source);
+  const folder = dirname(files.vocabulary);
+  const config = readJson<ModelConfig>(join(folder, 'config.json'));
+  const audio = readJson<{ sampling_rate: number; do_normalize: boolean }>(join(folder, 'preprocessor_config.json'));
+  const alphabet = readAlphabet(readJson(files.vocabulary), config.pad_token_id, name);
+  const sampleRateHz = audio.sampling_rate ?? 16_000;
+  const frameSeconds = (config.conv_stride ?? USUAL_STRIDES).reduce((all, each) => all * each) / sampleRateHz;
+  const settings = { alphabet, sampleRateHz, frameSeconds, standardises: audio.do_normalize ?? true };
+
+  // A file in the hub's cache is named for its checksum. Any other is known by its size and time.
+  const real = realpathSync(files.weights);
+  const { size, mtimeMs } = statSync(real);
+  const identity = [CONVERSION_VERSION, basename(real), size, isHubName(source) ? 0 : mtimeMs, settings];
+  const key = createHash('sha1').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
+
+  // GPUs have no fast 8-bit operators, so they are used only where there are float weights.
+  const floatGraph = FLOAT_GRAPHS.map((path) => join(folder, path)).find((path) => existsSync(path));
+  const isGraph = files.weights.endsWith('.onnx');
+  const provider = isGraph && !floatGraph ? 'cpu' : await runtime.background.run('findProvider', null);
+  const model = { name, key, provider, ...settings };
+  if (isGraph || (floatGraph && !canConvert(config)))
+    return { ...model, graph: isGraph && provider === 'cpu' ? files.weights : floatGraph! };
+  if (!canConvert(config)) {
+    const reason = `Earmark reads the weights of plain wav2vec 2.0 and HuBERT models, and ${name} is neither.`;
+    throw new UserError('bad-request', `${reason} ${modelKinds.ctc.advice(source)}`);
+  }
+  const precision = provider === 'cpu' ? 'int8' : 'float32';
+  const graph = join(runtime.home, 'models', `${key}-${precision}.onnx`);
+  if (!existsSync(graph))
+    await runtime.background
+      .run('convertModel', { weights: files.weights, config, precision, target: graph })
+      .catch((error: unknown) => {
+        throw new UserError('bad-request', `${name} could not be made ready as a CTC model: ${messageOf(error)}`);
+      });
+  return { ...model, graph };
+}

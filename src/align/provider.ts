@@ -1,0 +1,24 @@
+import { loadOnnx } from '../models/session.ts';
+import { OnnxGraph } from './convert/onnx-graph.ts';
+
+/** WebGPU is left out: it also starts on a software renderer, far slower than the processor's own provider. */
+const GPU_PROVIDERS = ['cuda', 'dml', 'coreml'];
+
+/** The first of ONNX Runtime's GPU providers that can run a tiny graph here, or "cpu". EARMARK_PROVIDER names one. */
+export async function findProvider(): Promise<string> {
+  if (process.env.EARMARK_PROVIDER) return process.env.EARMARK_PROVIDER;
+  const { InferenceSession, Tensor, listSupportedBackends } = await loadOnnx();
+  const graph = new OnnxGraph();
+  const bytes = Buffer.concat(graph.finish(graph.op('Relu', [graph.input('x', [1])]), 'y', [1]));
+  for (const name of GPU_PROVIDERS.filter((each) => listSupportedBackends().some(({ name }) => name === each))) {
+    try {
+      const session = await InferenceSession.create(bytes, { executionProviders: [name], logSeverityLevel: 4 });
+      await session.run({ x: new Tensor('float32', [1]) });
+      await session.release();
+      return name;
+    } catch {
+      continue;
+    }
+  }
+  return 'cpu';
+}
