@@ -17,7 +17,16 @@ export const WHY_NOT_ACCEPTED =
   'An error cannot be accepted: it would crash or poison the trainer, so exports leave its clip out. Fix or exclude it.';
 
 export const shownId = (cursor: Cursor | null) => cursor?.related ?? cursor?.finding.id ?? null;
-export const fixFor = (finding: Listed, group: FindingGroup) => finding.fix ?? group.fix;
+
+/** Excluding has a key of its own, so it does not count as a fix. */
+export function fixFor(finding: Listed, group: FindingGroup): Listed['fix'] {
+  const fix = finding.fix ?? group.fix;
+  return fix?.kind === 'exclude' ? undefined : fix;
+}
+
+/** Splits are made of the whole set, so they also settle findings that name no clip. */
+export const hasBulkFix = ({ hasClips, fix }: FindingGroup) => hasClips || fix?.kind === 'splits';
+
 const inGroup = ({ code }: FindingGroup): Condition => ({ field: 'finding', op: '=', values: [code] });
 
 export function reviewActions(review: Review, dataset: string, groups: FindingGroup[]) {
@@ -27,7 +36,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
       const cursor = review.pending;
       if (!cursor) return;
       const { finding } = cursor;
-      if (finding.id === null) return notify('This finding names no clip, so it can only be put right in the source.');
+      if (finding.id === null) return notify('This finding names no clip to fix, exclude or accept.');
       return act({ ...finding, id: finding.id }, cursor, review.state.scope!.group);
     });
 
@@ -50,7 +59,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
 
   function fixAll() {
     const { scope, cursor } = review.state;
-    if (!scope?.group.hasClips) return;
+    if (!scope || !hasBulkFix(scope.group)) return;
     const { group, filter, accepted } = scope;
     const onApplied = () => {
       review.amendCursor({ mayPass: true });
@@ -58,7 +67,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
     };
     if (accepted) return askForFix({ filter, fix: { kind: 'reopen', code: group.code }, onApplied });
     const fix = group.fix ?? cursor?.finding.fix ?? { kind: 'exclude' };
-    // Splits are made of the whole set, in hours that suit its size.
+    // The dialog proposes hours that suit the dataset's size.
     if (fix.kind === 'splits') return askForFix({ filter, kind: 'splits', onApplied });
     askForFix({ filter: [...filter, inGroup(group)], fix, onApplied });
   }

@@ -3,10 +3,10 @@ import { useStore } from 'zustand';
 import { ShortId } from '../clips/table/columns.tsx';
 import { usePages } from '../engine/use-pages.ts';
 import { Cell, Heading, LongTable, rowProps, useFirstRow } from '../ui/long-table.tsx';
-import { placeOf } from '../ui/paths.ts';
 import { createScrollStore } from '../ui/use-row-scroll.ts';
 import type { ReviewActions } from './actions.ts';
 import { keyOf, type Review } from './review.ts';
+import { whereOf } from './unplaced-finding.tsx';
 import { questionOf } from './use-review.ts';
 
 export const FINDINGS_ID = 'findings';
@@ -31,12 +31,12 @@ export function FindingList({ review, actions }: { review: Review; actions: Revi
       id={FINDINGS_ID}
       label="Findings"
       total={total}
-      tracks={hasText ? 'minmax(0, 3fr) minmax(0, 4fr) minmax(0, 3fr)' : 'minmax(0, 2fr) minmax(0, 3fr)'}
+      tracks={hasText ? 'minmax(0, 3fr) minmax(0, 4fr) minmax(0, 3fr)' : 'minmax(0, 1fr) minmax(0, 2fr)'}
       headings={
         <>
           <Heading>{hasClips ? 'Clip' : 'Where'}</Heading>
           {hasText && <Heading>Transcript</Heading>}
-          <Heading numeric={hasClips}>Observed</Heading>
+          <Heading numeric={hasClips}>{hasClips ? 'Observed' : 'What'}</Heading>
         </>
       }
       scroll={scroll}
@@ -55,7 +55,7 @@ export function FindingList({ review, actions }: { review: Review; actions: Revi
             onDoubleClick={() => actions.edit()}
           >
             <Cell data-field="id">
-              {finding && (finding.id === null ? placeOf(finding) || 'The dataset' : <ShortId id={finding.id} />)}
+              {finding && (finding.id === null ? whereOf(finding) : <ShortId id={finding.id} />)}
             </Cell>
             {hasText && (
               <Cell data-field="text" dir="auto">
@@ -63,7 +63,12 @@ export function FindingList({ review, actions }: { review: Review; actions: Revi
               </Cell>
             )}
             <Cell numeric={hasClips} title={finding?.observed}>
-              {finding && (word ? <span className="accent">{word}</span> : <bdi>{finding.observed}</bdi>)}
+              {finding &&
+                (word ? (
+                  <span className="accent">{word}</span>
+                ) : (
+                  <bdi>{hasClips ? finding.observed : finding.message}</bdi>
+                ))}
             </Cell>
           </div>
         );

@@ -44,8 +44,8 @@ export function GroupList({ summary: { groups, totals, clips, seconds }, filter,
     >
       <span>{group.title}</span>{' '}
       <span className="number">
-        {formatNumber(accepted ? group.accepted : group.open)}{' '}
-        {!accepted && group.seconds > 0 && <small className="faint">{formatDuration(group.seconds)}</small>}
+        {!accepted && group.seconds > 0 && <small className="faint">{formatDuration(group.seconds)}</small>}{' '}
+        <b>{formatNumber(accepted ? group.accepted : group.open)}</b>
       </span>
     </button>
   );

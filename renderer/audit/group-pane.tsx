@@ -4,23 +4,31 @@ import type { FindingGroup } from '../../src/audit/summary.ts';
 import { fixKinds } from '../fixes/kinds.ts';
 import { Button, Hint, keepFocus } from '../ui/controls.tsx';
 import { Empty } from '../ui/states.tsx';
-import { groupAfter, type ReviewActions } from './actions.ts';
+import { groupAfter, hasBulkFix, type ReviewActions } from './actions.ts';
 import { FindingCard } from './finding-card.tsx';
 import { FindingList } from './finding-list.tsx';
 import type { Review, Scope } from './review.ts';
 import { SeverityIcon } from './severity.tsx';
 
 function BulkActions({ scope: { group, accepted }, actions }: { scope: Scope; actions: ReviewActions }) {
-  const title = accepted ? 'Reopen all' : group.fix ? fixKinds[group.fix.kind].title : 'Fix or exclude all';
+  const fix = accepted || group.fix?.kind === 'exclude' ? undefined : group.fix;
+  const title = accepted
+    ? 'Reopen all'
+    : fix
+      ? fixKinds[fix.kind].title
+      : group.fix
+        ? 'Exclude all'
+        : 'Fix or exclude all';
+  const isOpen = !accepted && group.hasClips;
   return (
     <div className="row" onMouseDown={keepFocus}>
       <Hint text="Preview it for the whole group" keys="Shift+F">
-        <Button kind={group.fix && !accepted ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
+        <Button kind={fix ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
           {title}…
         </Button>
       </Hint>
-      {!accepted && group.severity !== 'error' && <Button onClick={actions.acceptAll}>Accept all…</Button>}
-      {!accepted && (
+      {isOpen && group.severity !== 'error' && <Button onClick={actions.acceptAll}>Accept all…</Button>}
+      {isOpen && (
         <button className="link push" onClick={actions.showClips}>
           Show in Clips
         </button>
@@ -52,7 +60,7 @@ export function GroupPane({ review, groups, actions }: GroupPaneProps) {
         <p className="muted">
           {group.harm} <span className="advice">{group.advice}</span>
         </p>
-        {group.hasClips && total > 0 && <BulkActions scope={scope!} actions={actions} />}
+        {hasBulkFix(group) && total > 0 && <BulkActions scope={scope!} actions={actions} />}
       </header>
       {total === 0 ? (
         <Empty

@@ -52,6 +52,28 @@ const clamp = (index: number, total: number) => Math.max(0, Math.min(index, tota
 const findingAt = (page: Page, index: number) => page.findings[index - page.offset];
 const spotOf = (cursor: Cursor | null): Spot => ({ id: cursor?.finding.id ?? null, index: cursor?.index ?? 0 });
 
+const indicesOf = ({ findings, offset }: Page) => new Map(findings.map((finding, at) => [keyOf(finding), offset + at]));
+
+/** Whether the page holds any of the old one's findings up to `index`. */
+function overlaps(page: Page, old: Page, index: number): boolean {
+  const indices = indicesOf(page);
+  return old.findings.slice(0, index - old.offset + 1).some((finding) => indices.has(keyOf(finding)));
+}
+
+/** The cursor in a list that has been read again. If its finding has gone, its neighbours tell where it was. */
+function carriedOver({ index, finding, related, mayPass }: Cursor, old: Page, page: Page): Cursor {
+  const indices = indicesOf(page);
+  const same = indices.get(keyOf(finding));
+  if (same !== undefined) return { index: same, finding: findingAt(page, same)!, related };
+  const moved = old.findings.map((each) => indices.get(keyOf(each)));
+  const isKept = (at: number | undefined) => at !== undefined;
+  const next =
+    moved.slice(index - old.offset).find(isKept) ??
+    (moved.findLast(isKept) ?? Math.min(old.offset, page.total) - 1) + 1;
+  const passedTo = mayPass ? findingAt(page, next) : undefined;
+  return passedTo ? { index: next, finding: passedTo } : { index: next, finding, related, isSettled: true };
+}
+
 export class Review {
   readonly store = createStore<ReviewState>(() => ({
     scope: null,
@@ -133,7 +155,10 @@ export class Review {
     this.epoch++;
     this.edits = Promise.all([this.edits, edit]);
     this.trail.push({ id: cursor!.related ?? cursor!.finding.id!, scope: scope! });
-    this.store.setState({ handled: new Map(handled).set(keyOf(cursor!.finding), word) });
+    this.store.setState({
+      cursor: { ...cursor!, mayPass: false },
+      handled: new Map(handled).set(keyOf(cursor!.finding), word),
+    });
     void this.refresh();
     return this.move(1, true);
   }
@@ -183,31 +208,23 @@ export class Review {
   private async tryToCatchUp(): Promise<boolean> {
     const { epoch } = this;
     await this.edits;
-    const { scope, cursor: asked } = this.state;
+    const { scope, cursor: asked, page: old } = this.state;
     if (!scope) return true;
-    const page = await this.read(scope, spotOf(asked));
+    let page = await this.read(scope, spotOf(asked));
+    if (old && asked && page.offset > old.offset && !overlaps(page, old, asked.index)) {
+      // So many have gone from before the cursor that its place may now lie before the page.
+      page = await this.read(scope, { id: null, index: old.offset + this.margin });
+    }
     if (epoch !== this.epoch) return false;
 
-    const { cursor, page: old } = this.state;
-    if (!cursor || !old || page.total === 0) return (this.show(scope, page, 0), true);
-    const indices = new Map(page.findings.map((finding, at) => [keyOf(finding), page.offset + at]));
-    const index = indices.get(keyOf(cursor.finding));
+    const { cursor } = this.state;
+    if (!cursor || !old || page.total === 0) {
+      this.show(scope, page, 0);
+      return true;
+    }
+    const placed = carriedOver(cursor, old, page);
     // Only the finding that was asked for is known to be gone. Another may just lie outside the page.
-    if (index === undefined && cursor.finding !== asked?.finding) return false;
-    const after = old.findings.slice(cursor.index - old.offset).find((finding) => indices.has(keyOf(finding)));
-    const before = old.findings.findLast((finding) => indices.has(keyOf(finding)));
-    const next = after
-      ? indices.get(keyOf(after))!
-      : before
-        ? indices.get(keyOf(before))! + 1
-        : Math.min(old.offset, page.total);
-    const passedTo = cursor.mayPass ? findingAt(page, next) : undefined;
-    const placed: Cursor =
-      index !== undefined
-        ? { index, finding: findingAt(page, index)!, related: cursor.related }
-        : passedTo
-          ? { index: next, finding: passedTo }
-          : { index: next, finding: cursor.finding, related: cursor.related, isSettled: true };
+    if (cursor.finding !== asked?.finding && !indicesOf(page).has(keyOf(cursor.finding))) return false;
     this.epoch++;
     this.store.setState({ page, cursor: placed, handled: new Map(), error: null });
     return true;

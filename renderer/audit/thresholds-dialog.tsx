@@ -55,13 +55,16 @@ export function ThresholdsDialog({ summary: { thresholds, distributions, groups 
       ({ message }: Error) => setRefusal(message),
     );
 
-  function row({ name, title, unit, value, isSet, codes }: Threshold) {
-    const open = groups.reduce((sum, group) => sum + (codes.includes(group.code) ? group.open : 0), 0);
+  function countFindings(cuts: Threshold[]) {
+    const decided = groups.filter(({ code }) => cuts.some(({ codes }) => codes.includes(code)));
+    const open = decided.reduce((sum, group) => sum + group.open, 0);
+    return open > 0 && <span className="badge warning number">{formatCount(open, 'finding')}</span>;
+  }
+
+  function row({ name, title, unit, value, isSet }: Threshold) {
     return (
       <div key={name} className="threshold">
-        <span>
-          {title} <small className="note number">{open > 0 && formatCount(open, 'finding')}</small>
-        </span>
+        <span>{title}</span>
         <CommittedInput
           aria-label={title}
           text={shown(value)}
@@ -95,13 +98,22 @@ export function ThresholdsDialog({ summary: { thresholds, distributions, groups 
         {distributions.map((distribution) => {
           const cuts = thresholds.filter(({ name }) => distribution.thresholds.includes(name));
           return (
-            <Panel key={distribution.title} title={distribution.title} note={distribution.unit}>
+            <Panel
+              key={distribution.title}
+              title={distribution.title}
+              note={distribution.unit}
+              actions={countFindings(cuts)}
+            >
               <Spread distribution={distribution} cuts={cuts} />
               {cuts.map(row)}
             </Panel>
           );
         })}
-        {others.length > 0 && <Panel title="Other limits">{others.map(row)}</Panel>}
+        {others.length > 0 && (
+          <Panel title="Other limits" actions={countFindings(others)}>
+            {others.map(row)}
+          </Panel>
+        )}
       </div>
     </Dialog>
   );

@@ -6,6 +6,8 @@ import { fileOfAudio, placeOf } from '../ui/paths.ts';
 import { FindingFacts } from './finding-card.tsx';
 import type { Listed } from './review.ts';
 
+export const whereOf = (finding: Listed) => (finding.file === '' ? 'The dataset' : placeOf(finding));
+
 /** In the inspector's place, for a row that never became a clip or for what concerns the whole dataset. */
 export function UnplacedFinding({ finding }: { finding: Listed }) {
   const { line, message } = finding;
@@ -13,7 +15,7 @@ export function UnplacedFinding({ finding }: { finding: Listed }) {
   return (
     <>
       <header className="row">
-        <h2 className="truncate">{line === null ? 'The dataset' : placeOf(finding)}</h2>
+        <h2 className="truncate">{whereOf(finding)}</h2>
         <span className="muted truncate facts">{line === null ? 'Not about one clip' : 'A row of the source'}</span>
       </header>
       <div className="inspector-details unplaced">

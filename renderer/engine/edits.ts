@@ -1,6 +1,7 @@
 import type { FixInput } from '../../src/fixes/schema.ts';
 import type { Condition } from '../../src/project/filter.ts';
 import { showClip } from '../state/clip-list.ts';
+import { useNavigation } from '../state/navigation.ts';
 import { notify, notifyError } from '../state/notices.ts';
 import { api, queryClient } from './client.ts';
 import { currentDataset, refreshStatus } from './status.ts';
@@ -35,7 +36,10 @@ export function toggleExcluded(dataset: string, id: string): void {
 /** Makes an undo or a redo, and resolves to the clip that it changed, if it changed just one. */
 export type HistoryStep = () => Promise<string | null>;
 
-const showInClips = (step: HistoryStep): void => void step().then((id) => id !== null && showClip(id));
+function showInClips(step: HistoryStep): void {
+  void step().then((id) => id !== null && useNavigation.getState().dialog === null && showClip(id));
+}
+
 let takeStep = showInClips;
 
 /** For a view that takes those steps among its own keys, and shows their clips itself. Returns the way to stop. */

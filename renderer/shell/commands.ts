@@ -3,8 +3,8 @@ import type { MenuCommand } from '../../src/api/desktop-bridge.ts';
 import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
 import { closeDataset, openDemo, openFolder, openFiles } from '../opening/open.ts';
-import { showDialog, showView, viewNames } from '../state/navigation.ts';
-import { isTaken } from '../ui/keyboard.ts';
+import { showDialog, showView, useNavigation, viewNames } from '../state/navigation.ts';
+import { isTaken, isTextField } from '../ui/keyboard.ts';
 import { focusSearch } from './search-box.tsx';
 
 const commands: Record<MenuCommand, () => void> = {
@@ -31,13 +31,19 @@ function commandFor({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent):
   return view && (() => showView(view));
 }
 
+/** In the dialogs that stay open while they make edits, undo and redo work as they do outside. */
+function isUndoAmongEdits(command: () => void, { target }: KeyboardEvent): boolean {
+  const staysOpen = ['characters', 'words', 'history'].includes(useNavigation.getState().dialog ?? '');
+  return staysOpen && !isTextField(target) && (command === commands.undo || command === commands.redo);
+}
+
 /** The keys that work in every view, and the desktop's menu. */
 export function useCommands(): void {
   useEffect(() => desktop?.onMenu((command) => commands[command]()), []);
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
-      const command = isTaken(event) ? undefined : commandFor(event);
-      if (!command) return;
+      const command = commandFor(event);
+      if (!command || (isTaken(event) && !isUndoAmongEdits(command, event))) return;
       event.preventDefault();
       command();
     };
