@@ -52,7 +52,7 @@ function Steps({ chain: { specs, steps, setSteps }, draws }: { chain: ChainEdito
   const links = chainOf(specs);
   const newest = links.findIndex(({ position }) => position === steps.length - 1);
   useEffect(() => {
-    if (steps.length > counted.current)
+    if (steps.length === counted.current + 1)
       list.current!.querySelectorAll('.step-card')[newest]?.scrollIntoView({ block: 'nearest' });
     counted.current = steps.length;
   }, [steps.length, newest]);

@@ -60,6 +60,8 @@ export function useChain() {
   return {
     ...chain,
     steps,
+    /** The chain that choosing another recipe replaced. */
+    setAside: draft !== chain && draft?.specs.length ? draft.specs : null,
     setSeed: (seed: number) => change({ seed }),
     setSteps(changed: Step[]) {
       const specs = changed.map(formatSpec);

@@ -131,11 +131,14 @@ function SideLanes({ side, title, preview, resynthesis, colours, axisSeconds, ce
           />
         </Lane>
         <div className="time-axis" aria-hidden>
-          {time.ticks(tickCount).map((tick) => (
-            <span key={tick} style={{ left: time(tick) }}>
-              {time.tickFormat(tickCount)(tick)} s
-            </span>
-          ))}
+          {time
+            .ticks(tickCount)
+            .filter((tick) => time(tick) < width - TIME_GAP_PX / 3)
+            .map((tick) => (
+              <span key={tick} style={{ left: time(tick) }}>
+                {time.tickFormat(tickCount)(tick)} s
+              </span>
+            ))}
         </div>
         <div ref={plot} className="overlay">
           <Playhead side={side} extent={extent} />

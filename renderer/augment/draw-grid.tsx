@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import { useMemo } from 'react';
-import { describeDraw } from '../../src/augment/draw.ts';
+import { chainOf, describeChance, describeDraw } from '../../src/augment/draw.ts';
 import { useEngine, type QuestionOf } from '../engine/use-engine.ts';
 import { keepFocus } from '../ui/controls.tsx';
 import { HeatmapCanvas } from './canvases.tsx';
@@ -9,7 +9,7 @@ import { picturesOf, type Colours } from './pictures.ts';
 
 export const DRAWS_SHOWN = 5;
 
-const warningTitles = { clips: 'Clips', 'too-few-frames': 'Too few frames', 'left-out': 'Left out' };
+const warningTitles = { clips: 'Clipping', 'too-few-frames': 'Too few frames', 'left-out': 'Left out' };
 
 interface DrawProps {
   request: QuestionOf<'copyThumbnail'>;
@@ -17,11 +17,19 @@ interface DrawProps {
 }
 
 function DrawCard({ request, colours }: DrawProps) {
-  const { data, error, stale } = useEngine('copyThumbnail', request);
+  const { data, request: answered, error, stale } = useEngine('copyThumbnail', request);
   const isShown = useDrawing(({ copy }) => copy === request.copy);
   const pictures = useMemo(() => data && picturesOf(data), [data]);
   const kind = data?.draws.some(({ domain }) => domain === 'features') ? 'features' : 'spectrogram';
   const [warning] = data?.warnings ?? [];
+  const described = (data?.draws ?? []).map((draw, at) => ({
+    draw,
+    text: describeChance(draw, chainOf(answered!.augment)[at]!),
+  }));
+  // Where nothing is left to chance, the fixed values are all there is to tell.
+  const lines = described.some(({ text }) => text)
+    ? described.filter(({ text }) => text)
+    : described.map(({ draw }) => ({ draw, text: describeDraw(draw) }));
   return (
     <button
       className="draw-card"
@@ -37,10 +45,10 @@ function DrawCard({ request, colours }: DrawProps) {
           </span>
         )}
       </span>
-      <span className="thumbnail" aria-busy={stale}>
+      <span className="thumbnail" aria-hidden aria-busy={stale}>
         {pictures && (
           <HeatmapCanvas
-            label=""
+            label={`Copy ${request.copy}`}
             grid={pictures[kind]}
             colours={colours[kind]}
             axisSeconds={pictures[kind].endSeconds}
@@ -49,9 +57,9 @@ function DrawCard({ request, colours }: DrawProps) {
       </span>
       <span className="drawn" aria-busy={stale}>
         {error && <span className="danger">{error.message}</span>}
-        {data?.draws.map((draw) => (
-          <span key={draw.position} className={draw.applied ? 'truncate' : 'truncate faint'} title={describeDraw(draw)}>
-            <span className="faint">{draw.name}</span> {describeDraw(draw)}{' '}
+        {lines.map(({ draw: { position, name, applied }, text }) => (
+          <span key={position} className={applied ? undefined : 'faint'}>
+            <span className="faint">{name}</span> {text}{' '}
           </span>
         ))}
       </span>

@@ -90,6 +90,7 @@ function Transport({ chain, seconds }: { chain: ChainEditor; seconds: Record<'be
 /** It keeps its height, so that the pictures hold still when a slider brings a warning. */
 function Messages({ preview, specs }: { preview: Responses['previewCopy']; specs: string[] }) {
   const { recipe } = useDataset();
+  const isStoredAsFeatures = stepsOffWaveform(specs).length > 0;
   const unstorable = recipe.features ? [] : stepsOffWaveform(specs);
   const warnings = preview.warnings.map(({ message }) => message).join(' ');
   const notes = [
@@ -102,18 +103,22 @@ function Messages({ preview, specs }: { preview: Responses['previewCopy']; specs
       {warnings && <Callout tone="warning">{warnings}</Callout>}
       {notes.length > 0 && <Callout tone="info">{notes.join(' ')}</Callout>}
       {!warnings && notes.length === 0 && (
-        <Callout tone="info">An export writes exactly this for the same seed, clock and copy.</Callout>
+        <Callout tone="info">
+          An export writes exactly {isStoredAsFeatures ? 'these features' : 'this'} for the same seed, clock and copy.
+        </Callout>
       )}
     </div>
   );
 }
 
 export function Starters({ chain }: { chain: ChainEditor }) {
-  const buttons = Object.entries(starters).map(([title, specs]) => (
-    <Button key={title} onClick={() => chain.setSteps(stepsOf(specs))}>
-      {title}
-    </Button>
-  ));
+  const buttons = Object.entries({ ...(chain.setAside && { 'Your last chain': chain.setAside }), ...starters }).map(
+    ([title, specs]) => (
+      <Button key={title} onClick={() => chain.setSteps(stepsOf(specs))}>
+        {title}
+      </Button>
+    ),
+  );
   return (
     <Empty
       icon={Waves}

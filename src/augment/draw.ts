@@ -89,14 +89,25 @@ export function detailsOf({ seed, epoch, id, copy }: DrawKey, { position }: Draw
 
 export const valuesOf = <Name extends AugmentationName>({ values }: Draw) => values as ValuesOf<Name>;
 
+function describeValue(name: AugmentationName, key: string, value: number): string {
+  const { kind = 'float', unit = '×' } = augmentations[name].keys[key] ?? {};
+  const text = formatValue(kind === 'int' ? value : Number(value.toPrecision(unit === '×' ? 4 : 3))).replace(/^-/, '−');
+  return unit === '×' ? `×${text}` : `${key === 'db' ? '' : key} ${text} ${unit}`.trim();
+}
+
 /** What a draw came to, as in "snr 12.3 dB, pink". Settings that are never drawn are left out. */
 export function describeDraw({ name, applied, values, source }: Draw): string {
   if (!applied) return 'skipped';
-  const shown = name === 'stretch' ? ['factor'] : Object.keys(values);
-  const parts = shown.flatMap((key) => {
-    const { kind = 'float', unit = '×' } = augmentations[name].keys[key] ?? {};
-    const value = formatValue(kind === 'int' ? values[key]! : Number(values[key]!.toPrecision(unit === '×' ? 4 : 3)));
-    return kind === 'plain' ? [] : unit === '×' ? `×${value}` : `${key} ${value} ${unit}`.trim();
-  });
+  const keys = name === 'stretch' ? ['factor'] : Object.keys(values);
+  const parts = keys.flatMap((key) =>
+    augmentations[name].keys[key]?.kind === 'plain' ? [] : describeValue(name, key, values[key]!),
+  );
   return [...parts, ...(source === null ? [] : [source.split(/[\\/]/).at(-1)!])].join(', ');
+}
+
+/** As `describeDraw`, with only what can differ from one draw to the next. Empty if nothing can. */
+export function describeChance(draw: Draw, { step, ranges, p }: Link): string {
+  const varies = (key: string) => !ranges[key] || ranges[key].spread > 0 || ranges[key].start !== ranges[key].end;
+  const values = Object.fromEntries(Object.entries(draw.values).filter(([key]) => varies(key)));
+  return describeDraw({ ...draw, values, source: pathOf(step) && draw.source }) || (p < 1 ? 'applied' : '');
 }

@@ -16,8 +16,10 @@ export interface Sound {
 /** By a step's position in the chain, the file that lists its sounds. */
 export type SoundFiles = Record<number, string>;
 
-/** Noise is decoded in parts of this length. The last part of a sound takes the rest, so it is up to twice as long. */
+/** Noise is cached in parts of this length. The last part of a sound takes the rest, so it is up to twice as long. */
 const PART_SECONDS = 8;
+/** A few samples at any rate, so that rounding never leaves a read empty or short. */
+const LEAST_READ_SECONDS = 0.01;
 const CACHE_BYTES = 64 << 20;
 const CACHED_LISTS = 8;
 
@@ -45,23 +47,27 @@ function listIn(file: string): List {
 
 const partCount = ({ seconds }: Sound) => Math.max(1, Math.floor(seconds / PART_SECONDS));
 
+/** Valid until the next decode. */
+async function decode({ path, channel, startSeconds }: Sound, skipped: number, seconds: number, sampleRateHz: number) {
+  try {
+    const span = { path, channel, startSeconds: startSeconds + skipped, durationSeconds: seconds };
+    return (await loadClip(span, sampleRateHz)).samples;
+  } catch (error) {
+    throw error instanceof AudioError ? new AudioError(error.code, `Its draw needs ${path}. ${error.message}`) : error;
+  }
+}
+
 /** Valid until the next call. A null `part` is the whole sound. */
-async function decoded({ file, sounds }: List, index: number, part: number | null, sampleRateHz: number) {
+async function cached({ file, sounds }: List, index: number, part: number | null, sampleRateHz: number) {
   const key = `${file} ${index} ${part} ${sampleRateHz}`;
   let samples = parts.get(key);
   if (!samples) {
-    const { path, channel, startSeconds, seconds } = sounds[index]!;
+    const sound = sounds[index]!;
     const skipped = (part ?? 0) * PART_SECONDS;
-    const isLast = part === null || part === partCount(sounds[index]!) - 1;
-    const durationSeconds = isLast ? seconds - skipped : PART_SECONDS;
-    const span = { path, channel, startSeconds: startSeconds + skipped, durationSeconds };
-    const loaded = await loadClip(span, sampleRateHz).catch((error: unknown) => {
-      throw error instanceof AudioError
-        ? new AudioError(error.code, `Its draw needs ${path}. ${error.message}`)
-        : error;
-    });
-    samples = floatsAt(allocate(loaded.samples.byteLength), loaded.samples.length);
-    copyBytes(loaded.samples, samples);
+    const isLast = part === null || part === partCount(sound) - 1;
+    const loaded = await decode(sound, skipped, isLast ? sound.seconds - skipped : PART_SECONDS, sampleRateHz);
+    samples = floatsAt(allocate(loaded.byteLength), loaded.length);
+    copyBytes(loaded, samples);
     cachedBytes += samples.byteLength;
   }
   // A Map iterates in order of insertion, so inserting again keeps the least recently used first.
@@ -88,14 +94,26 @@ export async function readNoise(target: Float32Array, file: string, sampleRateHz
     else index = middle + 1;
   }
   const { path } = sounds[index]!;
-  const offsetSeconds = time - (ends[index - 1] ?? 0);
-  let part = Math.min(partCount(sounds[index]!) - 1, Math.floor(offsetSeconds / PART_SECONDS));
-  let skip = Math.floor((offsetSeconds - part * PART_SECONDS) * sampleRateHz);
-  for (let done = 0; done < target.length; skip = 0) {
-    const piece = (await decoded(list, index, part, sampleRateHz)).subarray(skip, skip + target.length - done);
-    copyBytes(piece, target.subarray(done));
-    done += piece.length;
-    if (++part === partCount(sounds[index]!)) [index, part] = [(index + 1) % sounds.length, 0];
+  // A source too large for the cache would seldom be found there, so just what is needed is decoded.
+  const fitsCache = ends.at(-1)! * sampleRateHz * 4 <= CACHE_BYTES;
+  let offsetSeconds = Math.max(0, Math.min(time - (ends[index - 1] ?? 0), sounds[index]!.seconds - LEAST_READ_SECONDS));
+  for (let done = 0; done < target.length; [index, offsetSeconds] = [(index + 1) % sounds.length, 0]) {
+    const sound = sounds[index]!;
+    const append = (samples: Float32Array) => {
+      const piece = samples.subarray(0, target.length - done);
+      copyBytes(piece, target.subarray(done));
+      done += piece.length;
+    };
+    if (!fitsCache) {
+      const wanted = (target.length - done) / sampleRateHz + LEAST_READ_SECONDS;
+      append(await decode(sound, offsetSeconds, Math.min(wanted, sound.seconds - offsetSeconds), sampleRateHz));
+      continue;
+    }
+    const first = Math.min(partCount(sound) - 1, Math.floor(offsetSeconds / PART_SECONDS));
+    for (let part = first; part < partCount(sound) && done < target.length; part++) {
+      const skip = part === first ? Math.floor((offsetSeconds - part * PART_SECONDS) * sampleRateHz) : 0;
+      append((await cached(list, index, part, sampleRateHz)).subarray(skip));
+    }
   }
   return path;
 }
@@ -104,5 +122,5 @@ export async function readNoise(target: Float32Array, file: string, sampleRateHz
 export async function readResponse(file: string, sampleRateHz: number, random: Random) {
   const list = listIn(file);
   const index = randomBelow(list.sounds.length, random);
-  return { path: list.sounds[index]!.path, response: await decoded(list, index, null, sampleRateHz) };
+  return { path: list.sounds[index]!.path, response: await cached(list, index, null, sampleRateHz) };
 }

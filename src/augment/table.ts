@@ -63,7 +63,7 @@ const table = {
   },
   stretch: {
     title: 'Stretch',
-    summary: "ESC's random stretch: up to this many times longer or shorter, by linear interpolation.",
+    summary: 'Makes it up to this many times longer or shorter, as ESC does.',
     domains: ['sample'],
     keys: { max: float('At most', '×', '1.25', [1, 4], [1, 2, 0.01]) },
   },
@@ -75,7 +75,7 @@ const table = {
   },
   volume: {
     title: 'Volume',
-    summary: "Sets the peak. On Coqui's scale, full scale is 3.0103, and more than that clips.",
+    summary: 'Sets the peak. Full scale is 3.0103, and more than that clips.',
     domains: ['sample'],
     keys: { dbfs: float('Peak', 'dB', '3.0103', [-120, 120], [-50, 12, 0.5]) },
   },
@@ -98,7 +98,7 @@ const table = {
   },
   rir: {
     title: 'Room',
-    summary: 'Convolves with a room impulse response, and keeps the timing and the power.',
+    summary: 'Convolves with an impulse response, and keeps timing and power.',
     domains: ['sample'],
     source: { generated: ['room'], default: 'room' },
     keys: {

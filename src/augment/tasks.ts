@@ -12,11 +12,11 @@ import { cropToLength, featuresOf } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { ctcProblem, inputLength, lengthProblem, type TokenDemands } from '../recipes/shapes.ts';
 import { formatCount, formatDuration } from '../units.ts';
-import { loadOnce, makeCopy, type Augmenting, type Copy, type CopyOf } from './copy.ts';
+import { loadOnce, makeCopy, type Augmenting, type Copy, type CopyOf, type Original } from './copy.ts';
 import type { Draw } from './draw.ts';
 import { resynthesise } from './resynthesis.ts';
 import { peakOf } from './signal.ts';
-import { firstPlanOf } from './tempo.ts';
+import { fastestTempo, firstPlanOf } from './tempo.ts';
 
 /** Every move of a slider sends the whole clip to the page. */
 const MOST_PREVIEW_SECONDS = 120;
@@ -71,12 +71,20 @@ function withFeatures(recipe: Recipe): Recipe & { features: NonNullable<Recipe['
   return { ...recipe, features: recipe.features ?? featurePresets['log-mel'], secondFeatures: null, reduction: null };
 }
 
-function warningsOf({ recipe, demands }: CopyTask, { judgedSamples, clipping }: Copy): DrawWarning[] {
+function warningsOf(
+  { recipe, demands }: CopyTask,
+  original: Original,
+  { judgedSamples, clipping }: Copy,
+): DrawWarning[] {
   const warnings: DrawWarning[] = clipping ? [{ code: 'clips', message: clipping }] : [];
-  const problem = lengthProblem(recipe, judgedSamples, demands ?? { tokenCount: 0, ctcFrames: 0, labelCount: 0 });
+  const needs = demands ?? { tokenCount: 0, ctcFrames: 0, labelCount: 0 };
+  const ofCopy = lengthProblem(recipe, judgedSamples, needs);
+  const ofClip = lengthProblem(recipe, original.samples.length, needs, fastestTempo(recipe)) ?? original.problem;
+  const problem = ofCopy ?? ofClip;
   if (problem) {
     const code = problem.code === 'too-few-frames' ? problem.code : 'left-out';
-    return [...warnings, { code, message: `${problem.message} An export leaves it out.` }];
+    const lost = ofClip ? 'the clip and all its copies' : 'this copy';
+    return [...warnings, { code, message: `${problem.message} An export leaves out ${lost}.` }];
   }
   const forCtc = { ...withFeatures(recipe), limits: { ...recipe.limits, ctc: true } };
   const tooFew = demands && ctcProblem(forCtc, inputLength(forCtc, judgedSamples), demands);
@@ -86,7 +94,8 @@ function warningsOf({ recipe, demands }: CopyTask, { judgedSamples, clipping }: 
 async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { drawn: Drawn }> {
   const recipe = withFeatures(task.recipe);
   const { sampleRateHz, cropSamples } = recipe.audio;
-  const { samples } = await loadOnce(recipe, task.span);
+  const original = await loadOnce(recipe, task.span);
+  const { samples } = original;
   if (samples.length === 0) throw new UserError('bad-clip', 'Nothing is left once silence is trimmed.');
   if (samples.length > mostSeconds * sampleRateHz) {
     const [has, most] = [formatDuration(samples.length / sampleRateHz), formatDuration(mostSeconds)];
@@ -105,7 +114,7 @@ async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { 
         };
   const drawn = {
     draws: copy.draws,
-    warnings: warningsOf(task, copy),
+    warnings: warningsOf(task, original, copy),
     sampleRateHz,
     seconds: (cropSamples ?? copy.judgedSamples) / sampleRateHz,
     needsResynthesis: copy.edits.spectrogram !== undefined,

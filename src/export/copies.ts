@@ -7,6 +7,7 @@ import { firstPlanOf, samplesAfter, samplesUnderTempo } from '../augment/tempo.t
 import type { Lengths } from '../batching/lengths.ts';
 import { UserError } from '../errors.ts';
 import type { Dataset } from '../project/dataset.ts';
+import type { LeftOut, Reason } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { inputLength, lengthProblem } from '../recipes/shapes.ts';
 import type { Targets, Vocabulary } from '../recipes/targets.ts';
@@ -31,6 +32,10 @@ export interface CopyPlan {
 
 function refuse(message: string): never {
   throw new UserError('refused', message);
+}
+
+export function leaveOutPlanned(dataset: Dataset, clip: PlannedClip, reason: Reason): LeftOut {
+  return { ...leaveOut(dataset, clip, reason), ...(clip.copy && { copyOf: clip.copy.of }) };
 }
 
 function whyNoCopies({ recipe, format, evaluation }: ExportRequest): string | null {
@@ -106,7 +111,7 @@ function withCopies(
         const draws = drawChain(recipe.augment, { seed: recipe.seed, epoch, id: clip.id, copy: number, clock });
         const length = samplesUnderTempo(draws.reduce(samplesAfter, set.lengths.samples[at]!), draws, plan);
         const problem = lengthProblem(recipe, length, targets!);
-        if (problem) leftOut.push(leaveOut(dataset, copy, problem));
+        if (problem) leftOut.push(leaveOutPlanned(dataset, copy, problem));
         else add(copy, at, length);
       }
     }

@@ -7,10 +7,10 @@ import { formatFilter } from '../project/filter.ts';
 import { rowsLeftOut, type LeftOut } from '../recipes/left-out.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
-import { leaveOut, trainingSetOf } from '../recipes/training-set.ts';
+import { trainingSetOf } from '../recipes/training-set.ts';
 import { changedFiles } from './changed-files.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
-import { refuseImpossibleCopies } from './copies.ts';
+import { leaveOutPlanned, refuseImpossibleCopies } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import { inTheWay, type Delivery, type Destination } from './destination.ts';
 import { formatFacts } from './options.ts';
@@ -130,7 +130,7 @@ function contentsOf(
       results.forEach((result, at) => {
         const member = planned.members[at]!;
         const clip = set.clips[member]!;
-        if ('code' in result) refused.set(clip.id, leaveOut(dataset, clip, result));
+        if ('code' in result) refused.set(clip.id, leaveOutPlanned(dataset, clip, result));
         else if (!written.has(clip.id)) {
           written.set(clip.id, {
             id: writer.utteranceKey?.(plan.orderOf(member)) ?? clip.id,

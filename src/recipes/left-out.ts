@@ -49,6 +49,8 @@ export const EXCLUDED: Reason = { code: 'excluded', message: 'You excluded it.' 
 /** A clip that training would not get. `id` is null for a row that never became a clip. */
 export interface LeftOut extends Reason {
   id: string | null;
+  /** For an augmented copy, the id of its original. */
+  copyOf?: string;
   file: string;
   line: number | null;
 }

@@ -76,7 +76,7 @@ function watchMemory(pid) {
   };
 }
 
-async function timeEarmark(args, cwd, home) {
+export async function timeEarmark(args, cwd, home) {
   const start = performance.now();
   const child = spawn(process.execPath, [cli, ...args], {
     cwd,

@@ -22,6 +22,18 @@ describe.each(['espnet', 'kaldi-fbank', 'tensorflow-asr', 'esc'])('under %s', (n
 });
 
 test('what applies to a format is sent as chosen', () => {
-  const chosen = { ...leftOver, format: 'shar', store: 'both', audio: 'opus', evaluation: false };
-  expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank' })).settings).toEqual(chosen);
+  const chosen = {
+    ...leftOver,
+    format: 'shar',
+    store: 'both',
+    audio: 'opus',
+    evaluation: false,
+    copies: 3,
+    clock: 0.5,
+  };
+  expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank', augment: ['gain'] })).settings).toEqual(chosen);
+  expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank' })).settings).toMatchObject({
+    copies: null,
+    clock: 0,
+  });
 });
