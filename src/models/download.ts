@@ -68,7 +68,9 @@ export async function offerModel(kind: ModelKind, hubName: string): Promise<Mode
       'bad-request',
       `${hubName} is not ${kind.title}: it lacks ${describeFiles(kind)}.${adviceOn(kind, hubName)}`,
     );
-  const files = [...Object.values(chosen), ...(kind.extras ?? [])].flatMap((path) => listed.get(path) ?? []);
+  const files = [...new Set([...Object.values(chosen), ...(kind.extras ?? [])])].flatMap(
+    (path) => listed.get(path) ?? [],
+  );
   if (![commit, ...files.map(({ digest }) => digest)].every((digest) => DIGEST.test(digest)))
     throw unavailable(kind, hubName, `${hubUrl} gave no checksums`);
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);

@@ -24,6 +24,29 @@ export const modelKinds = {
     advice: (source: string) =>
       `To convert PyTorch weights, run "pip install optimum-onnx[onnxruntime]" and "optimum-cli export onnx --task automatic-speech-recognition --model ${source} FOLDER", then choose FOLDER.`,
   },
+  whisper: {
+    title: 'a Whisper model',
+    hubName: 'openai/whisper-small',
+    files: {
+      encoder: [
+        'model.safetensors',
+        'onnx/encoder_model.onnx',
+        'encoder_model.onnx',
+        'onnx/encoder_model_quantized.onnx',
+      ],
+      decoder: [
+        'model.safetensors',
+        'onnx/decoder_model_merged.onnx',
+        'decoder_model_merged.onnx',
+        'onnx/decoder_model_merged_quantized.onnx',
+      ],
+      config: ['config.json'],
+      generation: ['generation_config.json'],
+      tokenizer: ['tokenizer.json'],
+    },
+    // The largest builds keep their weights beside their graphs.
+    extras: ['onnx/encoder_model.onnx_data', 'onnx/decoder_model_merged.onnx_data'],
+  },
 } as const satisfies Record<string, ModelKind>;
 
 export type ModelKindName = keyof typeof modelKinds;

@@ -1,4 +1,7 @@
 // Writes an ONNX model. The field numbers are those of onnx.proto.
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 
 /** A protobuf message in pieces, so that weights are never copied. */
 type Pieces = Uint8Array[];
@@ -7,6 +10,8 @@ type Constant = Float32Array | Int8Array | BigInt64Array;
 type Attributes = Record<string, bigint | number | number[]>;
 
 const [FLOAT, INT8, INT64] = [1, 3, 7];
+/** Protobuf's limit. */
+const LARGEST_GRAPH_BYTES = 2 ** 31 - 1;
 const OPSET = 17;
 const MICROSOFT = 'com.microsoft';
 
@@ -17,7 +22,7 @@ function varint(value: number | bigint): Uint8Array {
   return Uint8Array.of(...bytes, Number(rest));
 }
 
-export const sizeOf = (pieces: Pieces) => pieces.reduce((sum, piece) => sum + piece.length, 0);
+const sizeOf = (pieces: Pieces) => pieces.reduce((sum, piece) => sum + piece.length, 0);
 const bytesOf = (view: ArrayBufferView) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 const integer = (field: number, value: number | bigint) => [varint(field << 3), varint(value)];
 const float = (field: number, value: number) => [varint((field << 3) | 5), bytesOf(Float32Array.of(value))];
@@ -34,9 +39,9 @@ function attribute(name: string, value: Attributes[string]): Pieces {
   return message(5, text(1, name), ...value.map((each) => integer(8, each)), integer(20, 7));
 }
 
-function port(field: number, name: string, shape: (number | string)[]): Pieces {
+function port(field: number, name: string, shape: (number | string)[], type = FLOAT): Pieces {
   const dimensions = shape.map((size) => message(1, typeof size === 'number' ? integer(1, size) : text(2, size)));
-  return message(field, text(1, name), message(2, message(1, integer(1, FLOAT), message(2, ...dimensions))));
+  return message(field, text(1, name), message(2, message(1, integer(1, type), message(2, ...dimensions))));
 }
 
 /** Each method adds to the graph, and returns the name of the value that it makes. */
@@ -44,9 +49,14 @@ export class OnnxGraph {
   private readonly parts: Pieces[] = [];
   private count = 0;
 
-  input(name: string, shape: (number | string)[]): string {
-    this.parts.push(port(11, name, shape));
+  input(name: string, shape: (number | string)[], type: 'float32' | 'int64' = 'float32'): string {
+    this.parts.push(port(11, name, shape, type === 'int64' ? INT64 : FLOAT));
     return name;
+  }
+
+  output(value: string, name: string, shape: (number | string)[]): void {
+    this.addNode('Identity', [value], [name], {});
+    this.parts.push(port(12, name, shape));
   }
 
   constant(values: Constant, shape = [values.length]): string {
@@ -80,13 +90,13 @@ export class OnnxGraph {
     return this.op('Reshape', [value, this.integers(shape)]);
   }
 
-  /** The bytes of the whole model, with `value` as its one output. */
+  /** The bytes of the whole model, with `value` as its last output. */
   finish(value: string, name: string, shape: (number | string)[]): Pieces {
-    this.addNode('Identity', [value], [name], {});
+    this.output(value, name, shape);
     return [
       ...integer(1, 8),
       ...text(2, 'earmark'),
-      ...message(7, text(2, 'model'), ...this.parts, port(12, name, shape)),
+      ...message(7, text(2, 'model'), ...this.parts),
       ...message(8, integer(2, OPSET)),
       ...message(8, text(1, MICROSOFT), integer(2, 1)),
     ];
@@ -104,5 +114,24 @@ export class OnnxGraph {
         text(7, type.startsWith(MICROSOFT) ? MICROSOFT : ''),
       ),
     );
+  }
+}
+
+/** The file appears whole or not at all. */
+export function saveGraph(pieces: Pieces, target: string): void {
+  if (sizeOf(pieces) > LARGEST_GRAPH_BYTES) throw new Error('it is larger than the 2 GB that one ONNX file can hold');
+  const partial = `${target}.${randomUUID()}.incomplete`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    const file = openSync(partial, 'w');
+    try {
+      for (const piece of pieces) appendFileSync(file, piece);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+    renameSync(partial, target);
+  } finally {
+    rmSync(partial, { force: true });
   }
 }

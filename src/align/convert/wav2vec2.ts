@@ -1,10 +1,7 @@
 // Turns the weights of a wav2vec 2.0 or HuBERT CTC model into an ONNX graph. Most languages' models are published only
 // as weights, and this graph is also faster than a traced one.
-import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { Layers, type Precision } from './layers.ts';
-import { OnnxGraph, sizeOf } from './onnx-graph.ts';
+import { OnnxGraph, saveGraph } from './onnx-graph.ts';
 import { Safetensors, type Tensor } from './safetensors.ts';
 
 /** What is used of a model's config.json. */
@@ -25,8 +22,6 @@ export interface ModelConfig {
   pad_token_id?: number;
 }
 
-/** Protobuf's limit. */
-const LARGEST_GRAPH_BYTES = 2 ** 31 - 1;
 /** The strides of every published model, and Transformers' default. */
 export const USUAL_STRIDES = [5, 2, 2, 2, 2, 2, 2];
 
@@ -114,20 +109,8 @@ export interface Conversion {
 }
 
 export function convertModel({ weights, config, precision, target }: Conversion): void {
-  const pieces = Safetensors.with(weights, (tensors) => graphOf(tensors, config, precision));
-  if (sizeOf(pieces) > LARGEST_GRAPH_BYTES) throw new Error('it is larger than the 2 GB that one ONNX file can hold');
-  const partial = `${target}.${randomUUID()}.incomplete`;
-  mkdirSync(dirname(target), { recursive: true });
-  try {
-    const file = openSync(partial, 'w');
-    try {
-      for (const piece of pieces) appendFileSync(file, piece);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
-    renameSync(partial, target);
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  saveGraph(
+    Safetensors.with(weights, (tensors) => graphOf(tensors, config, precision)),
+    target,
+  );
 }
