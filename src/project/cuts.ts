@@ -10,6 +10,8 @@ export interface Piece {
   startSeconds: number;
   endSeconds: number;
   text?: string | null;
+  /** The model that wrote any of the text, where nobody has accepted it. */
+  draftBy?: string | null;
 }
 
 type ClipSpan = Pick<ClipRow, 'key' | 'start' | 'spanSeconds'>;
@@ -47,7 +49,8 @@ export function recutChanges(journal: Journal, clips: Parent[], pieces: (Piece &
     for (let number = 2; taken.has(clip) || journal.editsOf(clip); number++) clip = `${name}-${number}`;
     taken.add(clip);
     changes.push({ clip, field: 'cut', of }, spanChange(clip, null, piece));
-    if (piece.text) changes.push({ clip, field: 'text', from: null, to: piece.text, source: null });
+    const draftBy = piece.draftBy ?? undefined;
+    if (piece.text) changes.push({ clip, field: 'text', from: null, to: piece.text, source: null, draftBy });
     if (parent.excluded) changes.push({ clip, field: 'excluded', from: false, to: true });
     for (const field of labelFields)
       if (edits[field] !== undefined) changes.push({ clip, field, from: null, to: edits[field] });

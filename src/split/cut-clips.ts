@@ -25,7 +25,12 @@ export const cutSchema = z.discriminatedUnion('op', [
   z.object({ op: z.literal('delete'), id }),
   // For these two, `id` names the recording. `ids` are the clips that the segments replace.
   z.object({ op: z.literal('add'), id, ...segment }),
-  z.object({ op: z.literal('accept'), id, ids: z.array(id).min(1), segments: z.array(z.object(segment)).min(1) }),
+  z.object({
+    op: z.literal('accept'),
+    id,
+    ids: z.array(id).min(1),
+    segments: z.array(z.object({ ...segment, text: z.string().optional() })).min(1),
+  }),
 ]);
 
 export type Cut = z.output<typeof cutSchema>;
@@ -64,14 +69,20 @@ function nearest(clips: RecordingClip[], { start, end }: Segment): RecordingClip
  * Puts `segments` in the place of `clips`. A clip that a segment matches stays as it is, with its id and transcript; so
  * do the clips of a source's row that gets no segment at all, since no row may vanish unlisted.
  */
-export function acceptChanges(journal: Journal, recording: Recording, clips: RecordingClip[], segments: Segment[]) {
+export function acceptChanges(
+  journal: Journal,
+  recording: Recording,
+  clips: RecordingClip[],
+  segments: (Segment & { text?: string })[],
+) {
   const kept = new Set<RecordingClip>();
   const places = new Set<number>();
   const pieces = segments.flatMap((each) => {
     const [piece, parent] = [snapped(recording, each), nearest(clips, each)];
     const distance = Math.abs(piece.startSeconds - parent.start) + Math.abs(piece.endSeconds - parent.end);
     places.add(parent.place);
-    if (distance * recording.sampleRateHz >= 0.5) return { ...piece, parent };
+    const hasOtherText = each.text !== undefined && (each.text !== parent.text || parent.draftBy !== null);
+    if (distance * recording.sampleRateHz >= 0.5 || hasOtherText) return { ...piece, text: each.text, parent };
     kept.add(parent);
     return [];
   });
@@ -96,8 +107,8 @@ function splitPieces(recording: Recording, clip: RecordingClip, { at, words }: C
   if ((words ?? 0) > length) refuse(`The transcript of ${clip.id} has only ${formatCount(length, 'word')}.`);
   const texts = shareWords(text, words ?? 0);
   return [
-    { ...snapped(recording, { start: clip.start, end: at }), text: texts[0], parent: clip },
-    { ...snapped(recording, { start: at, end: clip.end }), text: texts[1], parent: clip },
+    { ...snapped(recording, { start: clip.start, end: at }), text: texts[0], draftBy: clip.draftBy, parent: clip },
+    { ...snapped(recording, { start: at, end: clip.end }), text: texts[1], draftBy: clip.draftBy, parent: clip },
   ];
 }
 
@@ -110,8 +121,9 @@ function mergeChanges(journal: Journal, recording: Recording, clip: RecordingCli
   if (first.excluded !== second.excluded) refuse(`Only one of ${first.id} and ${second.id} is excluded.`);
   const piece = snapped(recording, { start: first.start, end: Math.max(first.end, second.end) });
   const text = joinTexts(first.text, second.text);
+  const draftBy = first.draftBy ?? second.draftBy;
   const title = `Merge ${first.id} and ${second.id}`;
-  return { title, changes: recutChanges(journal, [first, second], [{ ...piece, text, parent: first }]) };
+  return { title, changes: recutChanges(journal, [first, second], [{ ...piece, text, draftBy, parent: first }]) };
 }
 
 function propose(journal: Journal, recording: Recording, cut: Cut): { title: string; changes: Change[] } {

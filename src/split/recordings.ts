@@ -9,7 +9,7 @@ import type { TranscriptRule } from '../vad/settings.ts';
 
 const clipColumns = [
   ...(['n', 'place', 'source', 'id', 'key', 'audio', 'channel', 'start', 'spanSeconds', 'duration', 'text'] as const),
-  ...(['speaker', 'label', 'split', 'excluded', 'problem', 'sampleRate', 'encoding'] as const),
+  ...(['speaker', 'label', 'split', 'excluded', 'problem', 'sampleRate', 'encoding', 'draftBy'] as const),
 ];
 type Row = Pick<ClipRow, (typeof clipColumns)[number]> & {
   hidden: boolean;
