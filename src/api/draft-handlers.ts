@@ -1,9 +1,46 @@
-// PLACEHOLDER
+import { cutByText } from '../draft/long/cut.ts';
+import { HEAR_JOB, hearRecording, readScriptFile } from '../draft/long/hear.ts';
+import { groupUndrafted } from '../draft/report.ts';
+import { DRAFT_JOB, draftClips } from '../draft/run.ts';
+import { UserError } from '../errors.ts';
+import { NOT_EXCLUDED } from '../project/filter.ts';
+import { recordingOf } from '../split/recordings.ts';
 import type { HandlersOf } from './arguments.ts';
+import { expandHome } from './browse.ts';
 import type { draftRequests, DraftResponses } from './draft-methods.ts';
 import type { Engine } from './engine.ts';
 
-export function draftHandlers(engine: Engine) {
-  void engine;
-  return {} as HandlersOf<typeof draftRequests, DraftResponses>;
+export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, DraftResponses> {
+  let isDrafting = false;
+  const sourceOf = ({ model }: { model: string | null }) => model && expandHome(model);
+
+  return {
+    async draftCounts({ filter, ...request }) {
+      const { catalogue } = engine.require(request).dataset;
+      const count = (flag: string) =>
+        catalogue.totals([...filter, NOT_EXCLUDED, { field: 'is', op: '=', values: [flag] }]);
+      return { untranscribed: await count('untranscribed'), drafts: await count('draft') };
+    },
+    async draft(request) {
+      const { dataset } = engine.require(request);
+      if (isDrafting) throw new UserError('refused', 'Drafting is already running. Wait for it, or cancel it first.');
+      isDrafting = true;
+      const report = await dataset
+        .run(...DRAFT_JOB, (job) =>
+          draftClips(dataset, { ...request, model: sourceOf(request) }, job, { firstSaveSeconds: 15 }),
+        )
+        .finally(() => (isDrafting = false));
+      return { ...report, undrafted: groupUndrafted(report.undrafted, 1000) };
+    },
+    async splitByText(request) {
+      const { dataset } = engine.require(request);
+      const words = await readScriptFile(expandHome(request.text));
+      await dataset.measure();
+      const recording = await recordingOf(dataset.catalogue, request.id);
+      const hearing = await dataset.run(...HEAR_JOB, (job) =>
+        hearRecording(engine.runtime, recording, sourceOf(request), job),
+      );
+      return cutByText(words, hearing, request);
+    },
+  };
 }

@@ -1,4 +1,31 @@
-// PLACEHOLDER
-export const draftRequests = {};
+// The API of drafting, and of cutting a recording by its text.
+import * as z from 'zod';
+import type { TextSplit } from '../draft/long/cut.ts';
+import type { DraftReport, groupUndrafted } from '../draft/report.ts';
+import { splitSettings } from '../vad/settings.ts';
+import { filter, inDataset, oneClip, path } from './arguments.ts';
 
-export interface DraftResponses {}
+/** A name on the hub or a folder. Null is the usual one. */
+const model = path.nullable();
+const ranged = ({ min, max }: typeof splitSettings.maxSeconds) => z.number().min(min).max(max);
+
+export const draftRequests = {
+  draftCounts: inDataset.extend({ filter }),
+  draft: inDataset.extend({ filter, model, language: z.string().nullable(), redraft: z.boolean() }),
+  /** `id` names the recording, and `text` is the path of its transcript. `cutClip` accepts the clips. */
+  splitByText: oneClip.extend({
+    text: path,
+    model,
+    maxSeconds: ranged(splitSettings.maxSeconds),
+    targetSeconds: ranged(splitSettings.targetSeconds),
+  }),
+};
+
+export interface DraftResponses {
+  /** Of the clips that pass the filter and are not excluded. */
+  draftCounts: Record<'untranscribed' | 'drafts', { clips: number; seconds: number }>;
+  /** Runs as a job. Cancelling it saves what has been drafted, and gives the report of that. */
+  draft: Omit<DraftReport, 'undrafted'> & { undrafted: ReturnType<typeof groupUndrafted> };
+  /** Changes nothing. The first call listens to the recording, as a job; later ones are quick. */
+  splitByText: TextSplit;
+}

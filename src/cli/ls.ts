@@ -64,7 +64,11 @@ function parseSort(text: string): Sort {
 /** Columns that no clip fills are left out. */
 function clipTable(clips: Clip[]): string[] {
   const state = (clip: Clip) =>
-    [clip.excluded && 'excluded', clip.text !== clip.sourceText && 'edited', clip.problemCode]
+    [
+      clip.excluded && 'excluded',
+      clip.draftBy !== null ? 'model-labelled' : clip.text !== clip.sourceText && 'edited',
+      clip.problemCode,
+    ]
       .filter(Boolean)
       .join(',');
   const cells: Record<string, (clip: Clip) => string | null | undefined> = {

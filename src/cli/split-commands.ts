@@ -22,13 +22,22 @@ export function addSplitCommands(program: Command): void {
   split.argument('<path...>', 'an audio file, a folder of them, a manifest or a project');
   split.addOption(new Option('--vad <detector>', 'what finds speech').choices(vads).default('webrtc'));
   split.addOption(
-    new Option('--model <source>', "Silero's name on Hugging Face, or its folder").implies({ vad: 'silero' }),
+    new Option(
+      '--model <source>',
+      'the name on Hugging Face, or the folder, of Silero; with --text, of a CTC model',
+    ).implies({ vad: 'silero' }),
   );
   for (const setting of Object.entries(splitSettings)) split.addOption(settingOption(setting));
   split.addOption(
     new Option('--transcripts <rule>', 'keep a transcribed clip whole, or drop its words and cut it')
       .choices(transcriptRules)
       .default('keep'),
+  );
+  split.addOption(
+    new Option(
+      '--text <file>',
+      "one file's plain transcript: cut at its sentences, and give each clip its words",
+    ).conflicts('curve'),
   );
   split.option('--save', 'put the segments in the place of the clips that they come from');
   split.addOption(
@@ -44,6 +53,7 @@ export function addSplitCommands(program: Command): void {
     split,
     [
       'split talk.mp3 --max-seconds 15',
+      'split chapter.mp3 --text chapter.txt --save',
       'split recordings --vad silero --save',
       'split data --where "duration>30" --save',
     ],

@@ -13,6 +13,7 @@ interface SplitOptions extends DatasetOptions, SplitSettings {
   vad: Vad;
   model?: string;
   transcripts: TranscriptRule;
+  text?: string;
   save?: boolean;
   curve?: boolean;
 }
@@ -89,6 +90,9 @@ async function splitDataset(runtime: Runtime, paths: string[], options: SplitOpt
 }
 
 export function split(runtime: Runtime, paths: string[], options: SplitOptions): Promise<number> {
+  const { text } = options;
+  if (text !== undefined)
+    return import('./draft-split.ts').then((own) => own.splitByText(runtime, paths, { ...options, text }));
   const isOneFile = paths.length === 1 && isAudioName(paths[0]!);
   if (options.curve && !isOneFile) throw new UserError('bad-request', '--curve takes one audio file.');
   return isOneFile && !options.save && options.where === undefined

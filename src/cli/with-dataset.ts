@@ -14,6 +14,8 @@ export interface DatasetOptions extends RecipeOptions {
   timeUnit?: ColumnMapping['timeUnit'];
   where?: string;
   json?: boolean;
+  /** Ctrl+C then only cancels the jobs, which can still save what they have. */
+  savesWhenCancelled?: boolean;
   /** Runs before a filter on findings starts an audit. */
   beforeAudit?: (dataset: Dataset) => Promise<void>;
 }
@@ -43,7 +45,7 @@ export async function withDataset<T>(
 ): Promise<T> {
   const dataset = await Dataset.open(runtime, paths, openOptions(options));
   const stopProgress = showProgress(runtime.jobs);
-  const cancel = () => void dataset.close();
+  const cancel = () => (options.savesWhenCancelled ? runtime.jobs.cancelAll() : void dataset.close());
   process.once('SIGINT', cancel).once('SIGTERM', cancel);
   try {
     await dataset.read;
