@@ -8,6 +8,7 @@ import { observationOf } from './errors.ts';
 import { severities, type Finding, type Observation, type Severity } from './finding.ts';
 import type { SetFindings } from './set-checks.ts';
 import type { AuditSummary, FindingGroup } from './summary.ts';
+import { groupFix } from './text/group-fix.ts';
 
 export type ShownFinding = Finding & { text: string | null; seconds: number | null };
 
@@ -153,6 +154,13 @@ export class Audit {
       group.seconds += clip?.row.duration ?? 0;
       totals[severity].findings++;
       if (clip && rankOf(severity) <= rankOf(worst.get(clip) ?? 'info')) worst.set(clip, severity);
+    }
+    for (const group of groups.values()) {
+      if (group.family !== 'Text') continue;
+      group.fix = groupFix(
+        entriesOfGroup(entries, group).map(({ observation }) => observation),
+        group.fix,
+      );
     }
     for (const [{ row }, severity] of worst) {
       totals[severity].clips++;

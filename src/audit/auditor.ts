@@ -27,7 +27,7 @@ interface Known {
   clips: Map<number, AuditedClip>;
   norms: Norms;
   editsSinceNorms: number;
-  twins: Twins[];
+  twins: { groups: Twins[]; refusal: string | null };
   audit: Audit;
 }
 
@@ -101,10 +101,19 @@ export class Auditor {
     }
 
     const twins =
-      before && !hasNewAudio ? await remainingTwins(before.twins, clips, job.signal) : await findTwins(all, job.signal);
+      before && !hasNewAudio
+        ? { ...before.twins, groups: await remainingTwins(before.twins.groups, clips, job.signal) }
+        : await findTwins(all, job.signal);
     const hasError = ({ own }: AuditedClip) => own.some((observation) => severityOf(observation) === 'error');
-    const copies = twins.map((group) => chooseKept(group, clips, recipe, hasError));
+    const copies = twins.groups.map((group) => chooseKept(group, clips, recipe, hasError));
     const across = checkSet(all, copies, recipe, norms.thresholds.classRatio);
+    if (twins.refusal)
+      across.whole.push({
+        code: 'duplicates-not-sought',
+        message: twins.refusal,
+        observed: 'too much audio',
+        expected: 'less',
+      });
     across.whole.push(...checkDatasetAgainstRecipe(norms.recipe, norms.files));
     const audit = new Audit(dataset, { clips, copies, across, norms, thresholdsSet: Object.keys(thresholds) });
     return { recipeKey, thresholdsKey, clips, norms, editsSinceNorms: isSmallStep ? editsSinceNorms : 0, twins, audit };

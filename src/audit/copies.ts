@@ -1,27 +1,27 @@
 // Which clips are the same audio, and which of each group is worth keeping.
+import { UserError } from '../errors.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { isEvaluationSplit } from '../recipes/training-set.ts';
 import type { AuditedClip } from './audited-clip.ts';
-import { findDuplicates } from './duplicates/find.ts';
-import type { Observation } from './finding.ts';
+import { findDuplicates, type Copy } from './duplicates/find.ts';
 
 /** A clip, by its `n`, and the part of it that the group shares. The first of a group holds all the others. */
-interface Member {
-  n: number;
-  span: NonNullable<Observation['span']>;
-}
+type Member = Omit<Copy, 'index'> & { n: number };
 export type Twins = Member[];
 
 export interface CopyGroup {
   kept: AuditedClip;
-  others: { clip: AuditedClip; span: Member['span'] }[];
+  others: (Member & { clip: AuditedClip })[];
 }
 
-/** A copy of at least this share of the longest can stand in for it. */
-const NEARLY_WHOLE = 0.95;
-
-/** Rows that name the same span are twins whatever they hold, even where a fingerprint could not tell. */
-export async function findTwins(clips: AuditedClip[], signal: AbortSignal): Promise<Twins[]> {
+/**
+ * Rows that name the same span are twins whatever they hold, even where a fingerprint could not tell. They are all that is
+ * found in a dataset that is too large to search, and `refusal` then says so.
+ */
+export async function findTwins(
+  clips: AuditedClip[],
+  signal: AbortSignal,
+): Promise<{ groups: Twins[]; refusal: string | null }> {
   const bySpan = new Map<string, AuditedClip[]>();
   for (const clip of clips) {
     const { audio, start, duration, channel } = clip.row;
@@ -29,19 +29,23 @@ export async function findTwins(clips: AuditedClip[], signal: AbortSignal): Prom
     if (clip.analysis && !bySpan.get(key)?.push(clip)) bySpan.set(key, [clip]);
   }
   const rows = [...bySpan.values()];
+  let refusal: string | null = null;
   const groups = await findDuplicates(
     rows.map(([clip]) => clip!.analysis!.fingerprint),
     signal,
-  );
+  ).catch((error: unknown): Copy[][] => {
+    if (!(error instanceof UserError)) throw error;
+    refusal = error.message;
+    return [];
+  });
   const grouped = new Set(groups.flat().map(({ index }) => index));
   rows.forEach(([clip, twin], index) => {
-    if (twin && !grouped.has(index)) groups.push([{ index, startSeconds: 0, endSeconds: clip!.row.duration! }]);
+    if (twin && !grouped.has(index))
+      groups.push([{ index, startSeconds: 0, endSeconds: clip!.row.duration!, offsetSeconds: 0, isWhole: true }]);
   });
-  return groups.map((group) =>
-    group.flatMap(({ index, startSeconds, endSeconds }) =>
-      rows[index]!.map(({ row }) => ({ n: row.n, span: { startSeconds, endSeconds } })),
-    ),
-  );
+  const twinsOf = (group: Copy[]) =>
+    group.flatMap(({ index, ...copy }) => rows[index]!.map(({ row }) => ({ ...copy, n: row.n })));
+  return { groups: groups.map(twinsOf), refusal };
 }
 
 /** After clips have left the dataset. Parts of a clip that has gone need not be copies of each other, so they are compared again. */
@@ -55,13 +59,10 @@ export async function remainingTwins(
     const members = group.filter(({ n }) => clips.has(n));
     if (members.length < 2) continue;
     if (members[0] === group[0]) remaining.push(members);
-    else
-      remaining.push(
-        ...(await findTwins(
-          members.map(({ n }) => clips.get(n)!),
-          signal,
-        )),
-      );
+    else {
+      const left = members.map(({ n }) => clips.get(n)!);
+      remaining.push(...(await findTwins(left, signal)).groups);
+    }
   }
   return remaining;
 }
@@ -73,8 +74,7 @@ export function chooseKept(
   recipe: Recipe,
   hasError: (clip: AuditedClip) => boolean,
 ): CopyGroup {
-  const members = twins.map(({ n, span }) => ({ clip: clips.get(n)!, span }));
-  const lengthOf = ({ span }: (typeof members)[number]) => span.endSeconds - span.startSeconds;
+  const members = twins.map((member) => ({ ...member, clip: clips.get(member.n)! }));
   const merits = ({ clip }: (typeof members)[number]) => {
     const { split, encoding, sampleRate, place } = clip.row;
     const isLossless = /flac|pcm_[sf]|alac|wavpack/.test(encoding!);
@@ -82,7 +82,7 @@ export function chooseKept(
     return [!hasError(clip), isEvaluationSplit(recipe, split), isLossless, rateHz, -place].map(Number);
   };
   const kept = members
-    .filter((member) => lengthOf(member) >= lengthOf(members[0]!) * NEARLY_WHOLE)
+    .filter(({ isWhole }) => isWhole)
     .reduce((best, member) => {
       const [ours, theirs] = [merits(member), merits(best)];
       const at = ours.findIndex((merit, index) => merit !== theirs[index]);

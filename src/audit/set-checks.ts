@@ -24,6 +24,12 @@ export const setChecks = {
     advice: 'Keep one of each. Where both are whole, the held-out one stays.',
     fix: { kind: 'keep-one' },
   },
+  'duplicates-not-sought': {
+    title: 'Too large to search for duplicates',
+    severity: 'warning',
+    harm: 'Copies in different files go unnoticed, also across splits.',
+    advice: 'Audit it in parts.',
+  },
   'recording-in-two-splits': {
     title: 'Recording in two splits',
     severity: 'warning',
@@ -85,8 +91,7 @@ export function sentenceOf(clip: AuditedClip): string | null {
 
 export function checkSet(clips: AuditedClip[], copies: CopyGroup[], recipe: Recipe, classRatio: number): SetFindings {
   const found: SetFindings = { byClip: new Map(), whole: [] };
-  for (const { kept, others } of copies)
-    for (const { clip, span } of others) note(found, clip, copyOf(clip, kept, span));
+  for (const { kept, others } of copies) for (const copy of others) note(found, copy.clip, copyOf(copy, kept));
 
   const placed = clips.filter((clip) => sideOf(clip) !== null);
   if (new Set(placed.map(sideOf)).size > 1) {
@@ -106,19 +111,25 @@ function note({ byClip }: SetFindings, clip: AuditedClip, observation: SetObserv
   if (!byClip.get(clip)?.push(observation)) byClip.set(clip, [observation]);
 }
 
-function copyOf(clip: AuditedClip, kept: AuditedClip, span: Observation['span']): SetObservation {
+function disagreement(a: AuditedClip, b: AuditedClip): 'transcripts' | 'labels' | null {
+  return sentenceOf(a) !== sentenceOf(b) ? 'transcripts' : a.row.label !== b.row.label ? 'labels' : null;
+}
+
+function copyOf(
+  { clip, isWhole, startSeconds, endSeconds }: CopyGroup['others'][number],
+  kept: AuditedClip,
+): SetObservation {
   const [side, keptSide] = [sideOf(clip), sideOf(kept)];
   const isLeak = side !== null && keptSide !== null && side !== keptSide;
   const where = isLeak ? `, which is in ${kept.row.split} while this is in ${clip.row.split}` : '';
-  const disagree =
-    sentenceOf(clip) !== sentenceOf(kept) ? 'transcripts' : clip.row.label !== kept.row.label ? 'labels' : null;
+  const disagree = isWhole ? disagreement(clip, kept) : null;
   return {
     code: isLeak ? 'audio-in-two-splits' : 'duplicate-audio',
-    message: `Its audio is also in ${kept.row.id}${where}.${disagree ? ` Their ${disagree} differ.` : ''}`,
-    observed: isLeak ? `${clip.row.split} and ${kept.row.split}` : 'a copy',
+    message: `${isWhole ? 'It is the same audio as' : 'It is an excerpt of'} ${kept.row.id}${where}.${disagree ? ` Their ${disagree} differ.` : ''}`,
+    observed: isLeak ? `${clip.row.split} and ${kept.row.split}` : isWhole ? 'a copy' : 'an excerpt',
     expected: isLeak ? 'one split' : 'one of a kind',
     weight: Number(disagree !== null),
-    span,
+    span: { startSeconds, endSeconds },
     related: [kept.row.id],
   };
 }

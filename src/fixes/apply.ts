@@ -152,7 +152,12 @@ function outcomesOf(
             ({ observation }) => observation.code === 'duplicate-audio' || observation.code === 'audio-in-two-splits',
           );
         if (copy?.isAccepted) return { remark: 'kept, having been accepted' };
-        return copy ? { ...setExcluded(clip, true), before: `a copy of ${copy.observation.related![0]}` } : null;
+        if (!copy) return null;
+        const { related, weight } = copy.observation;
+        const remark = weight
+          ? 'excluded in favour of a copy with another transcript or label, so check that the right one stays'
+          : undefined;
+        return { ...setExcluded(clip, true), before: `a copy of ${related![0]}`, remark };
       });
     case 'accept-drafts':
       return clips.map((clip) =>

@@ -17,7 +17,7 @@ export function babble(seed, { seconds = 2, quietSeconds = 0.25, rate = 16000, g
   );
   for (let start = quietSeconds; start < quietSeconds + seconds - 0.1;) {
     const length = Math.min(0.1 + random() * 0.15, quietSeconds + seconds - start);
-    const [pitch, glide, hiss] = [100 + random() * 120, (random() - 0.5) * 300, random() ** 2 * 1500];
+    const [pitch, glide, hiss] = [100 + random() * 120, (random() - 0.5) * 300, 1500 + random() ** 2 * 4000];
     const formants = [300 + random() * 600, 1000 + random() * 1200, 2400 + random() * 1200];
     const weights = Array.from({ length: 18 }, (_, k) =>
       formants.reduce((sum, hz) => sum + 1 / (1 + (((k + 1) * pitch - hz) / 150) ** 2), 0),

@@ -15,8 +15,6 @@ export interface Copy {
 }
 
 const BUSY_MS = 15;
-/** Excerpts that were cut end to end overlap by less than this. */
-const MIN_SHARED_SECONDS = 0.1;
 
 function pauseFor(signal: AbortSignal): Pause {
   let resumedAt = performance.now();
@@ -47,17 +45,10 @@ function copyOf(library: Library, clip: number, first: number, offsetMs: number)
   };
 }
 
-/** Whether two members of a group have audio in common. Two halves of its first member do not. */
-export function shareAudio(a: Copy, b: Copy): boolean {
-  const start = Math.max(a.startSeconds + a.offsetSeconds, b.startSeconds + b.offsetSeconds);
-  const end = Math.min(a.endSeconds + a.offsetSeconds, b.endSeconds + b.offsetSeconds);
-  return a.isWhole || b.isWhole || end - start >= MIN_SHARED_SECONDS;
-}
-
 /**
  * Groups of clips that are the same audio, by their positions. The one with the longest stretch of sound comes first
  * (the earliest, of equals), and each of the others lies almost wholly within it. The others need not be copies of each
- * other: see `shareAudio`. No clip is in two groups. Throws a `UserError` past `MAX_LANDMARKS`.
+ * other. No clip is in two groups. Throws a `UserError` past `MAX_LANDMARKS`.
  */
 export async function findDuplicates(fingerprints: Uint8Array[], signal: AbortSignal): Promise<Copy[][]> {
   const pause = pauseFor(signal);

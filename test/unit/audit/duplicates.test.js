@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { decodeMono } from '../../../src/audio/decode.ts';
 import { resample } from '../../../src/audio/resample.ts';
-import { findDuplicates, shareAudio } from '../../../src/audit/duplicates/find.ts';
+import { findDuplicates } from '../../../src/audit/duplicates/find.ts';
 import { fingerprintOf } from '../../../src/audit/duplicates/fingerprint.ts';
 import { seededRandom } from '../../../src/random.ts';
 import { demoPath } from '../../support/fixtures.js';
@@ -88,8 +88,11 @@ describe('copies', () => {
 
     const [group, ...others] = await find([...parts, long].map((part) => print(part)));
     expect([group[0].index, others]).toEqual([3, []]);
-    const [early, late, middle, whole] = group.sort((a, b) => a.index - b.index);
-    expect([late, middle, whole].map((other) => shareAudio(early, other))).toEqual([false, true, true]);
+    const [early, late, middle] = group.sort((a, b) => a.index - b.index);
+    expect(group.map(({ isWhole }) => isWhole)).toEqual([false, false, false, true]);
+    expect([early, late, middle].map(({ offsetSeconds }) => offsetSeconds)).toEqual(
+      [0, long.length / 2 / RATE, 1].map((at) => expect.closeTo(at, 1)),
+    );
   });
 
   test('thousands of one recording are one group, and silence is in none', async () => {
