@@ -35,6 +35,7 @@ const openDialogs: Record<Exclude<Kind, keyof typeof saveDialogs>, OpenDialogOpt
   'audio-folder': { title: 'Where the audio is now', properties: ['openDirectory'] },
   'sound-file': { title: 'Choose a sound or a manifest', properties: ['openFile'] },
   'sound-folder': { title: 'Choose a folder of sounds', properties: ['openDirectory'] },
+  'model-folder': { title: 'The folder that holds the model', properties: ['openDirectory'] },
   recipe: { title: 'Open a recipe', properties: ['openFile'], filters: recipeFilters },
 };
 

@@ -32,6 +32,15 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['Discard', 'Esc'],
     ['Play or pause', withModifier('Enter')],
   ],
+  Split: [
+    ['Previous or next region', '↑', '↓'],
+    ['Play the region', 'Enter'],
+    ['Split at the playhead', 'S'],
+    ['Merge with the next or previous', 'M', 'Shift+M'],
+    ['Start or end at the playhead', 'I', 'O'],
+    ['Add the selection, or delete', 'C', 'Del'],
+    ['Accept the segments', withModifier('Enter')],
+  ],
   Augment: [
     ['Switch between before and after', 'B'],
     ['Next or previous draw', 'D', 'Shift+D'],

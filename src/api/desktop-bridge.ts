@@ -10,6 +10,7 @@ export interface DesktopBridge {
       | 'files'
       | 'output-folder'
       | 'audio-folder'
+      | 'model-folder'
       | 'sound-file'
       | 'sound-folder'
       | 'recipe'

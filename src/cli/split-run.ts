@@ -4,7 +4,7 @@ import { isAudioName } from '../formats/file-names.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { formatCount, formatDuration, formatNumber } from '../units.ts';
 import { SCAN_JOB, scanPlans, scanRecording } from '../vad/scanner.ts';
-import { findSegments, speechReader, totalSeconds, type Segment } from '../vad/segmenter.ts';
+import { findSegments, noiseAdvice, speechReader, totalSeconds, type Segment } from '../vad/segmenter.ts';
 import type { SplitSettings, TranscriptRule, Vad } from '../vad/settings.ts';
 import { printable, printLines, printNote, showProgress } from './output.ts';
 import type { DatasetOptions } from './with-dataset.ts';
@@ -56,7 +56,8 @@ async function splitFile(runtime: Runtime, path: string, options: SplitOptions):
   }
   const segments = findSegments(scan, options, { start: 0, end: audio.seconds });
   await printLines(segments.map((segment) => lineOf(segment, options)));
-  printNote(`${describeTotals(segments.length, totalSeconds(segments), audio.seconds)}.`);
+  const totals = describeTotals(segments.length, totalSeconds(segments), audio.seconds);
+  printNote(`${totals}. ${noiseAdvice(scan, options) ?? ''}`.trim());
   return 0;
 }
 

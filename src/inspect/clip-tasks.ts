@@ -1,7 +1,9 @@
 // What the inspector draws and plays. Runs in the foreground worker, with the same code that exports.
-import { decodeMono, type AudioSpan } from '../audio/decode.ts';
+import { decodeMono, measureAudio, type AudioSpan } from '../audio/decode.ts';
 import { wav16Bytes, writeWav16 } from '../audio/encode-wav.ts';
+import { AudioError } from '../audio/errors.ts';
 import { waveformPeaks } from '../audio/peaks.ts';
+import { checkSpanLength, resampledCount, spanSamples } from '../audio/span.ts';
 import { UserError } from '../errors.ts';
 import { bytesOf } from '../export/byte-sink.ts';
 import type { FeatureSettings } from '../features/settings.ts';
@@ -13,6 +15,7 @@ import { cropToLength, loadTrimmed, type Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { planFor } from '../recipes/shapes.ts';
 import { formatCount, secondsToSamples } from '../units.ts';
+import { MOST_INSPECTED_SAMPLES } from './tiles.ts';
 
 /** A canvas cannot be much wider. A longer clip shows every nth frame. */
 const MOST_COLUMNS = 16_384;
@@ -43,15 +46,17 @@ interface UnderRecipe {
   pass: Pass;
 }
 
+const inspected = (span: AudioSpan): AudioSpan => ({ ...span, mostSamples: MOST_INSPECTED_SAMPLES });
+
 export async function clipAudio(span: AudioSpan): Promise<{ data: Uint8Array }> {
-  const { samples, sampleRateHz } = await decodeMono(span);
+  const { samples, sampleRateHz } = await decodeMono(inspected(span));
   const data = new Uint8Array(wav16Bytes(samples.length));
   writeWav16(samples, sampleRateHz, data, 0);
   return { data };
 }
 
 export async function clipPeaks({ span, columns: wanted }: { span: AudioSpan; columns: number }) {
-  const { samples, sampleRateHz } = await decodeMono(span);
+  const { samples, sampleRateHz } = await decodeMono(inspected(span));
   const seconds = samples.length / sampleRateHz;
   const { min, max } = waveformPeaks(samples, Math.min(wanted, samples.length));
   const both = new Float32Array(max.length * 2);
@@ -68,7 +73,7 @@ export async function clipSpectrogram(request: {
   endSeconds: number;
   columns: number;
 }): Promise<Heatmap> {
-  const { samples, sampleRateHz } = await decodeMono(request.span);
+  const { samples, sampleRateHz } = await decodeMono(inspected(request.span));
   const startSample = Math.min(samples.length - 1, secondsToSamples(request.startSeconds, sampleRateHz));
   const endSample = Math.max(
     startSample + 1,
@@ -100,7 +105,7 @@ export async function clipFeatures({
 }: UnderRecipe & { settings: FeatureSettings }): Promise<Heatmap> {
   const { sampleRateHz } = recipe.audio;
   const plan = planFor(settings, sampleRateHz);
-  const { samples, startSample } = cropToLength(recipe, await loadTrimmed(recipe, span), pass, id);
+  const { samples, startSample } = cropToLength(recipe, await loadTrimmed(recipe, inspected(span)), pass, id);
   const sampleCount = samples.length;
   const { frames: allFrames, width, values } = computeFeatures(plan, samples);
   if (allFrames === 0)
@@ -161,9 +166,23 @@ function thinned(values: Float32Array, frames: number, width: number) {
   return { shown, columns, stride };
 }
 
+/** The extent of a clip that is too long to look into, as if it needed no trimming. */
+async function unreadExtent({ audio }: Recipe, span: AudioSpan) {
+  const info = await measureAudio(span.path);
+  const { sampleCount } = spanSamples(span, info);
+  const count = resampledCount(sampleCount, info.sampleRateHz, audio.sampleRateHz);
+  checkSpanLength(sampleCount, info.sampleRateHz);
+  checkSpanLength(count, audio.sampleRateHz);
+  return { clipSamples: count, trimmedSamples: count, startSample: 0, sampleCount: audio.cropSamples ?? count };
+}
+
 /** Where trimming and cropping leave the clip, in samples at the recipe's rate. */
 export async function clipExtent({ id, span, recipe, pass }: UnderRecipe) {
-  const trimmed = await loadTrimmed(recipe, span);
+  const trimmed = await loadTrimmed(recipe, inspected(span)).catch((error: unknown) => {
+    if (error instanceof AudioError && error.code === 'too-long') return null;
+    throw error;
+  });
+  if (!trimmed) return unreadExtent(recipe, span);
   const { samples, startSample } = cropToLength(recipe, trimmed, pass, id);
   return {
     clipSamples: trimmed.clipSamples,

@@ -1,5 +1,8 @@
 // A tile is a stretch of a recording, drawn finer than its scan has it. Pure.
 
+/** The inspector holds a clip whole: 17 minutes at 16 kHz. A longer one is shown in Split, in tiles. */
+export const MOST_INSPECTED_SAMPLES = 2 ** 24;
+
 export const TILE_COLUMNS = 256;
 export const TILE_ROWS = 256;
 /** A column is 2 ** level samples wide, so the widest tile decodes 16 MB. */

@@ -8,7 +8,7 @@ import type { Dataset } from '../project/dataset.ts';
 import type { EditResult } from '../project/editor.ts';
 import type { Condition } from '../project/filter.ts';
 import { formatCount } from '../units.ts';
-import { SCAN_JOB, scanPlans, scanRecording, type DetectorChoice, type ScannedAudio } from '../vad/scanner.ts';
+import { scanPlans, scanRecording, type DetectorChoice, type ScannedAudio } from '../vad/scanner.ts';
 import { findAllSegments, totalSeconds, type Segment } from '../vad/segmenter.ts';
 import type { SplitSettings, TranscriptRule } from '../vad/settings.ts';
 import { acceptChanges } from './cut-clips.ts';
@@ -88,7 +88,9 @@ export async function planSplit(dataset: Dataset, filter: Condition[], request: 
     const targets = targetsOf(recording, request.transcripts);
     return targets.length > 0 ? { audio: recording, targets, scopeLists: targets.map(({ scopes }) => scopes) } : [];
   });
-  const results = await dataset.run(...SCAN_JOB, (job) => detectSegments(dataset.runtime, work, request, job));
+  const results = await dataset.run('Finding speech in every recording', 'minutes', (job) =>
+    detectSegments(dataset.runtime, work, request, job),
+  );
   work.forEach(({ audio: recording, targets }, at) => {
     const result = results[at]!;
     targets.forEach(({ clips }, index) => {

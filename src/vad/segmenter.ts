@@ -160,3 +160,14 @@ export function findAllSegments(curve: Curve, settings: SplitSettings, scopes: S
 }
 
 export const totalSeconds = (segments: Segment[]) => segments.reduce((sum, { start, end }) => sum + end - start, 0);
+
+/** What to tell a user for whom WebRTC heard next to no pauses, as happens in loud, steady noise. Otherwise null. */
+export function noiseAdvice(curve: Curve, settings: SplitSettings): string | null {
+  if (curve.layout.vad !== 'webrtc' || curve.frames * curve.frameMs < 60_000) return null;
+  const speechAt = speechReader(curve, settings);
+  let voiced = 0;
+  for (let frame = 0; frame < curve.frames; frame++) voiced += speechAt(frame);
+  if (voiced < 0.98 * curve.frames) return null;
+  const remedy = settings.aggressiveness < 3 ? 'raise the aggressiveness, or use Silero' : 'use Silero';
+  return `WebRTC hears almost no pauses. If that is noise, ${remedy}.`;
+}

@@ -5,7 +5,7 @@ export type Vad = (typeof vads)[number];
 
 /** Changing any of these needs only the segmenter to run again. */
 export const splitSettings = {
-  aggressiveness: { default: 1, min: 0, max: 3, about: 'WebRTC: how readily sound is taken for noise, from 0 to 3' },
+  aggressiveness: { default: 0, min: 0, max: 3, about: 'WebRTC: how readily sound is taken for noise, from 0 to 3' },
   threshold: { default: 0.3, min: 0.05, max: 0.95, about: 'Silero: the probability at which speech starts' },
   minSpeechSeconds: { default: 0.15, min: 0, max: 60, about: 'Shorter sounds are left out' },
   minSilenceSeconds: { default: 0.3, min: 0, max: 60, about: 'A shorter pause does not end a segment' },

@@ -1,9 +1,18 @@
 import { scaleLinear } from 'd3-scale';
 import type { ModelInput } from '../../../src/api/responses.ts';
 import { useTimeline } from './store.ts';
-import { extentOf, shareAt, spanOf, type TimeRange } from './time-range.ts';
+import {
+  CLOCK_FROM_SECONDS,
+  clockTicks,
+  extentOf,
+  formatClock,
+  shareAt,
+  spanOf,
+  type TimeRange,
+} from './time-range.ts';
 
 const TICK_GAP_PX = 76;
+const CLOCK_GAP_PX = 100;
 
 function Line({ of }: { of: 'playhead' | 'pointer' }) {
   const share = useTimeline((timeline) => (timeline[of] === null ? -1 : shareAt(timeline[of], timeline.range)));
@@ -40,13 +49,14 @@ export function TimeAxis({ width }: { width: number }) {
   const scale = scaleLinear([range.start, range.end], [0, width]);
   const count = Math.max(2, width / TICK_GAP_PX);
   const format = scale.tickFormat(count);
+  const clock = seconds >= CLOCK_FROM_SECONDS && clockTicks(range, Math.max(2, width / CLOCK_GAP_PX));
   const zoomedIn = spanOf(range) < seconds;
   return (
     <div className="time-axis" role="img" aria-label={`From ${range.start.toFixed(2)} to ${range.end.toFixed(2)} s`}>
       {known &&
-        scale.ticks(count).map((time) => (
+        (clock ? clock.times : scale.ticks(count)).map((time) => (
           <span key={time} style={{ left: scale(time) }}>
-            {format(time)} s
+            {clock ? formatClock(time, clock.decimals) : `${format(time)} s`}
           </span>
         ))}
       {zoomedIn && <div className="view-position" style={extentOf(range, { start: 0, end: seconds })!} />}

@@ -21,21 +21,25 @@ export function useGestures(lanes: RefObject<HTMLElement | null>, plot: RefObjec
       timeAt(Math.max(0, Math.min(shareOf(event), 1)), useTimeline.getState().range);
     const panByPixels = (pixels: number) =>
       panBy((pixels / plot.current!.clientWidth) * spanOf(useTimeline.getState().range));
-    let drag: { pans: boolean; time: number; x: number; moved: boolean } | null = null;
+    let drag: { pans: boolean; time: number; x: number; moved: boolean; isRegions: boolean } | null = null;
 
     const onDown = (event: PointerEvent) => {
       const target = event.target as Element;
       if (event.button > 1 || target.closest('button')) return;
-      event.preventDefault();
       const pans = event.button === 1 || target.closest('.time-axis') !== null;
-      drag = { pans, time: timeOf(event), x: event.clientX, moved: false };
+      // A region handles its own drags, but a click on it still seeks.
+      const isRegions = !pans && event.composedPath().some((each) => (each as Element).part?.contains('region'));
+      drag = { pans, time: timeOf(event), x: event.clientX, moved: false, isRegions };
+      if (isRegions) return;
+      event.preventDefault();
       element.setPointerCapture(event.pointerId);
     };
     const onMove = (event: PointerEvent) => {
       const share = shareOf(event);
+      if (event.buttons === 0) drag = null;
       if (!drag) return useTimeline.setState({ pointer: share >= 0 && share <= 1 ? timeOf(event) : null });
       drag.moved ||= Math.abs(event.clientX - drag.x) > DRAG_THRESHOLD_PX;
-      if (!drag.moved) return;
+      if (!drag.moved || drag.isRegions) return;
       if (drag.pans) {
         panByPixels(drag.x - event.clientX);
         drag.x = event.clientX;
@@ -47,7 +51,8 @@ export function useGestures(lanes: RefObject<HTMLElement | null>, plot: RefObjec
     };
     const onUp = () => {
       if (drag && !drag.moved) useTimeline.setState({ selection: null });
-      if (drag && !(drag.pans && drag.moved)) seek(useTimeline.getState().selection?.start ?? drag.time);
+      if (drag && !((drag.pans || drag.isRegions) && drag.moved))
+        seek(useTimeline.getState().selection?.start ?? drag.time);
       drag = null;
     };
     const onWheel = (event: WheelEvent) => {

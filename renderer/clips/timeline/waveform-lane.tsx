@@ -76,9 +76,9 @@ export function WaveformLane({ peaks, audio }: { peaks: Answer<'clipPeaks'>; aud
   useEffect(() => {
     if (!player) return;
     const pixelsPerSecond = spanOf(range) >= useTimeline.getState().seconds ? 0 : width / spanOf(range);
-    if (Math.abs(pixelsPerSecond - player.options.minPxPerSec) > 1e-6)
-      player.setOptions({ minPxPerSec: pixelsPerSecond });
-    player.setScroll(range.start * pixelsPerSecond);
+    if (Math.abs(pixelsPerSecond - surfer.current!.options.minPxPerSec) > 1e-6)
+      surfer.current!.setOptions({ minPxPerSec: pixelsPerSecond });
+    surfer.current!.setScroll(range.start * pixelsPerSecond);
   }, [player, range, width]);
 
   const peak = peaks.data?.peak;
