@@ -24,8 +24,7 @@ export function fixFor(finding: Listed, group: FindingGroup): Listed['fix'] {
   return fix?.kind === 'exclude' ? undefined : fix;
 }
 
-/** Splits are made of the whole set, so they also settle findings that name no clip. */
-export const hasBulkFix = ({ hasClips, fix }: FindingGroup) => hasClips || fix?.kind === 'splits';
+export const isAboutSplits = ({ code }: FindingGroup) => code.endsWith('-in-two-splits');
 
 const inGroup = ({ code }: FindingGroup): Condition => ({ field: 'finding', op: '=', values: [code] });
 
@@ -40,10 +39,14 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
       return act({ ...finding, id: finding.id }, cursor, review.state.scope!.group);
     });
 
-  /** An edit just before may have settled this finding too, as excluding one of two duplicates does. */
-  function handle(word: string, { id, code }: Listed & { id: string }, edit: () => Promise<{ description: string }>) {
+  /** Where a finding concerns other clips, an edit just before may have settled it, as excluding a twin does. */
+  function handle(
+    word: string,
+    { id, code, related }: Listed & { id: string },
+    edit: () => Promise<{ description: string }>,
+  ) {
     const made = inTurn(async () => {
-      const findings = await api('clipFindings', { dataset, id });
+      const findings = related?.length ? await api('clipFindings', { dataset, id }) : null;
       if (findings?.some((finding) => finding.code === code) === false)
         return notify(`${id} no longer has this finding`);
       notify((await edit()).description);
@@ -57,9 +60,12 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
     if (id !== null) setTimeout(() => togglePlay(id));
   };
 
+  const makeSplits = () => askForFix({ filter: review.state.scope!.filter, kind: 'splits' });
+
   function fixAll() {
     const { scope, cursor } = review.state;
-    if (!scope || !hasBulkFix(scope.group)) return;
+    if (!scope) return;
+    if (!scope.group.hasClips) return isAboutSplits(scope.group) ? makeSplits() : undefined;
     const { group, filter, accepted } = scope;
     const onApplied = () => {
       review.amendCursor({ mayPass: true });
@@ -67,8 +73,6 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
     };
     if (accepted) return askForFix({ filter, fix: { kind: 'reopen', code: group.code }, onApplied });
     const fix = group.fix ?? cursor?.finding.fix ?? { kind: 'exclude' };
-    // The dialog proposes hours that suit the dataset's size.
-    if (fix.kind === 'splits') return askForFix({ filter, kind: 'splits', onApplied });
     askForFix({ filter: [...filter, inGroup(group)], fix, onApplied });
   }
 
@@ -147,12 +151,13 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
     fix: onPending((finding, _, group) => {
       const fix = fixFor(finding, group);
       if (!fix) return notify(`There is no automatic fix for this. ${group.advice}`);
-      if (fix.kind === 'splits') return fixAll();
       const filter = onlyClips(finding.id);
       return handle('Fixed', finding, () => api('applyFix', { dataset, filter, fix }));
     }),
 
     fixAll: () => review.inOrder(fixAll),
+
+    makeSplits,
 
     acceptAll: () => {
       const { group, filter } = review.state.scope!;

@@ -4,7 +4,7 @@ import type { FindingGroup } from '../../src/audit/summary.ts';
 import { fixKinds } from '../fixes/kinds.ts';
 import { Button, Hint, keepFocus } from '../ui/controls.tsx';
 import { Empty } from '../ui/states.tsx';
-import { groupAfter, hasBulkFix, type ReviewActions } from './actions.ts';
+import { groupAfter, isAboutSplits, type ReviewActions } from './actions.ts';
 import { FindingCard } from './finding-card.tsx';
 import { FindingList } from './finding-list.tsx';
 import type { Review, Scope } from './review.ts';
@@ -22,11 +22,14 @@ function BulkActions({ scope: { group, accepted }, actions }: { scope: Scope; ac
   const isOpen = !accepted && group.hasClips;
   return (
     <div className="row" onMouseDown={keepFocus}>
-      <Hint text="Preview it for the whole group" keys="Shift+F">
-        <Button kind={fix ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
-          {title}…
-        </Button>
-      </Hint>
+      {group.hasClips && (
+        <Hint text="Preview it for the whole group" keys="Shift+F">
+          <Button kind={fix ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
+            {title}…
+          </Button>
+        </Hint>
+      )}
+      {!accepted && isAboutSplits(group) && <Button onClick={actions.makeSplits}>Make splits…</Button>}
       {isOpen && group.severity !== 'error' && <Button onClick={actions.acceptAll}>Accept all…</Button>}
       {isOpen && (
         <button className="link push" onClick={actions.showClips}>
@@ -60,7 +63,7 @@ export function GroupPane({ review, groups, actions }: GroupPaneProps) {
         <p className="muted">
           {group.harm} <span className="advice">{group.advice}</span>
         </p>
-        {hasBulkFix(group) && total > 0 && <BulkActions scope={scope!} actions={actions} />}
+        {(group.hasClips || isAboutSplits(group)) && total > 0 && <BulkActions scope={scope!} actions={actions} />}
       </header>
       {total === 0 ? (
         <Empty

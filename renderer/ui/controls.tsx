@@ -1,6 +1,6 @@
 import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { RadioGroup, Tooltip } from 'radix-ui';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { isComposing } from './keyboard.ts';
 
@@ -153,8 +153,16 @@ export function CommittedInput({ text, isValid = () => true, onCommit, onKeyDown
     if (typed !== null && typed !== text && !isWrong) onCommit(typed);
     setTyped(null);
   }
+  const field = useRef<HTMLInputElement>(null);
+  // A click elsewhere may remove the field before it has lost the focus.
+  useEffect(() => {
+    const leave = ({ target }: Event) => target !== field.current && field.current?.blur();
+    if (typed !== null) document.addEventListener('pointerdown', leave, true);
+    return () => document.removeEventListener('pointerdown', leave, true);
+  }, [typed]);
   return (
     <input
+      ref={field}
       className="input"
       spellCheck={false}
       {...rest}

@@ -99,7 +99,7 @@ export function LongTable(props: LongTableProps) {
 
 export function Heading({ numeric, children }: { numeric?: boolean; children?: ReactNode }) {
   return (
-    <div role="columnheader" className="plain" data-numeric={numeric}>
+    <div role="columnheader" className="plain" data-numeric={numeric || undefined}>
       {children}
     </div>
   );
@@ -108,7 +108,7 @@ export function Heading({ numeric, children }: { numeric?: boolean; children?: R
 /** Without children, it stands for a cell that is still loading. */
 export function Cell({ numeric, children, ...rest }: ComponentProps<'div'> & { numeric?: boolean }) {
   return (
-    <div role="gridcell" data-numeric={numeric} {...rest}>
+    <div role="gridcell" data-numeric={numeric || undefined} {...rest}>
       {children === undefined ? <span className="skeleton" /> : children}
     </div>
   );
