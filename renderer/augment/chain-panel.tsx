@@ -71,7 +71,7 @@ function Steps({ chain: { specs, steps, setSteps }, draws }: { chain: ChainEdito
             </li>
           ),
           <StepCard
-            key={`${position} ${name}`}
+            key={`${name} ${steps.slice(0, position).filter((step) => step.name === name).length}`}
             step={steps[position]!}
             drawn={draw && describeDraw(draw)}
             onChange={(step) => setSteps(steps.map((each, index) => (index === position ? step : each)))}

@@ -3,10 +3,13 @@ import { useEffect, useMemo, useState } from 'react';
 import { useEngine, type QuestionOf } from '../engine/use-engine.ts';
 import { moveCursor, useClipList, useFilter } from '../state/clip-list.ts';
 
-type Request = QuestionOf<'previewCopy'>;
+type Request = QuestionOf<'copyThumbnail'>;
 
 /** How long a slider rests before the slower pictures and the resynthesis are made. */
 const REST_MS = 200;
+
+/** The most of the window's width that one side's pictures take. */
+const PLOT_SHARE = 0.4;
 
 /** The clip under the cursor of the Clips view, and a way to move it through the same list. */
 export function useCurrentClip() {
@@ -29,14 +32,15 @@ export function useCurrentClip() {
 
 /** One preview is asked for at a time, so a slider that is dragged never builds up a queue. */
 export function usePreview(wanted: Request) {
+  const [columns] = useState(() => Math.ceil(Math.max(innerWidth, screen.width) * PLOT_SHARE * devicePixelRatio));
   const [asked, setAsked] = useState(wanted);
-  const after = useEngine('previewCopy', asked);
+  const after = useEngine('previewCopy', { ...asked, columns });
   const isAnswered = after.error !== null || (after.data !== undefined && !after.stale);
   const isBehind = hashKey([asked]) !== hashKey([wanted]);
   if (isBehind && isAnswered) setAsked(wanted);
 
   const { id, epoch, seed } = asked;
-  const before = useEngine('previewCopy', { id, epoch, seed, augment: [], copy: 0 });
+  const before = useEngine('previewCopy', { id, epoch, seed, augment: [], copy: 0, columns });
   const [rested, setRested] = useState(asked);
   useEffect(() => {
     const timer = setTimeout(() => setRested(asked), REST_MS);

@@ -75,10 +75,13 @@ export function formatValue(value: unknown): string {
   return value.some((item) => /[,[]|^\s|\s$/.test(String(item))) ? JSON.stringify(value) : value.join(', ');
 }
 
-/** Text that does not fit the schema comes back as it is, for the engine to refuse in its own words. */
+/**
+ * Text that does not fit the schema comes back as it is, for the engine to refuse in its own words. A comma within
+ * brackets, as in an augmentation, sets nothing off.
+ */
 export function parseValue(schema: Schema, text: string): unknown {
   const parts = text
-    .split(',')
+    .split(/,(?![^[]*\])/)
     .map((part) => part.trim())
     .filter(Boolean);
   const items = itemsOf(schema);

@@ -10,7 +10,6 @@ import type { augmentRequests, AugmentResponses } from './augment-methods.ts';
 import type { Engine } from './engine.ts';
 import { rememberLatest } from './latest.ts';
 
-const PREVIEW_COLUMNS = 1536;
 const THUMBNAIL_COLUMNS = 192;
 /** A source is listed again after this long, in case files deep inside it have changed. */
 const LIST_LIFE_MS = 300_000;
@@ -23,7 +22,7 @@ export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentReques
       listSounds(runtime, path, areResponses),
     );
 
-  async function taskFor(request: z.output<typeof augmentRequests.previewCopy>) {
+  async function taskFor(request: z.output<typeof augmentRequests.copyThumbnail>) {
     const workspace = engine.require(request);
     const recipe = withAugment(workspace.dataset.recipe, request);
     const [clip, vocabulary, { sounds, notes }] = await Promise.all([
@@ -41,7 +40,7 @@ export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentReques
     async previewCopy(request) {
       const { task, clip, notes } = await taskFor(request);
       const [preview, isAugmented] = await Promise.all([
-        runtime.inForeground('previewCopy', { ...task, columns: PREVIEW_COLUMNS, withSamples: true }),
+        runtime.inForeground('previewCopy', { ...task, columns: request.columns, withSamples: true }),
         getsCopies(engine.require(request).dataset, task.recipe),
       ]);
       return { ...preview, notes, isTrainingClip: isAugmented(clip.split) };

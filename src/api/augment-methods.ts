@@ -16,7 +16,8 @@ const oneCopy = oneClip.extend({
 });
 
 export const augmentRequests = {
-  previewCopy: oneCopy,
+  /** Frames are averaged down to at most `columns`. */
+  previewCopy: oneCopy.extend({ columns: count.min(1).max(16_384).default(2048) }),
   /** Small pictures and no samples. It waits its turn among background work, so that sliders stay quick. */
   copyThumbnail: oneCopy,
   resynthesiseCopy: oneCopy,

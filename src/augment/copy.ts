@@ -16,6 +16,10 @@ import { spectrogramEdit } from './spectrogram.ts';
 import { firstPlanOf, hopMsOf, samplesUnderTempo } from './tempo.ts';
 import { augmentWaveform } from './waveform.ts';
 
+/** Three steps of 16 bits. */
+const LEAST_PEAK = 1e-4;
+const FAINT: Reason = { code: 'silent', message: 'Its draw leaves it all but silent, with a peak under −80 dBFS.' };
+
 /** What every copy of one export shares, besides the recipe. */
 export interface Augmenting {
   clock: number;
@@ -48,6 +52,8 @@ export interface Copy {
   draws: Draw[];
   /** Sentences on how it passed full scale, if it did. */
   clipping: string | null;
+  /** What its level rules out. */
+  problem: Reason | null;
 }
 
 /** The samples are valid until the next decode. */
@@ -81,13 +87,18 @@ export async function makeCopy(
 ): Promise<Copy> {
   const key = { seed: recipe.seed, epoch, id: of, copy: number, clock };
   const draws = drawChain(recipe.augment, key);
-  const { samples: whole, clipping } = await augmentWaveform(original, recipe.audio.sampleRateHz, draws, key, sounds);
+  const {
+    samples: whole,
+    peak,
+    clipping,
+  } = await augmentWaveform(original, recipe.audio.sampleRateHz, draws, key, sounds);
   const pass = { epoch, evaluation: false };
   const { samples } = cropToLength(recipe, { samples: whole, startSample: 0 }, pass, copyId(of, number));
 
+  const problem = peak < LEAST_PEAK ? FAINT : null;
   const plan = firstPlanOf(recipe);
   const judgedSamples = samplesUnderTempo(whole.length, draws, plan);
-  if (!plan) return { samples, judgedSamples, edits: {}, draws, clipping };
+  if (!plan) return { samples, judgedSamples, edits: {}, draws, clipping, problem };
   const onFeatures = draws.filter(({ applied, domain }) => applied && domain === 'features');
   const edits: FeatureEdits = {
     spectrogram: spectrogramEdit(draws, key, hopMsOf(plan)),
@@ -97,5 +108,5 @@ export async function makeCopy(
       for (const draw of onFeatures) changeCells(own, draw, hopMsOf(plan), detailsOf(key, draw));
     },
   };
-  return { samples, judgedSamples, edits, draws, clipping };
+  return { samples, judgedSamples, edits, draws, clipping, problem };
 }

@@ -29,7 +29,7 @@ export function colouredNoise(scratch: Scratch, colour: string, count: number, s
   if (colour === 'white') return normalsIn(scratch, count, random);
   const filter = colourFilter(colour === 'pink' ? 1 : 2, sampleRateHz);
   const white = normalsIn(scratch, filter.length + count, random);
-  return convolveInto(scratch, white, filter, { first: filter.length, count, sampleRateHz });
+  return convolveInto(scratch, white, filter, { first: filter.length, count });
 }
 
 const room = new Scratch();

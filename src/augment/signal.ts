@@ -1,5 +1,4 @@
 // Runs of samples in kernel memory, and what the augmentations do with them.
-import { checkSpanLength } from '../audio/span.ts';
 import { fftOfSize, roundUp } from '../features/kernel-tables.ts';
 import { kernels, type Address } from '../kernels/kernels.ts';
 import { addressOf, allocate, copyBytes, floatsAt, Scratch } from '../kernels/memory.ts';
@@ -10,7 +9,7 @@ const ENERGY_BLOCK_SAMPLES = 2048;
 const GENERATOR_WORDS = 16;
 /** A longer block leaves the cache, and a shorter one needs more products. */
 const [LEAST_BLOCK_SAMPLES, MOST_BLOCK_SAMPLES] = [128, 4096];
-const BLOCKS_PER_FILTER = 12;
+const BLOCKS_PER_FILTER = 4;
 
 const generator = new Scratch();
 const paddedFilter = new Scratch();
@@ -76,9 +75,8 @@ export function convolveInto(
   scratch: Scratch,
   samples: Float32Array,
   filter: Float32Array,
-  { first, count, sampleRateHz }: { first: number; count: number; sampleRateHz: number },
+  { first, count }: { first: number; count: number },
 ): Float32Array {
-  checkSpanLength(count, sampleRateHz);
   const wasm = kernels();
   const suited = 2 ** Math.ceil(Math.log2(filter.length / BLOCKS_PER_FILTER));
   const blockSamples = Math.max(LEAST_BLOCK_SAMPLES, Math.min(MOST_BLOCK_SAMPLES, suited));

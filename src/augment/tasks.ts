@@ -6,8 +6,10 @@ import { ByteSink, bytesOf } from '../export/byte-sink.ts';
 import type { AudioCodec } from '../export/options.ts';
 import { ownFrameCount } from '../features/plan.ts';
 import { featurePresets } from '../features/presets.ts';
-import { powerSpectrogram, type Features } from '../features/simd.ts';
-import { SPECTROGRAM_FLOOR_DB } from '../features/spectrogram.ts';
+import type { Features, SpectrogramEdit } from '../features/simd.ts';
+import { inDecibels } from '../features/spectrogram.ts';
+import { kernels } from '../kernels/kernels.ts';
+import { Scratch } from '../kernels/memory.ts';
 import { cropToLength, featuresOf } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { ctcProblem, inputLength, lengthProblem, type TokenDemands } from '../recipes/shapes.ts';
@@ -15,7 +17,7 @@ import { formatCount, formatDuration } from '../units.ts';
 import { loadOnce, makeCopy, type Augmenting, type Copy, type CopyOf, type Original } from './copy.ts';
 import type { Draw } from './draw.ts';
 import { resynthesise } from './resynthesis.ts';
-import { peakOf } from './signal.ts';
+import { peakOf, samplesIn } from './signal.ts';
 import { fastestTempo, firstPlanOf } from './tempo.ts';
 
 /** Every move of a slider sends the whole clip to the page. */
@@ -74,11 +76,11 @@ function withFeatures(recipe: Recipe): Recipe & { features: NonNullable<Recipe['
 function warningsOf(
   { recipe, demands }: CopyTask,
   original: Original,
-  { judgedSamples, clipping }: Copy,
+  { judgedSamples, clipping, problem: ofLevel }: Copy,
 ): DrawWarning[] {
   const warnings: DrawWarning[] = clipping ? [{ code: 'clips', message: clipping }] : [];
   const needs = demands ?? { tokenCount: 0, ctcFrames: 0, labelCount: 0 };
-  const ofCopy = lengthProblem(recipe, judgedSamples, needs);
+  const ofCopy = lengthProblem(recipe, judgedSamples, needs) ?? ofLevel;
   const ofClip = lengthProblem(recipe, original.samples.length, needs, fastestTempo(recipe)) ?? original.problem;
   const problem = ofCopy ?? ofClip;
   if (problem) {
@@ -111,6 +113,7 @@ async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { 
           edits: {},
           draws: [],
           clipping: null,
+          problem: null,
         };
   const drawn = {
     draws: copy.draws,
@@ -127,18 +130,20 @@ function heard({ recipe }: CopyTask, { samples, edits }: Copy): Float32Array {
   return resynthesise(samples, withFeatures(recipe).features, recipe.audio.sampleRateHz, edits.spectrogram);
 }
 
-/** Means of runs of frames, so that a narrow mask still shows. */
+const poolingRoom = new Scratch();
+
+/** Means of runs of frames, so that a narrow mask still shows. `values` is in kernel memory. */
 function pooled({ frames, width, values }: Features, mostColumns: number) {
   const stride = Math.ceil(frames / mostColumns);
   const columns = Math.ceil(frames / stride);
   if (stride === 1) return { stride, columns, values: values.slice(0, frames * width) };
-  const means = new Float32Array(columns * width);
+  const means = samplesIn(poolingRoom, columns * width).fill(0);
   for (let frame = 0; frame < frames; frame++) {
     const column = Math.floor(frame / stride);
     const share = 1 / Math.min(stride, frames - column * stride);
-    for (let row = 0; row < width; row++) means[column * width + row]! += values[frame * width + row]! * share;
+    kernels().mixInto(means.byteOffset + column * width * 4, values.byteOffset + frame * width * 4, width, share);
   }
-  return { stride, columns, values: means };
+  return { stride, columns, values: means.slice() };
 }
 
 /** Both pictures have the model's own frames, so they show the very cells that were changed. */
@@ -146,19 +151,16 @@ async function previewCopy(task: CopyTask & { columns: number; withSamples: bool
   const { samples, edits, judgedSamples, drawn } = await render(task, MOST_PREVIEW_SECONDS);
   const recipe = withFeatures(task.recipe);
   const plan = firstPlanOf(recipe)!;
-  const ownFrames = ownFrameCount(plan, samples.length);
-  if (ownFrames === 0)
+  if (ownFrameCount(plan, samples.length) === 0)
     throw new UserError('bad-clip', `Its ${formatCount(samples.length, 'sample')} do not fill one frame.`);
 
-  const plain = powerSpectrogram(plan, samples, ownFrames);
-  const powers = edits.spectrogram?.(plain) ?? plain;
-  const fullScale = (plan.window.reduce((sum, weight) => sum + weight) * plan.gain * 0.5) ** 2;
-  const floor = 10 ** (SPECTROGRAM_FLOOR_DB / 10);
-  for (let at = 0; at < powers.values.length; at++)
-    powers.values[at] = (10 / Math.LN10) * Math.log(Math.max(floor, powers.values[at]! / fullScale));
-  const spectrogram = pooled(powers, task.columns);
-
-  const { data: values, shape } = featuresOf(recipe, samples, edits).features!;
+  let spectrogram!: ReturnType<typeof pooled>;
+  const watched: SpectrogramEdit = (plain) => {
+    const powers = edits.spectrogram?.(plain) ?? plain;
+    spectrogram = pooled(inDecibels(plan, powers), task.columns);
+    return powers;
+  };
+  const { data: values, shape } = featuresOf(recipe, samples, { ...edits, spectrogram: watched }).features!;
   const frames = Math.min(shape[0], Math.max(1, ownFrameCount(plan, recipe.audio.cropSamples ?? judgedSamples)));
   const features = pooled({ frames, width: plan.width, values }, task.columns);
 
@@ -175,7 +177,7 @@ async function previewCopy(task: CopyTask & { columns: number; withSamples: bool
     data: Buffer.concat([sent, spectrogram.values, features.values].map(bytesOf)),
     sampleCount: sent.length,
     peak: peakOf(samples),
-    spectrogram: pictureOf(spectrogram, powers.width),
+    spectrogram: pictureOf(spectrogram, plan.fftSize / 2 + 1),
     features: { ...pictureOf(features, plan.width), type: recipe.features.type, rowCentresHz: plan.bandCentresHz },
   };
 }

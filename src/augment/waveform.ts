@@ -1,11 +1,10 @@
 // The augmentations of the waveform. Runs in workers.
 import { AudioError } from '../audio/errors.ts';
 import { resampleInto } from '../audio/resample.ts';
-import { checkSpanLength } from '../audio/span.ts';
 import { kernels } from '../kernels/kernels.ts';
 import { Scratch } from '../kernels/memory.ts';
 import type { Random } from '../random.ts';
-import { formatShare } from '../units.ts';
+import { formatDuration, formatShare } from '../units.ts';
 import { changeCells } from './cells.ts';
 import { throughOpus } from './codec.ts';
 import { detailsOf, valuesOf, type Draw, type DrawKey } from './draw.ts';
@@ -22,6 +21,8 @@ const COMB_PRIMES = [17, 19, 23, 29, 31];
 const LEAST_COMB_SAMPLES = 16;
 /** Sets of sounds such as ESC-50 are padded with digital silence, which no gain brings to an SNR. */
 const MOST_NOISE_TRIES = 16;
+/** Several buffers of this length must fit in kernel memory at once. It is 35 minutes at 16 kHz. */
+const MOST_SAMPLES = 2 ** 25;
 /** An overshoot of less than this, 0.001 dB, is rounding. */
 const FULL_SCALE = 1.0001;
 
@@ -66,9 +67,8 @@ const steps: Partial<Record<AugmentationName, WaveformStep>> = {
     return from === SPEED_UNIT ? samples : resampleInto(swapped(), samples, from, SPEED_UNIT);
   },
 
-  stretch(samples, { draw, sampleRateHz }) {
+  stretch(samples, { draw }) {
     const count = samplesAfter(samples.length, draw);
-    checkSpanLength(count, sampleRateHz);
     const result = samplesIn(swapped(), count);
     const [factor, last] = [draw.values.factor!, samples.length - 1];
     for (let n = 0; n < count; n++) {
@@ -116,7 +116,7 @@ const steps: Partial<Record<AugmentationName, WaveformStep>> = {
       if (peak === 0) throw new AudioError('no-samples', `Its draw needs ${read.path}, which is silent.`);
       while (Math.abs(response[direct]!) < peak) direct++;
     }
-    const result = convolveInto(swapped(), samples, response, { first: direct, count: samples.length, sampleRateHz });
+    const result = convolveInto(swapped(), samples, response, { first: direct, count: samples.length });
     amplify(result, Math.sqrt(energyOf(samples) / energyOf(result)));
     return result;
   },
@@ -145,6 +145,17 @@ const steps: Partial<Record<AugmentationName, WaveformStep>> = {
   },
 };
 
+function checkLengths(sampleCount: number, draws: Draw[], sampleRateHz: number): void {
+  let longest = sampleCount;
+  for (const draw of draws) longest = Math.max(longest, (sampleCount = samplesAfter(sampleCount, draw)));
+  if (longest <= MOST_SAMPLES) return;
+  const [lasts, most] = [formatDuration(longest / sampleRateHz), formatDuration(MOST_SAMPLES / sampleRateHz)];
+  throw new AudioError(
+    'too-long',
+    `It would last ${lasts}, and up to ${most} can be augmented. Split it into segments.`,
+  );
+}
+
 /**
  * Applies the draws that work on the waveform, and notes in each which file it took. `original` may be a view that
  * decoding reuses, and is not changed by the steps. The result is valid until the next call. It never passes full scale:
@@ -156,7 +167,8 @@ export async function augmentWaveform(
   draws: Draw[],
   key: DrawKey,
   sounds: SoundFiles,
-): Promise<{ samples: Float32Array; clipping: string | null }> {
+): Promise<{ samples: Float32Array; peak: number; clipping: string | null }> {
+  checkLengths(original.length, draws, sampleRateHz);
   let samples = copyInto(current, original);
   const sentences: string[] = [];
   const own = draws.filter(({ applied, domain }) => applied && isOnWaveform(domain));
@@ -172,11 +184,12 @@ export async function augmentWaveform(
   if (!kernels().allFinite(samples.byteOffset, samples.length))
     throw new AudioError('non-finite', 'Its draw takes the samples beyond what float32 can hold.');
 
-  const peak = own.length > 0 ? peakOf(samples) : 0;
+  const peak = peakOf(samples);
+  if (own.length === 0) return { samples, peak, clipping: null };
   if (peak > 1) amplify(samples, 1 / peak, 1);
   if (peak > FULL_SCALE) {
     const decibels = (20 * Math.log10(peak)).toFixed(peak < 1.01 ? 3 : 1);
     sentences.push(`It would clip, ${decibels} dB over full scale, so it is turned down by that much.`);
   }
-  return { samples, clipping: sentences.join(' ') || null };
+  return { samples, peak: Math.min(1, peak), clipping: sentences.join(' ') || null };
 }

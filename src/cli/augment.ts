@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { basename, extname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { measureAudio } from '../audio/decode.ts';
 import { parseAudioPath } from '../audio/embedded.ts';
 import { codecProblem } from '../audio/encode.ts';
 import { AudioError } from '../audio/errors.ts';
@@ -8,7 +9,6 @@ import { describeDraw } from '../augment/draw.ts';
 import { chainNotes, namesAtWork, stepsOffWaveform } from '../augment/rules.ts';
 import { listSounds, soundsOf } from '../augment/sound-lists.ts';
 import { augmentTasks, type CopyTask, type Drawn } from '../augment/tasks.ts';
-import { measureAudio } from '../audio/decode.ts';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { bytesOf } from '../export/byte-sink.ts';
 import { audioCodecs } from '../export/options.ts';
@@ -16,7 +16,7 @@ import { featurePresets } from '../features/presets.ts';
 import { npyPieces } from '../formats/npz/npy.ts';
 import { realPath } from '../formats/real-path.ts';
 import type { Runtime } from '../jobs/runtime.ts';
-import { parseRecipe, withAugment } from '../recipes/parse.ts';
+import { checkRecipe, parseRecipe, withAugment } from '../recipes/parse.ts';
 import { formatDuration } from '../units.ts';
 import { clockOf, type ChainOptions } from './augment-options.ts';
 import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
@@ -29,7 +29,7 @@ interface AugmentOptions extends ChainOptions, RecipeOptions, DatasetOptions {
   copy: number;
 }
 
-/** `isSource` tells the files that are the user's data. */
+/** `isOutputSource`: the output would replace the audio that is read, or other audio of its dataset. */
 type Subject = Pick<CopyTask, 'recipe' | 'span' | 'copy' | 'demands'> & { isOutputSource: boolean };
 
 function refuse(message: string): never {
@@ -42,9 +42,12 @@ async function fileSubject({ home }: Runtime, file: string, output: string, opti
   if ((await stat(path).catch(() => null))?.isDirectory())
     refuse(`${file} is a folder. Name one of its clips with --clip.`);
   const { sampleRateHz } = await measureAudio(path);
-  const own = options.recipe
-    ? undefined
-    : parseRecipe({ audio: { sampleRateHz }, features: featurePresets['coqui-stt'] });
+  const withFeatures = checkRecipe({ audio: { sampleRateHz }, features: featurePresets['coqui-stt'] });
+  // At extreme rates those features cannot be made, but the waveform can still be augmented.
+  const own =
+    'recipe' in withFeatures
+      ? withFeatures.recipe
+      : parseRecipe({ audio: { sampleRateHz: Math.min(sampleRateHz, 384_000) } });
   return {
     recipe: await chooseRecipe(home, options, own),
     span: { path, startSeconds: 0, durationSeconds: null },

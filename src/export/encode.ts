@@ -40,7 +40,10 @@ async function loadWaveform(
     if (problem) return problem;
     if (clip.copy) {
       const copy = await makeCopy(recipe, original.samples, clip.copy, pass.epoch, augmenting!);
-      return lengthProblem(recipe, copy.judgedSamples, clip) ?? { samples: copy.samples, isWholeFile: false, copy };
+      return (
+        lengthProblem(recipe, copy.judgedSamples, clip) ??
+        copy.problem ?? { samples: copy.samples, isWholeFile: false, copy }
+      );
     }
     const { samples } = cropToLength(recipe, { samples: original.samples, startSample: 0 }, pass, clip.id);
     return { samples, isWholeFile: original.isWholeFile && samples.length === original.samples.length };

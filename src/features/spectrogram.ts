@@ -1,7 +1,9 @@
 import { kernels } from '../kernels/kernels.ts';
-import { addressOf, floatsAt, Scratch } from '../kernels/memory.ts';
+import { addressOf, copyBytes, floatsAt, Scratch } from '../kernels/memory.ts';
 import { buildWindow } from './framing.ts';
-import { fftOfSize, packWindow } from './kernel-tables.ts';
+import { fftOfSize, packWindow, roundUp } from './kernel-tables.ts';
+import type { FeaturePlan } from './plan.ts';
+import type { Features } from './simd.ts';
 
 export interface DisplaySpectrogram {
   columns: number;
@@ -57,4 +59,17 @@ export function displaySpectrogram(
     values.set(floatsAt(target, Math.min(4, columns - first) * bins), first * bins);
   }
   return { columns, bins, values };
+}
+
+/** A plan's power spectrogram on the same scale, as a view of kernel memory that holds until the next call of either. */
+export function inDecibels(plan: FeaturePlan, { frames: count, width, values }: Features): Features {
+  const wasm = kernels();
+  const bytes = roundUp(count, 4) * width * 4;
+  const [powers, target] = [frames.reserve(bytes), rows.reserve(bytes)];
+  copyBytes(values, floatsAt(powers, values.length));
+  const fullScale = (plan.window.reduce((sum, weight) => sum + weight) * plan.gain * 0.5) ** 2;
+  wasm.clampScale(powers, values.length, 0, 1 / fullScale, 0, Infinity);
+  const floor = 10 ** (SPECTROGRAM_FLOOR_DB / 10);
+  wasm.logsOfPowers(fftOfSize(plan.fftSize), powers, count, false, 0, width, floor, 10 / Math.LN10, target);
+  return { frames: count, width, values: floatsAt(target, values.length) };
 }

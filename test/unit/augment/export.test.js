@@ -174,7 +174,7 @@ test('what cannot be stored or has nothing to copy is refused, and a taken id is
   ]);
 });
 
-test('noise that is silent or damaged costs only the copies that need it', async () => {
+test('silent or damaged noise, and a draw that leaves silence, cost only those copies', async () => {
   const { folder, source, home } = setUp(() => ({}), 2);
   const dataset = await openDataset(home, source);
   writeFile(join(folder, 'mixed', 'hum.wav'), hum(0.1));
@@ -192,6 +192,10 @@ test('noise that is silent or damaged costs only the copies that need it', async
   });
   const silent = await run(silence);
   expect(silent.clips).toEqual({ total: 10, written: 2, leftOut: 8 });
+  const faint = await exportTo(dataset, join(folder, 'out'), {
+    recipe: { extends: 'espnet', augment: ['gain[db=-90]'] },
+  });
+  expect(faint.leftOut.map(({ code }) => code)).toEqual(['silent', 'silent']);
   expect(silent.leftOut[0].message).toMatch(/only silence.*silence\.wav/);
 });
 

@@ -21,7 +21,7 @@ test('convolution by FFT is the plain sum, for any lengths', () => {
   const scratch = new Scratch();
   const agrees = (count, taps, first) => {
     const [samples, filter] = [noise(count, 1), noise(taps, 2)];
-    const result = convolveInto(scratch, samples, filter, { first: first % taps, count, sampleRateHz: 16_000 });
+    const result = convolveInto(scratch, samples, filter, { first: first % taps, count });
     for (let n = count - 1; n >= 0; n -= 61) {
       const expected = filter.reduce((sum, tap, k) => sum + tap * (samples[n + (first % taps) - k] ?? 0), 0);
       expect(Math.abs(result[n] - expected)).toBeLessThan(1e-4);
