@@ -31,11 +31,11 @@ function signalClip({ row, analysis }: AuditedClip): SignalClip | null {
 function textClip({ row: { text, duration, speaker }, analysis, prediction }: AuditedClip): TextClip | null {
   if (text === null || isBlank(text)) return null;
   const isUsable = analysis && !analysis.problem;
-  const sound = isUsable ? analysis.measures.sound : null;
+
   return {
     text,
     seconds: isUsable ? duration : null,
-    soundSeconds: sound && sound.endSeconds - sound.startSeconds,
+    soundSeconds: isUsable ? analysis.measures.soundSeconds : null,
     speaker,
     prediction,
   };

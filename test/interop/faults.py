@@ -324,9 +324,11 @@ def _(clip, random, _):
 
 @kind("Text", "decomposed accents", "mixed-unicode")
 def _(clip, random, _):
+    """A language with no accents has no usual form to differ from, so there the clip gets both forms."""
     if unicodedata.is_normalized("NFD", clip.row["text"]):
-        insert(clip, random, " café", between_words=True)
-    clip.row["text"] = unicodedata.normalize("NFD", clip.row["text"])
+        insert(clip, random, " café re\u0301sume\u0301", between_words=True)
+    else:
+        clip.row["text"] = unicodedata.normalize("NFD", clip.row["text"])
 
 
 @kind("Text", "digits", "digits")

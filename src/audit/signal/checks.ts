@@ -12,7 +12,7 @@ export { signalNorms, type SignalClip, type SignalNorms } from './norms.ts';
 type SignalCheck = (clip: SignalClip, norms: SignalNorms) => Observation<SignalCode> | null;
 
 /** Past these, a clip gets a note however usual that is in its dataset. */
-const NOTE = { snrDb: 5, silenceSeconds: 3, edgeDb: -3, bandShare: 0.6 };
+const NOTE = { snrDb: 10, silenceSeconds: 3, edgeDb: -3, bandShare: 0.6 };
 
 /** An edge must stand this far over the noise to be speech. */
 const EDGE_OVER_NOISE_DB = 8;
@@ -24,17 +24,19 @@ const figure = (value: number, unit: string) => `${value.toFixed(1).replace('-',
 const percent = (value: number) => `${Number(value.toPrecision(2))}%`;
 const kilohertz = (hertz: number) => `${formatNumber(Math.round(hertz / 100) / 10)} kHz`;
 
-/** The bound that a value has passed, upwards or, with a `sign` of -1, downwards. A chosen threshold leaves no notes. */
+/** The bound that a value has passed, upwards or, with a `sign` of -1, downwards. A chosen threshold overrules notes and `ownLimit`. */
 function passed(
   norms: SignalNorms,
   name: SignalThreshold,
   value: number,
   sign: 1 | -1,
   noteAt: number,
+  ownLimit?: number,
 ): { limit: number; severity?: 'info' } | null {
-  const limit = norms.thresholds[name];
+  const isChosen = norms.chosen.has(name);
+  const limit = Math.max(norms.thresholds[name], isChosen ? -Infinity : (ownLimit ?? -Infinity));
   if (sign * value > sign * limit) return { limit };
-  return !norms.chosen.has(name) && sign * value > sign * noteAt ? { limit: noteAt, severity: 'info' } : null;
+  return !isChosen && sign * value > sign * noteAt ? { limit: noteAt, severity: 'info' } : null;
 }
 
 const nearlySilent: SignalCheck = ({ measures: { lufs } }, { thresholds: { silentLufs } }) => {
@@ -63,15 +65,25 @@ const loudnessOutlier: SignalCheck = ({ measures: { lufs, hasGain }, speaker }, 
 };
 
 const clipped: SignalCheck = ({ measures }, { isSpeech, thresholds: { clippedPercent } }) => {
-  const clipping = isSpeech || !measures.clipping?.isBlurred ? measures.clipping : null;
+  const clipping = isSpeech || measures.clipping?.kind !== 'blurred' ? measures.clipping : null;
   const share = 100 * Math.max(clipping?.share ?? 0, measures.channels?.fullScaleShare ?? 0);
   if (share === 0 || share <= clippedPercent) return null;
   const [observed, most] = [percent(share), percent(clippedPercent)];
   const level =
     clipping && clipping.level < 0.9 ? figure(20 * Math.log10(Math.max(1e-5, clipping.level)), 'dBFS') : 'full scale';
-  const message = `${observed} of its samples are flattened at ${level}; the limit is ${most}.`;
+  const isOver = clipping?.kind === 'over';
+  const state = isOver ? 'over full scale, where 16 bits will flatten them' : `flattened at ${level}`;
+  const message = `${observed} of its samples are ${state}; the limit is ${most}.`;
   const span = clipping ? { startSeconds: clipping.startSeconds, endSeconds: clipping.endSeconds } : undefined;
-  return { code: 'clipped', message, observed, expected: `at most ${most}`, weight: share, span };
+  return {
+    code: 'clipped',
+    message,
+    observed,
+    expected: `at most ${most}`,
+    weight: share,
+    span,
+    ...(isOver && { fix: { kind: 'loudness' } }),
+  };
 };
 
 const dcOffset: SignalCheck = ({ measures }, { thresholds: { offsetPercent } }) => {
@@ -112,11 +124,12 @@ const longSilence: SignalCheck = (clip, norms) => {
   };
 };
 
-const speechCut: SignalCheck = ({ measures, seconds }, norms) => {
+const speechCut: SignalCheck = ({ measures, seconds, speaker }, norms) => {
+  const own = speaker === null ? undefined : norms.speakerEdges.get(speaker);
   const cuts = (['endDb', 'startDb'] as const).flatMap((name) => {
     const db = measures[name];
     if (db === null || measures.snrDb === null || db < EDGE_OVER_NOISE_DB - measures.snrDb) return [];
-    const bound = passed(norms, name, db, 1, NOTE.edgeDb);
+    const bound = passed(norms, name, db, 1, NOTE.edgeDb, own?.[name]);
     return bound ? [{ ...bound, db, isStart: name === 'startDb' }] : [];
   });
   const cut = cuts.find(({ severity }) => !severity) ?? cuts[0];

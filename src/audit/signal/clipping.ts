@@ -22,15 +22,15 @@ export interface Clipping extends TimeRange {
   share: number;
   /** Where the waveform is cut off. Full scale is 1. */
   level: number;
-  /** A blurred pile is good evidence in speech, but a siren or a note makes one too. */
-  isBlurred: boolean;
+  /** A blurred pile is good evidence in speech, but a siren or a note makes one too. Samples over full scale are still whole. */
+  kind: 'flat' | 'blurred' | 'over';
 }
 
 interface Pile {
   samples: number;
   /** From the clip's offset. */
   height: number;
-  isBlurred: boolean;
+  kind: 'flat' | 'blurred';
 }
 
 const counters = new Scratch();
@@ -67,7 +67,7 @@ function coarseLevels(tails: Uint32Array): number[] | null {
 
 function coarsePile([samples = 0, next = 0]: number[], reach: number): Pile | null {
   return samples >= Math.max(COARSE.samples, COARSE.ratio * next)
-    ? { samples, height: heightOf(BINS - 1, reach), isBlurred: false }
+    ? { samples, height: heightOf(BINS - 1, reach), kind: 'flat' }
     : null;
 }
 
@@ -76,7 +76,7 @@ function flatPile(tails: Uint32Array, reach: number): Pile | null {
   const top = BINS - Math.ceil((2.5 * STEP * 2 * BINS) / Math.abs(reach));
   const samples = tails[top]!;
   const isFlat = samples >= FLAT.samples && samples >= FLAT.ratio * (tails[top - FLAT.underBins]! - samples);
-  return isFlat ? { samples, height: heightOf(top, reach), isBlurred: false } : null;
+  return isFlat ? { samples, height: heightOf(top, reach), kind: 'flat' } : null;
 }
 
 function blurredPile(tails: Uint32Array, reach: number, peak: number): Pile | null {
@@ -91,7 +91,7 @@ function blurredPile(tails: Uint32Array, reach: number, peak: number): Pile | nu
     const score = (samples - trough) / Math.sqrt(samples + trough);
     if (score > bestScore) [best, bestScore] = [bin, score];
   }
-  return best < 0 ? null : { samples: tails[best]!, height: heightOf(best, reach), isBlurred: true };
+  return best < 0 ? null : { samples: tails[best]!, height: heightOf(best, reach), kind: 'blurred' };
 }
 
 /** The longest stretch of frames that reach a level, with gaps no longer than a low voice's period. */
@@ -110,6 +110,12 @@ function worstStretch(
   return { startSeconds: (best * frameSamples) / sampleRateHz, endSeconds: (bestEnd * frameSamples) / sampleRateHz };
 }
 
+function overFullScale(frames: Frames): Clipping {
+  const count = frames.count * frames.frameSamples;
+  const atLeast = (level: number) => kernels().countAtLeast(frames.address, count, level);
+  return { share: (count - atLeast(-1) + atLeast(1)) / count, level: 1, kind: 'over', ...worstStretch(frames, -1, 1) };
+}
+
 /** `centre` is the clip's offset, and `low` and `high` are its extremes. */
 export function findClipping(frames: Frames, centre: number, low: number, high: number): Clipping | null {
   const [under, over] = [low - centre, high - centre].map((reach, side) => {
@@ -119,11 +125,11 @@ export function findClipping(frames: Frames, centre: number, low: number, high: 
     if (levels) return coarsePile(levels, reach);
     return flatPile(tails, reach) ?? blurredPile(tails, reach, Math.max(high - centre, centre - low));
   });
-  if (!under && !over) return null;
+  if (!under && !over) return high > 1 || low < -1 ? overFullScale(frames) : null;
   return {
     share: ((under?.samples ?? 0) + (over?.samples ?? 0)) / (frames.count * frames.frameSamples),
     level: Math.max(under ? under.height - centre : 0, over ? over.height + centre : 0),
-    isBlurred: under?.isBlurred !== false && over?.isBlurred !== false,
+    kind: under?.kind === 'flat' || over?.kind === 'flat' ? 'flat' : 'blurred',
     ...worstStretch(frames, under ? centre - under.height : -Infinity, over ? centre + over.height : Infinity),
   };
 }

@@ -7,7 +7,7 @@ export const STEP = 1 / 32768;
 const FLOOR_POWER = 1e-20;
 
 export const decibels = (power: number): number => 10 * Math.log10(Math.max(FLOOR_POWER, power));
-export const powerOf = (db: number): number => 10 ** (db / 10);
+export const powerOf = (db: number): number => Math.exp((db * Math.LN10) / 10);
 
 export interface TimeRange {
   startSeconds: number;

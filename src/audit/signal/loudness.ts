@@ -10,7 +10,7 @@ const HIGH_PASS_HZ = 38.13547087613982;
 const OFFSET_DB = -0.691;
 const ABSOLUTE_GATE = powerOf(-70 - OFFSET_DB);
 const RELATIVE_GATE = powerOf(-10);
-const HOP_SECONDS = 0.1;
+const HOPS_PER_SECOND = 10;
 const HOPS_PER_BLOCK = 4;
 
 const work = new Scratch();
@@ -61,18 +61,16 @@ export function integratedLoudness({ address, count, frameSamples, sampleRateHz 
   );
   const powers = floatsAt(target, count);
 
-  const hopFrames = (HOP_SECONDS * sampleRateHz) / frameSamples;
-  const blockFrames = Math.min(count, Math.round(HOPS_PER_BLOCK * hopFrames));
+  const sums = new Float64Array(count + 1);
+  for (let frame = 0; frame < count; frame++) sums[frame + 1] = sums[frame]! + powers[frame]!;
+  // At 44.1 kHz and its kin, a block's edges fall inside frames.
+  const sumTo = (place: number) => sums[Math.floor(place)]! + (place % 1) * (powers[Math.floor(place)] ?? 0);
+  const hopFrames = sampleRateHz / (HOPS_PER_SECOND * frameSamples);
+  const blockFrames = Math.min(count, HOPS_PER_BLOCK * hopFrames);
   const blocks: number[] = [];
-  for (
-    let start = 0, from = 0, to = 0, sum = 0;
-    start + blockFrames <= count;
-    start = Math.round(blocks.length * hopFrames)
-  ) {
-    while (to < start + blockFrames) sum += powers[to++]!;
-    while (from < start) sum -= powers[from++]!;
-    blocks.push(sum / blockFrames);
-  }
+  // The last block may reach into the part of a frame that is left over.
+  for (let start = 0; start + blockFrames < count + 1; start = blocks.length * hopFrames)
+    blocks.push((sumTo(start + blockFrames) - sumTo(start)) / blockFrames);
   const gate = meanAbove(blocks, ABSOLUTE_GATE) > 0 ? ABSOLUTE_GATE : 0;
   return OFFSET_DB + decibels(meanAbove(blocks, Math.max(gate, RELATIVE_GATE * meanAbove(blocks, gate))));
 }

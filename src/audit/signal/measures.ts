@@ -4,7 +4,7 @@ import { kernels, type Address } from '../../kernels/kernels.ts';
 import { addressOf, floatsAt, Scratch } from '../../kernels/memory.ts';
 import type { ChannelLevels } from './channels.ts';
 import { findClipping, type Clipping } from './clipping.ts';
-import { decibels, framesOf, liveRange, type Frames, type TimeRange } from './frames.ts';
+import { decibels, framesOf, liveRange, powerOf, type Frames, type TimeRange } from './frames.ts';
 import { integratedLoudness } from './loudness.ts';
 import { findSound } from './sound.ts';
 import { measureSpectrum } from './spectrum.ts';
@@ -22,6 +22,8 @@ export interface SignalMeasures {
   dcOffset: number;
   /** Seconds into the clip, from the first sound to the last, on the safe side. Null if there is none. */
   sound: TimeRange | null;
+  /** The best guess at how long that is, where `sound` errs on the long side. */
+  soundSeconds: number | null;
   /** The level of the first and of the last 10 ms, against that of the sound. Null without sound. */
   startDb: number | null;
   endDb: number | null;
@@ -37,6 +39,7 @@ export interface SignalMeasures {
 
 /** Beyond this, squares could overflow float32. Such a clip is an error already, and gets only its peak. */
 const MAX_PEAK = 1e6;
+const LIKELY_MARGIN_FRAMES = 2;
 const MIN_EDGE_DB = -100;
 const SNR_LIMITS_DB = [-20, 100] as const;
 /** In steady noise, this share of the frames is under the mean by about this factor. */
@@ -54,7 +57,14 @@ function powerAtEnd(address: Address, sampleCount: number, count: number): numbe
 /** A word that is all voice has no pause in any band, but there is no more noise than its quietest frames hold. */
 function quietPower(frames: Frames): number {
   const { first, end } = liveRange(frames);
-  return frames.powers.slice(first, end).sort()[Math.floor(QUIET_SHARE * (end - first))]!;
+  const [address, count] = [frames.powers.byteOffset + first * 4, end - first];
+  // Halving the range of levels to a sixteenth of a decibel is many times quicker than sorting.
+  let db = -72;
+  for (let stepDb = 64; stepDb > 0.05; stepDb /= 2) {
+    const under = count - kernels().countAtLeast(address, count, powerOf(db));
+    db += under > QUIET_SHARE * count ? -stepDb : stepDb;
+  }
+  return powerOf(db);
 }
 
 export function measureSignal(
@@ -92,6 +102,7 @@ export function measureSignal(
     rms: Math.sqrt(meanSquare),
     dcOffset,
     sound: null,
+    soundSeconds: null,
     startDb: null,
     endDb: null,
     snrDb: null,
@@ -106,8 +117,13 @@ export function measureSignal(
   measures.clipping = findClipping(frames, dcOffset, low, high);
   const sound = findSound(frames);
   if (!sound) return measures;
-  const endSample = sound.end === count ? samples.length : sound.end * frameSamples;
-  measures.sound = { startSeconds: (sound.first * frameSamples) / sampleRateHz, endSeconds: endSample / sampleRateHz };
+  const around = (margin: number) => ({
+    startSeconds: (Math.max(0, sound.first - margin) * frameSamples) / sampleRateHz,
+    endSeconds: (sound.end + margin >= count ? samples.length : (sound.end + margin) * frameSamples) / sampleRateHz,
+  });
+  const likely = around(LIKELY_MARGIN_FRAMES);
+  measures.sound = around(sound.margin);
+  measures.soundSeconds = likely.endSeconds - likely.startSeconds;
   const edgeDb = (power: number) => Math.max(MIN_EDGE_DB, decibels(power) - decibels(sound.power));
   measures.startDb = edgeDb(powers[0]!);
   measures.endDb = edgeDb(powerAtEnd(address, samples.length, frameSamples));

@@ -20,6 +20,8 @@ export interface SignalNorms {
   medianLufs: number | null;
   /** The median of each speaker who has enough clips. */
   speakerLufs: Map<string, number>;
+  /** The limits that such a speaker's own clips give. Some studios trim right up to the first sound. */
+  speakerEdges: Map<string, Record<'startDb' | 'endDb', number>>;
   distributions: Distribution[];
 }
 
@@ -55,13 +57,24 @@ export function silencesOf({ measures: { sound }, seconds }: SignalClip): [lead:
   return sound ? [sound.startSeconds, Math.max(0, seconds - sound.endSeconds)] : [0, 0];
 }
 
-function loudnessNorms(clips: SignalClip[], lufs: number[], isSpeech: boolean) {
-  const bySpeaker = new Map<string, number[]>();
-  for (const { speaker, measures } of isSpeech ? clips : []) {
-    if (speaker !== null && measures.lufs !== null && !bySpeaker.get(speaker)?.push(measures.lufs))
-      bySpeaker.set(speaker, [measures.lufs]);
+type Measure = 'lufs' | 'snrDb' | 'startDb' | 'endDb' | 'bandwidthHz' | 'dcOffset';
+
+function valuesIn(clips: SignalClip[], name: Measure): number[] {
+  return clips.map(({ measures }) => measures[name]).filter((value) => value !== null);
+}
+
+/** The clips of each speaker who has enough of them. */
+function speakersOf(clips: SignalClip[]): [string, SignalClip[]][] {
+  const bySpeaker = new Map<string, SignalClip[]>();
+  for (const clip of clips) {
+    if (clip.speaker !== null && clip.measures.lufs !== null && !bySpeaker.get(clip.speaker)?.push(clip))
+      bySpeaker.set(clip.speaker, [clip]);
   }
-  const known = [...bySpeaker].filter(([, values]) => values.length >= FEWEST_OF_SPEAKER);
+  return [...bySpeaker].filter(([, own]) => own.length >= FEWEST_OF_SPEAKER);
+}
+
+function loudnessNorms(speakers: [string, SignalClip[]][], lufs: number[], isSpeech: boolean) {
+  const known = speakers.map(([speaker, own]) => [speaker, valuesIn(own, 'lufs')] as const);
   const speakerLufs = new Map(known.map(([speaker, values]) => [speaker, median(values)]));
   const offsets = known.flatMap(([speaker, values]) => values.map((value) => value - speakerLufs.get(speaker)!));
   const reach = (values: number[]) => (values.length < FEWEST_CLIPS ? 20 : clamp(3.5 * spreadOf(values), 7, 30));
@@ -85,13 +98,14 @@ function distributionOf(
 
 /** `isSpeech` is false for a set of labelled sounds with no transcripts. */
 export function signalNorms(clips: SignalClip[], set: Record<string, number>, isSpeech: boolean): SignalNorms {
-  const valuesOf = (name: 'lufs' | 'snrDb' | 'startDb' | 'endDb' | 'bandwidthHz' | 'dcOffset') =>
-    clips.map(({ measures }) => measures[name]).filter((value) => value !== null);
+  const valuesOf = (name: Measure) => valuesIn(clips, name);
+  const speakers = isSpeech ? speakersOf(clips) : [];
   const [lufs, snrs, bandwidths] = [valuesOf('lufs'), valuesOf('snrDb'), valuesOf('bandwidthHz')];
   const offsets = valuesOf('dcOffset').map((offset) => 100 * Math.abs(offset));
   const silences = clips.map((clip) => Math.max(...silencesOf(clip)));
-  const { medianLufs, speakerLufs, limits } = loudnessNorms(clips, lufs, isSpeech);
+  const { medianLufs, speakerLufs, limits } = loudnessNorms(speakers, lufs, isSpeech);
   const edge: Rule = { deviations: 3, reach: [10, Infinity], least: -15, most: 10, alone: -8 };
+  const ownEdge = (own: SignalClip[], name: Measure) => limitOf(valuesIn(own, name), { ...edge, alone: edge.least });
   const usualHz = bandwidths.length > 0 ? median(bandwidths) : 8000;
 
   const automatic: SignalNorms['thresholds'] = {
@@ -131,6 +145,9 @@ export function signalNorms(clips: SignalClip[], set: Record<string, number>, is
     isSpeech,
     medianLufs,
     speakerLufs,
+    speakerEdges: new Map(
+      speakers.map(([speaker, own]) => [speaker, { startDb: ownEdge(own, 'startDb'), endDb: ownEdge(own, 'endDb') }]),
+    ),
     distributions: [
       ...distributionOf('Loudness', lufs, [-75, 0], ['silentLufs', 'minLufs', 'maxLufs']),
       ...ofSpeech,

@@ -1,5 +1,5 @@
 // Where a clip's sound starts and ends. Trimming cuts by this, so whatever is in doubt counts as sound.
-import { isLive, powerOf, type Frames } from './frames.ts';
+import { isLive, liveRange, powerOf, type Frames } from './frames.ts';
 
 /** Levels are compared over this many frames, and the floor is the quietest stretch of `FLOOR_FRAMES`. */
 const RUN_FRAMES = 3;
@@ -9,13 +9,29 @@ const SURE = { overFloor: powerOf(12), underLoudest: powerOf(-45) };
 const FRINGE = { overFloor: powerOf(6), underLoudest: powerOf(-55) };
 /** The closure before a final "t" or "k" can last this long. */
 const GAP_FRAMES = 20;
-const MARGIN_FRAMES = 2;
-/** A floor this near the loudest run can hide the weak sounds at a word's edge, so the margin grows. */
-const NOISY_FLOOR = powerOf(-30);
-const NOISY_MARGIN_FRAMES = 20;
+/** The nearer the floor is to the loudest run, the more of a word's weak edge it can hide, and the wider the margin. */
+const MARGINS = [
+  { floor: powerOf(-18), frames: 35 },
+  { floor: powerOf(-30), frames: 25 },
+  { floor: powerOf(-45), frames: 15 },
+];
+const LEAST_MARGIN_FRAMES = 6;
+
+/** Frames [first, end), how many more to keep at each side to be safe, and the mean power of those that are surely sound. */
+interface Sound {
+  first: number;
+  end: number;
+  margin: number;
+  power: number;
+}
 
 /** The loudest run, and the quietest stretch that is not digital silence. */
-function levelsOf(frames: Frames, powers: Float32Array): { loudest: number; floor: number } {
+interface Levels {
+  loudest: number;
+  floor: number;
+}
+
+function levelsOf(frames: Frames, powers: Float32Array): Levels {
   let [loudest, floor, run, stretch, live] = [0, Infinity, 0, 0, 0];
   for (let frame = 0; frame < frames.count; frame++) {
     run += powers[frame]! - (frame >= RUN_FRAMES ? powers[frame - RUN_FRAMES]! : 0);
@@ -27,22 +43,37 @@ function levelsOf(frames: Frames, powers: Float32Array): { loudest: number; floo
   return { loudest: loudest / RUN_FRAMES, floor: floor < Infinity ? Math.max(0, floor) / FLOOR_FRAMES : 0 };
 }
 
-/** Frames [first, end). `power` is the mean of those that are surely sound. Null if all is digital silence. */
-export function findSound(frames: Frames): { first: number; end: number; power: number } | null {
+/** In a clip with no pause the floor is itself sound, so a bar is never nearer to the loudest run than to the floor. */
+function barOf({ overFloor, underLoudest }: typeof SURE, { loudest, floor }: Levels): number {
+  if (loudest <= floor * SURE.overFloor) return Infinity;
+  return Math.min(Math.max(floor * overFloor, loudest * underLoudest), Math.sqrt(floor * loudest) || Infinity);
+}
+
+/** For a clip in which nothing stands out for long. */
+function everythingLive(frames: Frames): Sound | null {
+  const { first, end } = liveRange(frames);
+  if (!isLive(frames, first)) return null;
+  const power = frames.powers.subarray(first, end).reduce((sum, each) => sum + each, 0) / (end - first);
+  return { first, end, margin: LEAST_MARGIN_FRAMES, power };
+}
+
+/** Null if all is digital silence. */
+export function findSound(frames: Frames): Sound | null {
   const { count, powers, treblePowers } = frames;
   const [whole, treble] = [levelsOf(frames, powers), levelsOf(frames, treblePowers)];
-  const above = (rule: typeof SURE) => {
-    // In a clip with no pause the floor is itself sound, so the bar never comes near the loudest run.
-    const [bar, trebleBar] = [whole, treble].map(({ loudest, floor }) =>
-      Math.min(Math.max(floor * rule.overFloor, loudest * rule.underLoudest), Math.sqrt(floor * loudest) || Infinity),
-    ) as [number, number];
-    return (frame: number) => (powers[frame]! >= bar || treblePowers[frame]! >= trebleBar) && isLive(frames, frame);
-  };
-  const [isSure, isFringe] = [above(SURE), above(FRINGE)];
+  if (whole.loudest <= whole.floor * SURE.overFloor) return everythingLive(frames);
+  const [sureBar, sureTrebleBar] = [barOf(SURE, whole), barOf(SURE, treble)];
+  const [fringeBar, fringeTrebleBar] = [barOf(FRINGE, whole), barOf(FRINGE, treble)];
+  // A rumble wavers from frame to frame, so a fringe must hold for three.
+  const isFringe = (frame: number) =>
+    isLive(frames, frame) &&
+    (treblePowers[frame]! >= fringeTrebleBar ||
+      (powers[frame - 1] ?? 0) + powers[frame]! + (powers[frame + 1] ?? 0) >= 3 * fringeBar);
 
   let [first, last, run, sum, sure] = [-1, -1, 0, 0, 0];
   for (let frame = 0; frame < count; frame++) {
-    run = isSure(frame) ? run + 1 : 0;
+    const isSure = powers[frame]! >= sureBar || treblePowers[frame]! >= sureTrebleBar;
+    run = isSure && isLive(frames, frame) ? run + 1 : 0;
     if (run === 0) continue;
     sum += powers[frame]!;
     sure++;
@@ -51,11 +82,10 @@ export function findSound(frames: Frames): { first: number; end: number; power: 
     if (first < 0) first = frame - run + 1;
     last = frame;
   }
-  if (sure === 0) return null;
-  if (first < 0) return { first: 0, end: count, power: sum / sure };
+  if (first < 0) return everythingLive(frames);
 
   for (let frame = first - 1; frame >= Math.max(0, first - GAP_FRAMES); frame--) if (isFringe(frame)) first = frame;
   for (let frame = last + 1; frame < Math.min(count, last + 1 + GAP_FRAMES); frame++) if (isFringe(frame)) last = frame;
-  const margin = whole.floor > whole.loudest * NOISY_FLOOR ? NOISY_MARGIN_FRAMES : MARGIN_FRAMES;
-  return { first: Math.max(0, first - margin), end: Math.min(count, last + 1 + margin), power: sum / sure };
+  const margin = MARGINS.find(({ floor }) => whole.floor > whole.loudest * floor)?.frames ?? LEAST_MARGIN_FRAMES;
+  return { first, end: last + 1, margin, power: sum / sure };
 }

@@ -95,7 +95,7 @@ export function measureSpectrum(frames: Frames): SpectrumMeasures | null {
   };
 
   let noisePower = 0;
-  for (const db of quantile(QUIET_SHARE)) noisePower += Math.exp(((db + QUIET_BIAS_DB) * Math.LN10) / 10);
+  for (const db of quantile(QUIET_SHARE)) noisePower += powerOf(db + QUIET_BIAS_DB);
   const bandHz = sampleRateHz / 2 / width;
   return { noisePower, bandwidthHz: bandHz * bandsInUse(quantile(LOUD_SHARE), Math.floor(MIN_BANDWIDTH_HZ / bandHz)) };
 }

@@ -41,8 +41,9 @@ export function weightedPowers(
   let lastStep = last;
   let once = last;
   let twice = last;
-  let state1 = last;
-  let state2 = last;
+  let twiceBefore = last;
+  let output = last;
+  let outputBefore = last;
 
   for (let frame = -RUN_UP_FRAMES; frame < quarter; frame++) {
     const a = frameAt(samples, frame, frames, frameBytes, silence);
@@ -54,21 +55,19 @@ export function weightedPowers(
         storeTransposed(work + at * 4, 16, v128.load(a + at), v128.load(b + at), v128.load(c + at), v128.load(d + at)),
       );
     }
+    let squares = f32x4.splat(0);
     for (let at = work; at < silence; at += 16) {
       const current = v128.load(at);
       const step = sub(current, last);
       once = add(add(sub(step, lastStep), trickle), mul(once, poles));
-      twice = add(once, mul(twice, poles));
       last = current;
       lastStep = step;
-      v128.store(at, twice);
-    }
-    let squares = f32x4.splat(0);
-    for (let at = work; at < silence; at += 16) {
-      const input = v128.load(at);
-      const output = add(mul(input, forward0), state1);
-      state1 = sub(add(mul(input, forward1), state2), mul(output, back1));
-      state2 = sub(mul(input, forward2), mul(output, back2));
+      // The last output comes in last, so that each sample waits for only one product and one difference.
+      const earlier = sub(add(mul(twice, forward1), mul(twiceBefore, forward2)), mul(outputBefore, back2));
+      twiceBefore = twice;
+      twice = add(once, mul(twice, poles));
+      outputBefore = output;
+      output = sub(add(mul(twice, forward0), earlier), mul(output, back1));
       squares = add(squares, mul(output, output));
     }
     if (frame < 0) continue;
