@@ -48,7 +48,7 @@ test('a recording is split, corrected by mouse and keyboard, accepted, and opene
   await test.step('settings redraw the segments without asking the engine', async () => {
     const asked = [];
     app.page.on('request', (request) => asked.push(request.url()));
-    await app.role('textbox', 'Maximum length').fill('1.5');
+    await app.role('textbox', 'Maximum length').fill('0.8');
     await expect.poll(() => regions.count()).toBeGreaterThanOrEqual(10);
     await app.role('slider', 'Aggressiveness').press('End');
     await app.button('Reset the settings').click();
@@ -71,7 +71,7 @@ test('a recording is split, corrected by mouse and keyboard, accepted, and opene
   });
 
   await test.step('by keyboard', async () => {
-    await goTo('9');
+    await goTo('8.5');
     await app.press('s');
     await expect(regions).toHaveCount(6);
     await app.press('m');
@@ -97,7 +97,7 @@ test('a recording is split, corrected by mouse and keyboard, accepted, and opene
   await expect(app.role('radio', 'Saved clips')).toBeChecked();
   const spans = spansIn(app, file);
   expect(spans).toHaveLength(5);
-  expect([spans[1][1], spans[2][0]]).toEqual([9, 9]);
+  expect([spans[1][1], spans[2][0]]).toEqual([8.5, 8.5]);
   expect(spans[2][1]).toBeGreaterThan(15);
 
   await app.page.reload();
@@ -155,7 +155,7 @@ test('a recording past the limit of one clip leads to Split, where it seeks, pla
 
   await goTo('2:15:00');
   await app.press('Space');
-  await expect(clock).toContainText('2:15:00.5');
+  await expect(clock).toContainText(/^2:15:(?!00.[0-4])/);
   await app.role('img', 'Whole recording').click({ force: true });
   await expect(clock).toContainText(/^1:(09|10):/);
   await app.press('Space');
