@@ -8,7 +8,7 @@ import { inTurn, onlyClips } from '../engine/edits.ts';
 import { askForFix } from '../fixes/request.ts';
 import { showClips } from '../state/clip-list.ts';
 import { notify, notifyError } from '../state/notices.ts';
-import type { Cursor, Listed, Review } from './review.ts';
+import type { Cursor, Listed, Review, Scope } from './review.ts';
 import { isSameGroup } from './use-review.ts';
 
 const MOST_EDITOR_WAIT_MS = 3000;
@@ -78,7 +78,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
 
   function open(group: FindingGroup, filter: Condition[], accepted = group.open === 0) {
     focusTable();
-    return review.open({ group, filter, accepted });
+    return review.open({ group, among: groups, filter, accepted });
   }
 
   return {
@@ -90,7 +90,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
     stepGroup: (by: 1 | -1) =>
       review.inOrder(() => {
         const { scope } = review.state;
-        const group = scope && groupAfter(groups, scope.group, by);
+        const group = scope && groupAfter(groups, scope, by);
         return group && open(group, scope.filter);
       }),
 
@@ -173,12 +173,12 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
 
 export type ReviewActions = ReturnType<typeof reviewActions>;
 
-/** A group that has been cleared is no longer among `groups`, and is followed by the worst that is left. */
-export function groupAfter(groups: FindingGroup[], current: FindingGroup, by: 1 | -1 = 1): FindingGroup | undefined {
-  const open = groups.filter((group) => group.open > 0);
-  const at = open.findIndex((group) => isSameGroup(group, current));
-  if (at < 0) return open[0];
-  return open.length > 1 ? open.at((at + by) % open.length) : undefined;
+export function groupAfter(groups: FindingGroup[], { group, among }: Scope, by: 1 | -1 = 1): FindingGroup | undefined {
+  const others = groups.filter((other) => other.open > 0 && !isSameGroup(other, group));
+  const at = among.findIndex((other) => isSameGroup(other, group));
+  const round = [...among.slice(at + 1), ...among.slice(0, Math.max(0, at))];
+  if (by < 0) round.reverse();
+  return round.flatMap((earlier) => others.find((other) => isSameGroup(other, earlier)) ?? [])[0] ?? others[0];
 }
 
 async function until(holds: () => unknown): Promise<void> {

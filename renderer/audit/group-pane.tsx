@@ -50,7 +50,7 @@ export function GroupPane({ review, groups, actions }: GroupPaneProps) {
   const { scope, page, cursor } = useStore(review.store);
   const { group, accepted } = scope!;
   const { total } = page!;
-  const next = groupAfter(groups, group);
+  const next = groupAfter(groups, scope!);
   return (
     <section className="audit-findings" aria-label={group.title}>
       <header>

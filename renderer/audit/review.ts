@@ -10,6 +10,8 @@ export type Listed = Responses['findings']['findings'][number];
 /** The list under review. */
 export interface Scope {
   group: FindingGroup;
+  /** Every group as it was when this one was opened, which tells what comes next even once this one is cleared. */
+  among: FindingGroup[];
   filter: Condition[];
   accepted: boolean;
 }

@@ -24,9 +24,9 @@ export const questionOf = ({ group: { code, severity }, filter, accepted }: Scop
 function openAt(review: Review, place: Place | null, { groups }: AuditSummary, filter: Condition[]) {
   const accepted = place?.accepted ?? false;
   const kept = groups.find((group) => place && isSameGroup(group, place) && (accepted ? group.accepted : group.open));
-  if (kept) return review.open({ group: kept, filter, accepted }, place!);
+  if (kept) return review.open({ group: kept, among: groups, filter, accepted }, place!);
   const group = groups.find(({ open }) => open > 0) ?? review.state.scope?.group;
-  return group && review.open({ group, filter, accepted: false });
+  return group && review.open({ group, among: groups, filter, accepted: false });
 }
 
 /** Keeps the place in the page at once, and in the project whenever the cursor rests. */

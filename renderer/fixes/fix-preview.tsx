@@ -124,11 +124,7 @@ export function FixPreviewPane({ state: { preview, error, retry, isBusy } }: { s
   return (
     <div className="fix-preview" aria-busy={isBusy}>
       {preview.splits && <Plan plan={preview.splits} />}
-      {Array.from(notes, (note) => (
-        <Callout key={note} tone="info">
-          {note}
-        </Callout>
-      ))}
+      {notes.size > 0 && <Callout tone="info">{[...notes].join('\n')}</Callout>}
       {preview.matched === 0 ? (
         <Empty icon={SearchX} title="No clip passes the filter" />
       ) : preview.changed === 0 ? (

@@ -2,7 +2,6 @@ import { hashKey, useMutation } from '@tanstack/react-query';
 import { useEffect, useRef } from 'react';
 import type { FixInput } from '../../src/fixes/schema.ts';
 import type { Condition } from '../../src/project/filter.ts';
-import { formatCount } from '../../src/units.ts';
 import { api } from '../engine/client.ts';
 import { inTurn } from '../engine/edits.ts';
 import { useDataset } from '../engine/status.ts';
@@ -29,8 +28,7 @@ export function useFix(proposal: Proposal | null, onApplied: () => void) {
   const applying = useMutation({
     mutationFn: (confirmed: Proposal) => inTurn(() => api('applyFix', { dataset, ...confirmed })),
     onSuccess({ description, count }) {
-      const undo = `${formatCount(count, 'clip')} changed, and ${withModifier('Z')} undoes it in one step.`;
-      notify(count === 0 ? description : `${description}\n${undo}`);
+      notify(count === 0 ? description : `${description}\n${withModifier('Z')} undoes it in one step.`);
     },
   });
   const canApply = proposal !== null && !isBusy && !error && !!data?.changed && !applying.isPending;

@@ -32,7 +32,10 @@ function Cells({ entry, onRevisit }: { entry: HistoryEntry | undefined; onRevisi
       <Cell data-field="text" title={entry && [entry.title, entry.where].filter(Boolean).join('\n')}>
         {entry && (
           <>
-            <bdi>{entry.title}</bdi> {entry.where && <code className="faint where">{entry.where}</code>}
+            <bdi>{entry.title}</bdi>{' '}
+            {entry.where && !(entry.clips === 1 && entry.where.startsWith('id=')) && (
+              <code className="faint where">{entry.where}</code>
+            )}
           </>
         )}
       </Cell>

@@ -8,7 +8,7 @@ import { placeOf } from './paths.ts';
 import { VirtualList } from './virtual-list.tsx';
 
 function show({ code, title, count, clips }: LeftOutGroup): void {
-  const ids = clips.flatMap(({ id }) => id ?? []);
+  const ids = [...new Set(clips.flatMap(({ id, copyOf }) => copyOf ?? id ?? []))];
   if (ids.length === 0) return showDialog('problems');
   if (count === clips.length) return showClips(pickedChip(title, ids), { alone: true });
   const chip =
@@ -37,8 +37,8 @@ function Group({ group }: { group: LeftOutGroup }) {
       </div>
       {open && (
         <VirtualList label={group.title} items={group.clips} rowHeight={42} maxHeight={210}>
-          {({ id, message, ...place }) => (
-            <button className="list-row" disabled={id === null} onClick={() => showClip(id!)}>
+          {({ id, copyOf, message, ...place }) => (
+            <button className="list-row" disabled={id === null} onClick={() => showClip(copyOf ?? id!)}>
               <span>{id ?? placeOf(place)}</span> <span className="muted">{message}</span>
             </button>
           )}

@@ -51,6 +51,8 @@ test('findings are reviewed by keyboard, and the review goes on after a crash', 
     await app.press('Enter');
     await expect(app.role('heading', 'None of these is left')).toBeVisible();
     await expect(app.role('img', /^3 errors/)).toBeVisible();
+    await app.press('n');
+    await expect(app.role('region', 'Audio is cut off')).toBeVisible();
   });
 
   await test.step('a finding opens at its moment, which Space plays', async () => {
