@@ -1,4 +1,5 @@
 import { FolderOpen } from 'lucide-react';
+import { describeDrafts } from '../../src/draft/report.ts';
 import { formatFacts } from '../../src/export/options.ts';
 import type { LeftOutGroup } from '../../src/recipes/left-out.ts';
 import { formatBytes, formatDuration, formatNumber } from '../../src/units.ts';
@@ -44,6 +45,7 @@ export function Preview({
       </div>
       {refusal}
       {data.augmentation && <Callout tone={copies ? 'info' : 'warning'}>{data.augmentation.notes.join('\n')}</Callout>}
+      {data.drafts > 0 && <Callout tone="warning">{describeDrafts(request!.format, data.drafts)}</Callout>}
       {data.refusal === null && data.clips === 0 && (
         <Callout tone="warning">No clip would be written under this recipe and filter.</Callout>
       )}

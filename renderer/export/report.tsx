@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { FolderOpen, FolderSearch, ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import type { ExportState } from '../../src/api/responses.ts';
+import { describeDrafts, describeWordTimes } from '../../src/draft/report.ts';
 import { formatFacts } from '../../src/export/options.ts';
 import type { Verification } from '../../src/export/verify.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber } from '../../src/units.ts';
@@ -173,6 +174,8 @@ export function Report(done: Done) {
         {layout !== 'manifest' && ` under ${recipe.name}`}
         {where && ', filtered,'} to {folder}
         {totals.reusedShards > 0 && `\n${describeKept(done)}`}
+        {totals.drafts > 0 && `\n${describeDrafts(format, totals.drafts)}`}
+        {report.wordTimes && `\n${describeWordTimes(report.wordTimes)}`}
       </Callout>
       <Checks {...done} />
       <Snippets snippets={snippets} />

@@ -85,8 +85,8 @@ export type ExportState =
       folder: string;
       elapsedSeconds: number;
       /** `files` and `renamed` hold only their first hundred. */
-      report: Omit<ExportReport, 'leftOut'>;
-      totals: { files: number; bytes: number; renamed: number; reusedShards: number };
+      report: Omit<ExportReport, 'leftOut' | 'modelLabelled'>;
+      totals: { files: number; bytes: number; renamed: number; drafts: number; reusedShards: number };
       /** Python that loads each split, by its name. */
       snippets: Record<string, string>;
       leftOut: LeftOutGroup[];

@@ -148,14 +148,14 @@ export class Workspace {
       this.lastExport = { state: 'running', folder, jobId: job.id };
       try {
         const { report: whole, snippets, reusedShards } = await runExport(this.dataset, request, job);
-        const { leftOut, files, renamed, ...report } = whole;
+        const { leftOut, files, renamed, modelLabelled, ...report } = whole;
         const bytes = filesOf(whole).reduce((sum, file) => sum + file.bytes, 0);
         this.lastExport = {
           state: 'done',
           folder,
           elapsedSeconds: (performance.now() - startedMs) / 1000,
           report: { ...report, files: files.slice(0, 100), renamed: renamed.slice(0, 100) },
-          totals: { files: files.length, bytes, renamed: renamed.length, reusedShards },
+          totals: { files: files.length, bytes, renamed: renamed.length, drafts: modelLabelled.length, reusedShards },
           snippets,
           leftOut: groupLeftOut(leftOut),
         };

@@ -36,6 +36,8 @@ export interface CopyOf {
 export interface Original {
   /** Mono, at the recipe's rate, trimmed. */
   samples: Float32Array;
+  /** Where they start in the clip. */
+  startSample: number;
   /** The samples are all of the file's, as they are. */
   isWholeFile: boolean;
   /** What its level rules out. */
@@ -50,6 +52,8 @@ export interface Copy {
   /** For `featuresOf`. */
   edits: FeatureEdits;
   draws: Draw[];
+  /** How its time runs against the original's. Null where a step has bent it. */
+  timing: { scale: number; startSample: number } | null;
   /** Sentences on how it passed full scale, if it did. */
   clipping: string | null;
   /** What its level rules out. */
@@ -58,10 +62,10 @@ export interface Copy {
 
 /** The samples are valid until the next decode. */
 export async function loadOriginal(recipe: Recipe, span: AudioSpan): Promise<Original> {
-  const { samples, source, clipSamples, decoded } = await loadTrimmed(recipe, span);
+  const { samples, startSample, source, clipSamples, decoded } = await loadTrimmed(recipe, span);
   const isUnconverted = source.channels === 1 && source.sampleRateHz === recipe.audio.sampleRateHz;
   const isWholeFile = isUnconverted && source.isWhole && samples.length === clipSamples;
-  return { samples, isWholeFile, problem: await levelProblem(decoded, span) };
+  return { samples, startSample, isWholeFile, problem: await levelProblem(decoded, span) };
 }
 
 const kept = new Scratch();
@@ -93,12 +97,14 @@ export async function makeCopy(
     clipping,
   } = await augmentWaveform(original, recipe.audio.sampleRateHz, draws, key, sounds);
   const pass = { epoch, evaluation: false };
-  const { samples } = cropToLength(recipe, { samples: whole, startSample: 0 }, pass, copyId(of, number));
+  const { samples, startSample } = cropToLength(recipe, { samples: whole, startSample: 0 }, pass, copyId(of, number));
+  const isBent = draws.some(({ applied, name }) => applied && (name === 'tempo' || name === 'warp'));
+  const timing = isBent ? null : { scale: whole.length / original.length, startSample };
 
   const problem = peak < LEAST_PEAK ? FAINT : null;
   const plan = firstPlanOf(recipe);
   const judgedSamples = samplesUnderTempo(whole.length, draws, plan);
-  if (!plan) return { samples, judgedSamples, edits: {}, draws, clipping, problem };
+  if (!plan) return { samples, judgedSamples, edits: {}, draws, timing, clipping, problem };
   const onFeatures = draws.filter(({ applied, domain }) => applied && domain === 'features');
   const edits: FeatureEdits = {
     spectrogram: spectrogramEdit(draws, key, hopMsOf(plan)),
@@ -108,5 +114,5 @@ export async function makeCopy(
       for (const draw of onFeatures) changeCells(own, draw, hopMsOf(plan), detailsOf(key, draw));
     },
   };
-  return { samples, judgedSamples, edits, draws, clipping, problem };
+  return { samples, judgedSamples, edits, draws, timing, clipping, problem };
 }

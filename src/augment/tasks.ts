@@ -112,6 +112,7 @@ async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { 
           judgedSamples: samples.length,
           edits: {},
           draws: [],
+          timing: null,
           clipping: null,
           problem: null,
         };

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
-import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from '../export/options.ts';
+import { describeDrafts, describeWordTimes } from '../draft/report.ts';
+import type { AudioCodec, ClipOrderChoice, ExportFormat, Store, WordTimeFormat } from '../export/options.ts';
 import { filesOf, REPORT_FILE, type CopyReport } from '../export/report.ts';
 import { runExport } from '../export/run.ts';
 import type { Runtime } from '../jobs/runtime.ts';
@@ -22,6 +23,8 @@ interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, Pas
   shardClips?: number;
   shardMb: number;
   copies?: number;
+  wordTimes?: WordTimeFormat;
+  model?: string;
 }
 
 function describeCopies({ written, clipped, clippedCopies: [first], notes }: CopyReport): string[] {
@@ -54,6 +57,8 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       evaluation,
       copies,
       clock,
+      wordTimes: options.wordTimes,
+      model: options.model,
     };
     const { report, snippets, reusedShards, removedFiles } = await dataset.run('Exporting', 'clips', (job) =>
       runExport(dataset, request, job),
@@ -70,6 +75,8 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       await printLines([
         `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
         ...(report.augmentation ? describeCopies(report.augmentation) : []),
+        ...[describeDrafts(format, report.modelLabelled.length) ?? []].flat(),
+        ...(report.wordTimes ? [printable(describeWordTimes(report.wordTimes))] : []),
         ...(leftOut.length > 0
           ? [`Left out ${formatNumber(leftOut.length)}:`, ...describeLeftOut(groupLeftOut(leftOut))]
           : []),

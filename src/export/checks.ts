@@ -2,6 +2,7 @@ import { join, sep } from 'node:path';
 import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
 import { realPath } from '../formats/real-path.ts';
+import { WORD_TIMES_FOLDER } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
@@ -20,7 +21,7 @@ export function territoryOfPlan({ series, settings }: ExportPlan, vocabulary: Vo
   const { folders = [], files } = writerOf(settings.format).territory(series, settings);
   const beside = territoryOfFiles(vocabulary.files());
   return {
-    folders,
+    folders: settings.wordTimes ? [...folders, WORD_TIMES_FOLDER] : folders,
     hasFile: (name) =>
       files?.test(name) === true || beside.hasFile(name) || isSummaryName(settings, name.toLowerCase()),
   };

@@ -6,6 +6,7 @@ import type { Dataset } from '../project/dataset.ts';
 import { EXCLUDED, type LeftOut } from '../recipes/left-out.ts';
 import { chosenColumns, leaveOut } from '../recipes/training-set.ts';
 import { seriesNamer } from './names.ts';
+import type { ExportReport } from './report.ts';
 import { settingsOf, type ExportRequest } from './settings.ts';
 import type { OutputFile } from './writer.ts';
 
@@ -23,6 +24,7 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
   const chosen = new Set((await dataset.catalogue.select([], filter)).map(({ n }) => n));
   const corrections = dataset.projects.map((): Correction[] => []);
   const leftOut: LeftOut[] = [];
+  const modelLabelled: ExportReport['modelLabelled'] = [];
   const kept = { clips: 0, seconds: 0 };
   for await (const rows of dataset.catalogue.scan(
     [...chosenColumns, 'sourceText', 'sourceId', 'adjusted'],
@@ -37,13 +39,16 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
         kept.clips++;
         kept.seconds += clip.duration ?? 0;
       } else if (chosen.has(clip.n)) leftOut.push(leaveOut(dataset, clip, EXCLUDED));
-      if (clip.n < 0 || (!excluded && clip.text === clip.sourceText)) continue;
+      // A manifest has no place to mark a draft, which would then pass for a person's words.
+      if (!excluded && clip.draftBy !== null) modelLabelled.push({ id: clip.id, by: clip.draftBy });
+      const isUnchanged = clip.text === clip.sourceText || clip.draftBy !== null;
+      if (clip.n < 0 || (!excluded && isUnchanged)) continue;
       corrections[clip.source]!.push({
         id: clip.sourceId ?? clip.key,
         audio: clip.audio,
         file: clip.file ?? undefined,
         line: clip.line,
-        text: clip.text === clip.sourceText ? null : clip.text,
+        text: isUnchanged ? null : clip.text,
         excluded,
       });
     }
@@ -72,5 +77,5 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
       dataset.projects.map(({ source }) => `${nameOf(source.split ?? basename(source.path))}/`),
     );
   }
-  return { settings, files, leftOut, ...kept };
+  return { settings, files, leftOut, modelLabelled, ...kept };
 }

@@ -4,6 +4,7 @@ import { copyableFile, encodeAudio } from '../audio/encode.ts';
 import { isPlainlyAudible } from '../audit/signal/level-problem.ts';
 import { loadOnce, loadOriginal, makeCopy, type Copy } from '../augment/copy.ts';
 import { hubertCrop } from '../batching/crop.ts';
+import type { TimeMap } from '../formats/word-times/words.ts';
 import { clipWriters } from '../formats/writers.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { cropToLength, featuresOf, randomFor, type Pass } from '../recipes/prepare.ts';
@@ -19,14 +20,15 @@ export interface RecordOrder {
   clips: ClipOrder[];
 }
 
-/** What became of a clip. `clipping` is for a copy that passed full scale. */
-export type Outcome = Reason | { sampleCount: number; note: unknown; clipping?: string };
+/** What became of a clip. `clipping` is for a copy that passed full scale, and `timeMap` for word times. */
+export type Outcome = Reason | { sampleCount: number; note: unknown; clipping?: string; timeMap?: TimeMap };
 
 interface Loaded {
   samples: Float32Array;
   /** The samples are all of the file's, as they are. */
   isWholeFile: boolean;
   copy?: Copy;
+  timeMap?: TimeMap;
 }
 
 async function loadWaveform(
@@ -38,15 +40,24 @@ async function loadWaveform(
     const original = await (augmenting ? loadOnce : loadOriginal)(recipe, clip.span);
     const problem = lengthProblem(recipe, original.samples.length, clip) ?? original.problem;
     if (problem) return problem;
+    const timeMapOf = ({ scale, startSample }: { scale: number; startSample: number }) => ({
+      scale,
+      offsetSeconds: (original.startSample * scale + startSample) / recipe.audio.sampleRateHz,
+    });
     if (clip.copy) {
       const copy = await makeCopy(recipe, original.samples, clip.copy, pass.epoch, augmenting!);
+      const timeMap = copy.timing ? timeMapOf(copy.timing) : undefined;
       return (
         lengthProblem(recipe, copy.judgedSamples, clip) ??
-        copy.problem ?? { samples: copy.samples, isWholeFile: false, copy }
+        copy.problem ?? { samples: copy.samples, isWholeFile: false, copy, timeMap }
       );
     }
-    const { samples } = cropToLength(recipe, { samples: original.samples, startSample: 0 }, pass, clip.id);
-    return { samples, isWholeFile: original.isWholeFile && samples.length === original.samples.length };
+    const { samples, startSample } = cropToLength(recipe, { samples: original.samples, startSample: 0 }, pass, clip.id);
+    return {
+      samples,
+      isWholeFile: original.isWholeFile && samples.length === original.samples.length,
+      timeMap: timeMapOf({ scale: 1, startSample }),
+    };
   } catch (error) {
     return audioReason(error);
   }
@@ -99,11 +110,12 @@ export async function encodeClip(
   const { store, codec } = settings;
   const writer = clipWriters[settings.format as keyof typeof clipWriters];
   const clip = clips[0]!;
-  const write = async (example: Example, copy?: Copy): Promise<Outcome[]> => [
-    outcomeOf(example, (await writer.encode(output, example, shard, settings)) ?? null, copy),
-  ];
+  const write = async (example: Example, { copy, timeMap }: Pick<Loaded, 'copy' | 'timeMap'>): Promise<Outcome[]> => {
+    const outcome = outcomeOf(example, (await writer.encode(output, example, shard, settings)) ?? null, copy);
+    return [settings.wordTimes ? { ...outcome, timeMap } : outcome];
+  };
   const plain = !writer.plainWav && (await plainCopy(clip, settings));
-  if (plain) return write(plain);
+  if (plain) return write(plain, { timeMap: { scale: 1, offsetSeconds: 0 } });
 
   // Compressed audio is decoded even when it is copied, so that no damaged file reaches a trainer.
   const waveform = await loadWaveform(settings, clip, pass);
@@ -120,7 +132,7 @@ export async function encodeClip(
       (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
       encodeAudio(waveform.samples, example.sampleRateHz, codec);
   }
-  return write(example, waveform.copy);
+  return write(example, waveform);
 }
 
 export async function encodeBatch(

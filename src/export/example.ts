@@ -19,6 +19,8 @@ export interface ClipOrder extends Targets {
   speaker: string;
   split: string;
   label: string;
+  /** The model whose draft the text is. Empty for any other text, and absent from an export without drafts. */
+  draftBy?: string;
   /** Set for an augmented copy, whose `span` is its original's. */
   copy?: CopyOf;
   /** Numbers from the manifest that the recipe collates, by field name. */

@@ -4,11 +4,14 @@ export const storeChoices = ['audio', 'features', 'both'] as const;
 export const audioCodecs = ['wav', 'flac', 'opus'] as const;
 /** `shuffled` is seeded by the recipe. `bucketed` puts clips of like duration in a shard, shuffled within it. */
 export const clipOrders = ['source', 'shuffled', 'bucketed'] as const;
+/** `lhotse` is only the alignments in Lhotse's supervisions, which its two formats get under the other choices too. */
+export const wordTimeFormats = ['ctm', 'textgrid', 'lhotse'] as const;
 export const DEFAULT_SHARD_MEGABYTES = 500;
 /** How much a worker is asked to encode at a time: little enough to stay in the processor's cache. */
 export const PARCEL_BYTES = 4 << 20;
 
 export type Store = (typeof storeChoices)[number];
+export type WordTimeFormat = (typeof wordTimeFormats)[number];
 export type AudioCodec = (typeof audioCodecs)[number];
 export type ClipOrderChoice = (typeof clipOrders)[number];
 
@@ -64,3 +67,9 @@ export const formatFacts = {
 
 export type ExportFormat = keyof typeof formatFacts;
 export const exportFormats = Object.keys(formatFacts) as [ExportFormat, ...ExportFormat[]];
+
+/** A batch may be cropped as a whole, and a corrected manifest has no audio for the times to refer to. */
+export function wordTimeChoices(format: ExportFormat): WordTimeFormat[] {
+  if (format === 'npz' || format === 'source') return [];
+  return wordTimeFormats.filter((each) => each !== 'lhotse' || format === 'lhotse' || format === 'shar');
+}

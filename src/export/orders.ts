@@ -8,11 +8,18 @@ import type { PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
 import { clipKeyer } from './names.ts';
 import type { ExportRequest } from './settings.ts';
+import type { ExportSettings } from './writer.ts';
 
 type Fields = NonNullable<ClipOrder['fields']>;
 
 /** For the clip at a position in the set: what a worker is told of it, and why this export cannot hold it. */
-export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: PlannedSet, request: ExportRequest) {
+export async function ordersFor(
+  dataset: Dataset,
+  vocabulary: Vocabulary,
+  set: PlannedSet,
+  request: ExportRequest,
+  { hasDrafts }: ExportSettings,
+) {
   const fieldsByClip = await manifestFields(dataset, request);
   const keys = set.clips.map(({ id }) => id).map(clipKeyer());
   const writer = writerOf(request.format);
@@ -38,6 +45,7 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: P
       speaker: speaker ?? '',
       split: split ?? '',
       label: label ?? '',
+      draftBy: hasDrafts ? (clip.draftBy ?? '') : undefined,
       copy,
       fields: fieldsByClip?.get(clip.n) as Fields | undefined,
     };
@@ -54,7 +62,17 @@ export async function ordersFor(dataset: Dataset, vocabulary: Vocabulary, set: P
   function essenceOf(member: number): unknown {
     if (request.recipe.frameLabels ?? fieldsByClip) return orderOf(member);
     const clip = set.clips[member]!;
-    return [clip.id, keys[member], spanOf(clip), clip.text, clip.speaker, clip.split, clip.label, clip.copy];
+    return [
+      clip.id,
+      keys[member],
+      spanOf(clip),
+      clip.text,
+      clip.speaker,
+      clip.split,
+      clip.label,
+      clip.draftBy,
+      clip.copy,
+    ];
   }
   return { orderOf, problemOf, essenceOf };
 }

@@ -2,6 +2,7 @@
 // that fixing one transcript changes one shard.
 import { wav16Bytes } from '../audio/encode-wav.ts';
 import { UserError } from '../errors.ts';
+import type { TimedWord } from '../formats/word-times/words.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { seededRandom } from '../random.ts';
@@ -41,6 +42,8 @@ export interface ExportPlan {
   shards: PlannedShard[];
   orderOf: (member: number) => ClipOrder;
   essenceOf: (member: number) => unknown;
+  /** By the clip's id, in seconds from its start. The run fills them in, where they are wanted. */
+  words?: { model: string; byId: Map<string, TimedWord[]> };
   /** What is known before decoding. */
   leftOut: LeftOut[];
   estimatedBytes: number;
@@ -59,7 +62,8 @@ export async function planExport(
   const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
   const { set, copies, augmenting } = await planCopies(dataset, vocabulary, originals, request, settings.store);
   if (augmenting) settings.augmenting = augmenting;
-  const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request);
+  if (set.clips.some(({ draftBy }) => draftBy !== null)) settings.hasDrafts = true;
+  const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request, settings);
   const nameOf = seriesNamer(
     recipe,
     set.clips.some(({ split }) => split !== null),

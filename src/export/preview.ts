@@ -11,7 +11,7 @@ import { correctManifests } from './corrected-manifest.ts';
 import type { Territory } from './destination.ts';
 import { DEFAULT_SHARD_MEGABYTES, formatFacts, type AudioCodec, type Store } from './options.ts';
 import { planExport } from './plan.ts';
-import type { ExportRequest } from './settings.ts';
+import { refuseImpossibleWordTimes, type ExportRequest } from './settings.ts';
 import type { ExportSettings } from './writer.ts';
 
 export interface ExportPreview {
@@ -19,6 +19,8 @@ export interface ExportPreview {
   clips: number;
   /** Null if no copies are wanted. */
   augmentation: (CopyPlan & { planned: number }) | null;
+  /** How many have a model's draft for their transcript. */
+  drafts: number;
   seconds: number;
   estimatedBytes: number;
   /** Shards or batches. Null for a format that has none. */
@@ -35,7 +37,7 @@ export interface ExportPreview {
   command: string;
 }
 
-type Forecast = Pick<ExportPreview, 'clips' | 'augmentation' | 'seconds' | 'estimatedBytes' | 'shards'> & {
+type Forecast = Pick<ExportPreview, 'clips' | 'augmentation' | 'drafts' | 'seconds' | 'estimatedBytes' | 'shards'> & {
   settings: ExportSettings;
   leftOut: LeftOut[];
   territory: Territory;
@@ -51,6 +53,7 @@ export async function previewExport(
   const nothing = {
     clips: 0,
     augmentation: null,
+    drafts: 0,
     seconds: 0,
     estimatedBytes: 0,
     shards: null,
@@ -60,6 +63,7 @@ export async function previewExport(
   const preview: ExportPreview = { ...nothing, refusal: null, replaces: false, command: commandFor(dataset, request) };
   try {
     refuseImpossibleCopies(request);
+    refuseImpossibleWordTimes(request);
     await dataset.measure();
     await refuseEmptySelection(dataset, request);
     const { settings, leftOut, territory, splits, ...sizes } = await (request.format === 'source'
@@ -90,6 +94,7 @@ async function forecastShards(
     settings: plan.settings,
     clips: members.length,
     augmentation: copies && { ...copies, planned: members.filter((member) => set.clips[member]!.copy).length },
+    drafts: members.filter((member) => set.clips[member]!.draftBy !== null).length,
     seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
     estimatedBytes: Math.round(plan.estimatedBytes),
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
@@ -100,9 +105,17 @@ async function forecastShards(
 }
 
 async function forecastManifests(dataset: Dataset, request: ExportRequest): Promise<Forecast> {
-  const { files, ...rest } = await correctManifests(dataset, request);
+  const { files, modelLabelled, ...rest } = await correctManifests(dataset, request);
   const estimatedBytes = files.reduce((sum, { content }) => sum + Buffer.byteLength(content), 0);
-  return { ...rest, augmentation: null, splits: [], estimatedBytes, shards: null, territory: territoryOfFiles(files) };
+  return {
+    ...rest,
+    drafts: modelLabelled.length,
+    augmentation: null,
+    splits: [],
+    estimatedBytes,
+    shards: null,
+    territory: territoryOfFiles(files),
+  };
 }
 
 /** For a POSIX shell or PowerShell, which both leave what is in single quotes alone. */
@@ -124,6 +137,8 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
     '--epoch': request.epoch,
     '--copies': request.copies?.toString(),
     '--clock': request.clock,
+    '--word-times': request.wordTimes,
+    '--model': request.wordTimes && request.model,
     '-o': resolve(request.folder),
   };
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, String(value)] : []));

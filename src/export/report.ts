@@ -4,7 +4,7 @@ import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { Checksum } from './checksum.ts';
 import type { CopyPlan } from './copies.ts';
-import type { AudioCodec, ClipOrderChoice, ExportFormat, Store } from './options.ts';
+import type { AudioCodec, ClipOrderChoice, ExportFormat, Store, WordTimeFormat } from './options.ts';
 
 export const REPORT_FILE = exportReportName;
 
@@ -40,6 +40,8 @@ export interface ExportReport {
   clips: { total: number; written: number; leftOut: number };
   /** Only where the recipe has augmentations and copies were wanted. */
   augmentation?: CopyReport;
+  /** Only where word times were wanted. `without` has the clips that were written but have none. */
+  wordTimes?: { format: WordTimeFormat; model: string; clips: number; without: string[] };
   /** Seconds of audio written. */
   seconds: number;
   splits: { name: string; clips: number; seconds: number }[];
@@ -48,6 +50,8 @@ export interface ExportReport {
   files: FileSummary[];
   /** Clips whose id the format cannot hold. */
   renamed: { id: string; as: string }[];
+  /** Clips whose transcript is a draft by this model. A corrected manifest leaves their rows as the source has them. */
+  modelLabelled: { id: string; by: string }[];
   leftOut: LeftOut[];
 }
 
@@ -56,9 +60,16 @@ export function filesOf(report: ExportReport): FileSummary[] {
 }
 
 /** Indented, with each row of the long lists on one line. */
-export function* reportText({ shards, files, renamed, leftOut, ...head }: ExportReport): Generator<string> {
+export function* reportText({
+  shards,
+  files,
+  renamed,
+  modelLabelled,
+  leftOut,
+  ...head
+}: ExportReport): Generator<string> {
   yield JSON.stringify(head, null, 2).slice(0, -2);
-  for (const [name, rows] of Object.entries({ shards, files, renamed, leftOut })) {
+  for (const [name, rows] of Object.entries({ shards, files, renamed, modelLabelled, leftOut })) {
     yield `,\n  "${name}": [${rows.map((row) => `\n    ${JSON.stringify(row)}`).join(',')}${rows.length > 0 ? '\n  ' : ''}]`;
   }
   yield '\n}\n';

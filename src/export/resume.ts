@@ -96,6 +96,8 @@ export class Resumer {
     if (fingerprint) return fingerprint;
     const { plan } = this;
     const hash = sha256().update(JSON.stringify([this.common, planned.shard, planned.pass]));
+    for (const member of plan.words ? planned.members : [])
+      hash.update(JSON.stringify(plan.words!.byId.get(plan.set.clips[member]!.id) ?? null));
     for (let at = 0; at < planned.members.length; at += 500)
       hash.update(JSON.stringify(planned.members.slice(at, at + 500).map(plan.essenceOf)));
     fingerprint = hash.digest('hex').slice(0, 32);

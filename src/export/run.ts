@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { hasCode, messageOf, UserError } from '../errors.ts';
+import { wordTimeFiles } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
@@ -17,7 +18,7 @@ import { formatFacts } from './options.ts';
 import { planExport, type ExportPlan, type PlannedShard } from './plan.ts';
 import type { ExportReport } from './report.ts';
 import { Resumer } from './resume.ts';
-import type { ExportRequest } from './settings.ts';
+import { refuseImpossibleWordTimes, type ExportRequest } from './settings.ts';
 import { finishedShard, stageFile, type Receipt } from './staged-shard.ts';
 import { summaryFiles, type WrittenClip } from './summaries.ts';
 import { writeShards } from './write-shards.ts';
@@ -35,7 +36,10 @@ export interface ExportResult {
   removedFiles: string[];
 }
 
-type Contents = Pick<ExportReport, 'augmentation' | 'splits' | 'renamed' | 'leftOut'> & {
+type Contents = Pick<
+  ExportReport,
+  'augmentation' | 'wordTimes' | 'splits' | 'renamed' | 'modelLabelled' | 'leftOut'
+> & {
   /** Those with `clips` are listed as shards. */
   deliveries: (Delivery & { clips?: number })[];
   smallFiles: OutputFile[];
@@ -44,6 +48,7 @@ type Contents = Pick<ExportReport, 'augmentation' | 'splits' | 'renamed' | 'left
 /** Writes the export and its report. If it fails or is cancelled, the folder's files are left as they were. */
 export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
   refuseImpossibleCopies(request);
+  refuseImpossibleWordTimes(request);
   await dataset.measure(job.signal);
   await refuseEmptySelection(dataset, request);
   if (request.format === 'source') return exportManifests(dataset, request, job);
@@ -86,7 +91,7 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
 }
 
 async function exportManifests(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
-  const { settings, files, leftOut, clips, seconds } = await dataset.holdingEdits(() =>
+  const { settings, files, leftOut, modelLabelled, clips, seconds } = await dataset.holdingEdits(() =>
     correctManifests(dataset, request),
   );
   const destination = await inspectDestination(dataset, settings.folder, territoryOfFiles(files), []);
@@ -95,6 +100,7 @@ async function exportManifests(dataset: Dataset, request: ExportRequest, job: Jo
     smallFiles: files,
     splits: [{ name: 'all', clips, seconds }],
     renamed: [],
+    modelLabelled,
     leftOut,
   };
   return {
@@ -114,9 +120,17 @@ function contentsOf(
   const { settings, set } = plan;
   const writer = writerOf(settings.format);
   const listsShards = formatFacts[settings.format].layout !== 'files';
-  const contents: Contents = { deliveries: [], smallFiles: [], splits: [], renamed: [], leftOut: [] };
+  const contents: Contents = {
+    deliveries: [],
+    smallFiles: [],
+    splits: [],
+    renamed: [],
+    modelLabelled: [],
+    leftOut: [],
+  };
   if (plan.copies) contents.augmentation = { ...plan.copies, written: 0, clipped: 0, clippedCopies: [] };
-  const { augmentation } = contents;
+  if (plan.words) contents.wordTimes = { format: settings.wordTimes!, model: plan.words.model, clips: 0, without: [] };
+  const { augmentation, wordTimes } = contents;
   // A recipe that repeats may put a clip in two batches. It is counted once.
   const written = new Map<string, WrittenClip>();
   const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
@@ -139,6 +153,7 @@ function contentsOf(
             tokenCount: set.lengths.tokens[member]!,
           });
           split.clips++;
+          if (clip.draftBy !== null) contents.modelLabelled.push({ id: clip.id, by: clip.draftBy });
           samples += result.sampleCount;
           if (clip.copy) augmentation!.written++;
           if (result.clipping && augmentation!.clipped++ < MOST_LISTED_CLIPPED)
@@ -162,6 +177,11 @@ function contentsOf(
     });
     contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
     contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
+    for (const file of wordTimeFiles(series, finished, settings, writer)) contents.smallFiles.push(file);
+    for (const { clip, words } of wordTimes ? finished.flatMap(({ entries }) => entries) : []) {
+      if (words) wordTimes!.clips++;
+      else wordTimes!.without.push(clip.id);
+    }
   }
   contents.smallFiles.push(
     ...(writer.finishExport?.(plan.series, settings) ?? []),
@@ -185,7 +205,8 @@ async function writeInto(
   try {
     await destination.begin();
     await checkEarlierFiles(destination, dataset, job);
-    const { deliveries, smallFiles, augmentation, splits, renamed, leftOut } = await produce();
+    const { deliveries, smallFiles, augmentation, wordTimes, splits, renamed, modelLabelled, leftOut } =
+      await produce();
     const written = splits.reduce((sum, { clips }) => sum + clips, 0);
     if (written === 0 && earlier.size > 0) {
       const first = leftOut.find(({ id }) => id !== null);
@@ -213,6 +234,7 @@ async function writeInto(
       recipe,
       clips: { total: written + leftOut.length, written, leftOut: leftOut.length },
       ...(augmentation && { augmentation }),
+      ...(wordTimes && { wordTimes }),
       seconds: splits.reduce((sum, { seconds }) => sum + seconds, 0),
       splits,
       shards: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>
@@ -222,6 +244,7 @@ async function writeInto(
         clips === undefined ? [{ file, bytes, crc32 }] : [],
       ),
       renamed,
+      modelLabelled,
       leftOut,
     };
     return { report, removedFiles: await destination.commit(report, deliveries) };

@@ -6,7 +6,15 @@ import type { Condition } from '../project/filter.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { arraysOf } from '../recipes/shapes.ts';
-import { formatFacts, type AudioCodec, type ClipOrderChoice, type ExportFormat, type Store } from './options.ts';
+import {
+  formatFacts,
+  wordTimeChoices,
+  type AudioCodec,
+  type ClipOrderChoice,
+  type ExportFormat,
+  type Store,
+  type WordTimeFormat,
+} from './options.ts';
 import type { ExportSettings } from './writer.ts';
 
 export interface ExportRequest extends Pass {
@@ -25,6 +33,9 @@ export interface ExportRequest extends Pass {
   copies?: number | null;
   /** How far training has come, from 0 to 1, for the augmentations' ranges. */
   clock?: number;
+  wordTimes?: WordTimeFormat | null;
+  /** The CTC model that times the words. Without it, the one that last checked the dataset. */
+  model?: string | null;
 }
 
 function refuse(message: string): never {
@@ -46,7 +57,18 @@ export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolea
     codec: codecOf(request, store, facts.isMostlyFlac),
     blankId: facts.blankId,
     folder: realPath(resolve(request.folder)),
+    ...(request.wordTimes && { wordTimes: request.wordTimes }),
   };
+}
+
+export function refuseImpossibleWordTimes({ format, wordTimes }: ExportRequest): void {
+  const choices = wordTimeChoices(format);
+  if (!wordTimes || choices.includes(wordTimes)) return;
+  if (choices.length === 0)
+    refuse(`The format ${format} cannot have word times. Export in another, such as nemo or lhotse.`);
+  refuse(
+    `Only the formats lhotse and shar hold Lhotse's alignments. Beside ${format}, word times are ctm or textgrid.`,
+  );
 }
 
 function storeOf({ recipe, format, store }: ExportRequest): Store {

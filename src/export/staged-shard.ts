@@ -4,6 +4,7 @@ import { constants, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { writerOf } from '../formats/writers.ts';
 import type { Reason } from '../recipes/left-out.ts';
+import { mapWords, type TimeMap } from '../formats/word-times/words.ts';
 import { checksumOf, joinChecksums, type Checksum } from './checksum.ts';
 import type { Delivery } from './destination.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
@@ -19,7 +20,7 @@ export interface Receipt {
   /** Its streams first. In staging, each is named by its position here. */
   files: FileSummary[];
   /** For each planned member. */
-  results: (Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string }))[];
+  results: (Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string; timeMap?: TimeMap }))[];
   /** A hash of the sizes and times of its audio files. */
   stamps: string;
 }
@@ -38,9 +39,13 @@ export function finishedShard(
     ...shard,
     // Making the orders again tokenizes every transcript, which most formats have no use for here.
     get entries() {
-      return (entries ??= results.flatMap((result, at) =>
-        'code' in result ? [] : [{ ...result, clip: plan.orderOf(members[at]!) }],
-      ));
+      return (entries ??= results.flatMap((result, at) => {
+        if ('code' in result) return [];
+        const clip = plan.orderOf(members[at]!);
+        const words = result.timeMap && plan.words?.byId.get(clip.copy?.of ?? clip.id);
+        const seconds = result.sampleCount / plan.settings.recipe.audio.sampleRateHz;
+        return [{ ...result, clip, words: words && mapWords(words, result.timeMap!, seconds) }];
+      }));
     },
   };
 }

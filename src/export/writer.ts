@@ -1,10 +1,11 @@
 // The contract between the export and a format. The export plans the shards, decodes, places bytes, keeps checksums and
 // resumes; a format says only what its bytes are. Every function must give the same result for the same input.
 import type { Augmenting } from '../augment/copy.ts';
+import type { TimedWord } from '../formats/word-times/words.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { ByteSink } from './byte-sink.ts';
 import type { ClipOrder, Example } from './example.ts';
-import type { AudioCodec, ExportFormat, Store } from './options.ts';
+import type { AudioCodec, ExportFormat, Store, WordTimeFormat } from './options.ts';
 
 export interface ExportSettings {
   recipe: Recipe;
@@ -15,6 +16,9 @@ export interface ExportSettings {
   blankId: number;
   /** Where the export ends up, for formats whose readers need absolute paths. */
   folder: string;
+  /** Some transcripts are a model's drafts, so records get a field that says which. */
+  hasDrafts?: boolean;
+  wordTimes?: WordTimeFormat;
   /** Set when the export makes augmented copies. */
   augmenting?: Augmenting;
 }
@@ -66,6 +70,8 @@ export interface Entry<Note> {
   sampleCount: number;
   /** Where it lies in each of the streams that it wrote to. */
   places: Record<string, { offset: number; bytes: number }>;
+  /** In the exported audio. Absent unless they were asked for and are known. */
+  words?: TimedWord[];
   /** What `encode` returned. It is kept as JSON. */
   note: Note;
 }

@@ -127,7 +127,14 @@ function outcomesOf(
       const clip = clips[index]!;
       if (clip.text === null || after === clip.text) return null;
       const remark = after.trim() === '' ? 'left with an empty transcript' : undefined;
-      return { changes: [textChange(clip, after)], before: clip.text, after, remark };
+      // A draft in the journal keeps its own mark. One that the source marks needs it carried over.
+      const draftBy = (clip.text === clip.sourceText && clip.draftBy) || undefined;
+      return {
+        changes: [{ ...textChange(clip, after), ...(draftBy && { draftBy }) }],
+        before: clip.text,
+        after,
+        remark,
+      };
     });
   }
   if (isAudioFix(fix))

@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import type { ClipOrder, Example } from '../export/example.ts';
 import type { Entry, ExportSettings, FinishedShard, RecordOutput, Series } from '../export/writer.ts';
 import { describeCharacter } from '../text/characters.ts';
+import { DRAFT_FIELD } from './source.ts';
 
 /** A clip's audio file. */
 export interface ClipFile {
@@ -58,12 +59,13 @@ export function linesOf<Item>(items: Item[], line: (item: Item) => string, heade
 }
 
 /** A clip's own fields as JSON holds them. Those that it does not have are undefined, and so are left out. */
-export function identityOf({ id, speaker, split, label, tokens }: ClipOrder) {
+export function identityOf({ id, speaker, split, label, tokens, draftBy }: ClipOrder) {
   return {
     clip_id: id,
     speaker: speaker || undefined,
     split: split || undefined,
     label: label || undefined,
+    [DRAFT_FIELD]: draftBy || undefined,
     tokens: tokens.length > 0 ? Array.from(tokens) : undefined,
   };
 }

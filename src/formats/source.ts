@@ -58,6 +58,9 @@ export interface StoredFeatures {
   hopSeconds?: number;
 }
 
+/** The field of a record that names the model whose draft its text is. */
+export const DRAFT_FIELD = 'model_labelled_by';
+
 /** One clip as its source describes it, before any edit or measurement. */
 export interface SourceClip {
   /** Survives re-ordering the manifest and moving the dataset. Rows that name the same audio span share one. */

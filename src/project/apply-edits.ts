@@ -14,6 +14,7 @@ const originalColumns = {
   start: 'DOUBLE',
   spanSeconds: 'DOUBLE',
   statedSeconds: 'DOUBLE',
+  draftBy: 'VARCHAR',
 };
 
 const pendingColumns = {
@@ -80,6 +81,9 @@ const keepOriginalsSql = (source: number) => `
 const named = (field: string) =>
   `CASE WHEN e.${field} IS NULL THEN o.${field} ELSE nullif(e.${field}, '') END AS ${field}`;
 
+/** A draft gives way to a transcript that the source has gained since. */
+const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND trim(l.sourceText) != '' AND e.oldSource IS DISTINCT FROM l.sourceText)`;
+
 const updateSql = (source: number) => `
   UPDATE listed SET
     text = coalesce(u.text, sourceText),
@@ -92,7 +96,9 @@ const updateSql = (source: number) => `
   FROM (
     SELECT *, spanChanged OR gainDb IS NOT NULL OR dcOffset IS NOT NULL OR (speaker, label, split, channel) IS DISTINCT FROM original AS adjusted
     FROM (
-      SELECT o.n, e.text, e.oldSource, e.draftBy, e.accepted, e.gainDb, e.dcOffset, coalesce(e.excluded, false) AS excluded,
+      SELECT o.n, CASE WHEN ${IS_OVERTAKEN} THEN NULL ELSE e.text END AS text, e.oldSource,
+        CASE WHEN e.text IS NULL OR ${IS_OVERTAKEN} THEN o.draftBy ELSE e.draftBy END AS draftBy,
+        e.accepted, e.gainDb, e.dcOffset, coalesce(e.excluded, false) AS excluded,
         coalesce(e.replaced, false) OR (o.n < 0 AND e.cutOf IS NULL) AS hidden,
         ${['speaker', 'label', 'split'].map(named).join(', ')},
         CASE WHEN e.channel IS NULL THEN o.channel ELSE nullif(e.channel, -1) END AS channel,

@@ -1,6 +1,6 @@
 import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
-import type { SourceClip } from '../formats/source.ts';
+import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
 import { applyEdits, EDIT_TABLES_SQL } from './apply-edits.ts';
 import type { ClipEdits } from './changes.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
@@ -67,6 +67,7 @@ const sourceColumns = {
   file: 'VARCHAR',
   channel: 'INTEGER',
   features: 'VARCHAR',
+  draftBy: 'VARCHAR',
 };
 const measuredColumns = {
   duration: 'DOUBLE',
@@ -85,7 +86,6 @@ const editColumns = {
   gainDb: 'DOUBLE',
   dcOffset: 'DOUBLE',
   accepted: 'VARCHAR',
-  draftBy: 'VARCHAR',
   doubt: 'DOUBLE',
   ...Object.fromEntries(
     ['excluded', 'conflict', 'adjusted', 'hidden', 'unmeasured'].map((name) => [name, 'BOOLEAN DEFAULT false']),
@@ -143,6 +143,7 @@ export class Catalogue {
       file: clip.file,
       channel: clip.channel,
       features: clip.features && JSON.stringify(clip.features),
+      draftBy: (clip.text && typeof clip.extra?.[DRAFT_FIELD] === 'string' && clip.extra[DRAFT_FIELD]) || null,
     }));
     const unedited = 'n AS place, id AS key, text AS sourceText';
     await this.database.withRows(`INSERT INTO listed BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);

@@ -113,12 +113,14 @@ function textAfter(before: ClipEdits['text'], change: Change & { field: 'text' }
   let { to, source, draftBy } = change;
   if (fix && isTextFix(fix)) {
     // A rule neither settles a conflict nor accepts a draft, as typing does.
-    draftBy = before?.draftBy;
+    draftBy = before ? before.draftBy : draftBy;
     source = before ? before.source : source;
     // An edit under this one has been reverted, so the rule now starts from another text.
     const start = before?.to ?? source;
     if (start !== change.from) to = rewrittenOr(fix, start ?? '', to);
   }
+  // Saving a source's words unchanged accepts them, where the source marks them as a draft.
+  if (to === change.from && to === source) return { to, source, draftBy };
   // The source's own words hand the clip back to the source.
   return to === change.source && source === change.source ? undefined : { to, source, draftBy };
 }

@@ -29,6 +29,7 @@ export const chosenColumns = [
     'sampleRate',
     'problem',
     'problemCode',
+    'draftBy',
   ] as const),
 ] as const;
 export type ChosenClip = Pick<ClipRow, (typeof chosenColumns)[number]>;

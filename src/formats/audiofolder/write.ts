@@ -1,5 +1,6 @@
 import { python, type Entry, type Series, type Writer } from '../../export/writer.ts';
 import { type ClipFile, entriesOf, linesOf, whyAnyForbidden, writeClipFile } from '../clip-files.ts';
+import { DRAFT_FIELD } from '../source.ts';
 
 /**
  * A folder for each split, with its own `metadata.jsonl`. Left to guess, `datasets` merges `train-a` with `train-b`,
@@ -47,6 +48,7 @@ function rowOf({ clip, sampleCount, note }: Entry<ClipFile>): string {
     speaker: clip.speaker,
     split: clip.split,
     label: clip.label,
+    [DRAFT_FIELD]: clip.draftBy,
     tokens: Array.from(clip.tokens).join(' '),
     num_samples: sampleCount,
     sample_rate: note.sampleRateHz,

@@ -9,6 +9,7 @@ import {
   manifestTerritory,
   whyAnyForbidden,
 } from '../clip-files.ts';
+import { DRAFT_FIELD } from '../source.ts';
 
 const header = 'wav_filename,wav_filesize,transcript,clip_id,speaker,split,label';
 
@@ -28,7 +29,12 @@ export const coquiCsvWriter: Writer<ClipFile> = {
   },
 
   encode: encodeClipFile,
-  finishSeries: ({ name }, shards) => [{ name: `${name}.csv`, content: linesOf(entriesOf(shards), rowOf, header) }],
+  finishSeries: ({ name }, shards, { hasDrafts }) => [
+    {
+      name: `${name}.csv`,
+      content: linesOf(entriesOf(shards), rowOf, hasDrafts ? `${header},${DRAFT_FIELD}` : header),
+    },
+  ],
 
   snippet: ({ name }, settings) => `import csv, pathlib, soundfile
 
@@ -41,7 +47,8 @@ for row in csv.DictReader(table.open(encoding="utf-8")):
 };
 
 function rowOf({ clip, note }: Entry<ClipFile>): string {
-  return [note.name, String(note.bytes), clip.text, clip.id, clip.speaker, clip.split, clip.label]
+  return [note.name, String(note.bytes), clip.text, clip.id, clip.speaker, clip.split, clip.label, clip.draftBy]
+    .filter((cell) => cell !== undefined)
     .map(cellOf)
     .join(',');
 }

@@ -2,11 +2,13 @@
 import { gzipSync } from 'node:zlib';
 import type { ClipOrder } from '../../export/example.ts';
 import { identityOf, linesOf } from '../clip-files.ts';
+import { secondsOfWord, type TimedWord } from '../word-times/words.ts';
 
 export interface CutFacts {
   clip: ClipOrder;
   sampleCount: number;
   sampleRateHz: number;
+  words?: TimedWord[];
 }
 
 /** `{type: 'file', source: path}`, or Shar's placeholder `{type: 'shar', source: ''}`. */
@@ -27,10 +29,22 @@ export function recordingOf({ clip, sampleCount, sampleRateHz }: CutFacts, { typ
 }
 
 /** Lhotse refuses keys that it does not know, so the clip's own id, split, label and tokens go in `custom`. */
-export function supervisionOf({ clip, sampleCount, sampleRateHz }: CutFacts) {
+export function supervisionOf({ clip, sampleCount, sampleRateHz, words }: CutFacts) {
   const { speaker, ...custom } = identityOf(clip);
   const duration = sampleCount / sampleRateHz;
-  return { id: clip.key, recording_id: clip.key, start: 0, duration, channel: 0, text: clip.text, speaker, custom };
+  // Each item is a symbol, a start, a duration and a score.
+  const alignment = words && { word: words.map((word) => [word.text, word.startSeconds, secondsOfWord(word), null]) };
+  return {
+    id: clip.key,
+    recording_id: clip.key,
+    start: 0,
+    duration,
+    channel: 0,
+    text: clip.text,
+    speaker,
+    custom,
+    alignment,
+  };
 }
 
 /** `media` holds the cut's `recording`, its `features` or both, and any `custom` fields. */

@@ -19,8 +19,8 @@ export const lhotseWriter: Writer<ClipFile> = {
   encode: encodeClipFile,
 
   finishSeries({ name }, shards, settings) {
-    const clips = entriesOf(shards).map(({ clip, sampleCount, note }) => {
-      const facts = { clip, sampleCount, sampleRateHz: note.sampleRateHz };
+    const clips = entriesOf(shards).map(({ clip, sampleCount, note, words }) => {
+      const facts = { clip, sampleCount, sampleRateHz: note.sampleRateHz, words };
       return { facts, recording: recordingOf(facts, { type: 'file', source: absolutePath(settings, note.name) }) };
     });
     const manifest = (kind: string, rowOf: (clip: (typeof clips)[number]) => object) => ({

@@ -4,6 +4,7 @@ import { totalBytes } from '../../export/byte-sink.ts';
 import { python, type Entry, type ExportSettings, type Series, type Writer } from '../../export/writer.ts';
 import { absolutePath, whyAnyForbidden } from '../clip-files.ts';
 import { storedFields, type StoredField } from '../shards/stored-fields.ts';
+import { DRAFT_FIELD } from '../source.ts';
 import { encodings, filePage, intListPage, intPage, matrixPage, textPage, type Page } from './pages.ts';
 import { encodeThrift, type Struct } from './thrift.ts';
 
@@ -58,6 +59,7 @@ function fieldsOf(settings: ExportSettings): Field[] {
   return [
     ...storedFields(settings).map((field) => large[field]),
     ...(['id', 'text', 'speaker', 'split', 'label'] as const).map((name) => text(name, ({ clip }) => clip[name])),
+    ...(settings.hasDrafts ? [text(DRAFT_FIELD, ({ clip }) => clip.draftBy!)] : []),
     listOf({
       name: 'tokens',
       type: types.int32,

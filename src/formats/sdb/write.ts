@@ -2,6 +2,7 @@ import { totalBytes } from '../../export/byte-sink.ts';
 import type { ClipOrder } from '../../export/example.ts';
 import { python, type ExportSettings, type Writer } from '../../export/writer.ts';
 import { absolutePath, whyAnyForbidden } from '../clip-files.ts';
+import { DRAFT_FIELD } from '../source.ts';
 import { MAGIC, OPUS_BLOB_TYPE, SECTION_HEADER_BYTES, TEXT_TYPE, WAV_TYPE, type Column } from './layout.ts';
 import { encodeBlob } from './opus-blob.ts';
 
@@ -15,6 +16,9 @@ const textColumns: Record<string, (clip: ClipOrder) => string> = {
   tokens: ({ tokens }) => Array.from(tokens).join(' '),
 };
 
+const columnsOf = ({ hasDrafts }: ExportSettings): typeof textColumns =>
+  hasDrafts ? { ...textColumns, [DRAFT_FIELD]: ({ draftBy }) => draftBy! } : textColumns;
+
 function u64s(values: number[]): Buffer {
   const bytes = Buffer.alloc(8 * values.length);
   values.forEach((value, index) => bytes.writeBigUInt64BE(BigInt(value), 8 * index));
@@ -22,10 +26,11 @@ function u64s(values: number[]): Buffer {
 }
 
 /** All that comes before the section of samples. */
-function preamble({ codec }: ExportSettings): Buffer {
+function preamble(settings: ExportSettings): Buffer {
+  const { codec } = settings;
   const schema: Column[] = [
     { content: 'speech', 'mime-type': codec === 'opus' ? OPUS_BLOB_TYPE : WAV_TYPE },
-    ...Object.keys(textColumns).map((content) => ({ content, 'mime-type': TEXT_TYPE })),
+    ...Object.keys(columnsOf(settings)).map((content) => ({ content, 'mime-type': TEXT_TYPE })),
   ];
   const json = Buffer.from(JSON.stringify({ schema }));
   return Buffer.concat([Buffer.from(MAGIC), u64s([json.length]), json]);
@@ -67,9 +72,9 @@ export const sdbWriter: Writer<null> = {
     },
   }),
 
-  async encode(output, { clip, samples, sampleRateHz, audio }, _shard, { codec }) {
-    const speech = await (codec === 'opus' ? encodeBlob(samples!, sampleRateHz) : audio!());
-    const columns = [speech, ...Object.values(textColumns).map((textOf) => Buffer.from(textOf(clip)))];
+  async encode(output, { clip, samples, sampleRateHz, audio }, _shard, settings) {
+    const speech = await (settings.codec === 'opus' ? encodeBlob(samples!, sampleRateHz) : audio!());
+    const columns = [speech, ...Object.values(columnsOf(settings)).map((textOf) => Buffer.from(textOf(clip)))];
     const sink = output.stream('samples');
     const appendSize = (sizeBytes: number) => {
       const at = sink.claim(4);

@@ -8,6 +8,7 @@ import { npyPieces } from '../npz/npy.ts';
 import { hopSecondsOf } from '../shards/hop.ts';
 import { storedFields, type StoredField } from '../shards/stored-fields.ts';
 import { TAR_FOOTER, writeMember } from '../tar/write.ts';
+import { mapWords } from '../word-times/words.ts';
 
 /** The shapes of a clip's matrices. */
 type Note = Partial<Record<Exclude<StoredField, 'audio'>, [frames: number, width: number]>>;
@@ -112,8 +113,10 @@ export const sharWriter: Writer<Note> = {
   },
 
   finishShard(shard, settings) {
-    const cuts = shard.entries.map(({ clip, sampleCount, note }) => {
+    const cuts = shard.entries.map(({ clip, sampleCount, note, words }) => {
       const facts = cutFacts(clip, sampleCount, note, settings);
+      // A cut of features alone may be a frame or two shorter than its audio was.
+      facts.words = words && mapWords(words, { scale: 1, offsetSeconds: 0 }, facts.sampleCount / facts.sampleRateHz);
       const { audio, features, secondFeatures } = manifestsOf(facts, note, settings);
       return cutOf(facts, {
         recording: audio,

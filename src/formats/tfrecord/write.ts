@@ -5,6 +5,7 @@ import type { Example } from '../../export/example.ts';
 import { shardFile, shardFilePattern } from '../../export/names.ts';
 import type { Writer } from '../../export/writer.ts';
 import type { Recipe, RecordField } from '../../recipes/schema.ts';
+import { DRAFT_FIELD } from '../source.ts';
 import { crc32cOfFloats } from './float-crc.ts';
 import { FOOTER_BYTES, HEADER_BYTES, listFields, maskedCrc } from './framing.ts';
 import { tfrecordSnippet } from './snippet.ts';
@@ -95,6 +96,8 @@ async function featuresOf(example: Example, recipe: Recipe): Promise<[string, Fe
     const feature = fieldValues[field](example, audio);
     if (feature) features.push([name, feature]);
   }
+  // A parser passes over features that it was not told of, so this does no harm among a recipe's own.
+  if (example.clip.draftBy !== undefined) features.push([DRAFT_FIELD, text(example.clip.draftBy)]);
   for (const [name, matrix] of [
     ['features', example.features],
     ['second_features', example.secondFeatures],

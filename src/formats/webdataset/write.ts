@@ -3,6 +3,7 @@ import { pythonShardList, shardFile, shardFilePattern } from '../../export/names
 import type { Writer } from '../../export/writer.ts';
 import { npyPieces } from '../npz/npy.ts';
 import { TAR_FOOTER, writeMember } from '../tar/write.ts';
+import { DRAFT_FIELD } from '../source.ts';
 
 export const webdatasetWriter: Writer<void> = {
   territory: (_series, { recipe }) => ({ files: shardFilePattern(recipe, 'tar') }),
@@ -18,6 +19,7 @@ export const webdatasetWriter: Writer<void> = {
       speaker,
       split,
       label,
+      [DRAFT_FIELD]: clip.draftBy,
       sample_rate: sampleRateHz,
       num_samples: sampleCount,
     };
