@@ -2,15 +2,9 @@
 import { joinTexts } from '../../split/words.ts';
 import type { Segment } from '../../vad/segmenter.ts';
 import { LEVEL_FRAME_SECONDS, quietestBorder } from '../sound.ts';
-import { heardLetters, scriptRows, type HeardLetters, type HeardToken } from './letters.ts';
+import { heardLetters, scriptRows, type HeardLetters, type HeardToken, type Hearing } from './letters.ts';
 import { placeWords, type Placement } from './match.ts';
 import type { Break, ScriptWord } from './script.ts';
-
-/** What a model made of a stretch of a recording. `levels` start at its start. */
-export interface Hearing extends Segment {
-  tokens: HeardToken[];
-  levels: Float32Array;
-}
 
 export interface TextSplit {
   clips: (Segment & { text: string })[];
@@ -33,7 +27,7 @@ const LONGEST_PAUSE_SECONDS: Record<Break, number> = { sentence: 1.5, clause: 2.
 /** The price of a cut in a full pause, and the most that is added where there is none. */
 const CUT_COST: Record<Break, number> = { sentence: 0, clause: 1.5, word: 2.5 };
 const NO_PAUSE_COST = 5;
-const FULL_PAUSE_SECONDS = 0.7;
+const FULL_PAUSE_SECONDS = 0.6;
 /** A model marks a letter for an instant, so a word's sound starts before its first mark and outlasts its last. */
 const LEAD_SECONDS = { least: 0.15, most: 0.35 };
 const TAIL_SECONDS = { least: 0.2, most: 0.4 };
@@ -84,9 +78,13 @@ function unitsOf(words: ScriptWord[], placements: Placement[], { tokens }: Heard
 }
 
 /** The cheapest way to cut `units` into clips, as the index at which each starts and ends. */
-function chooseCuts(units: Unit[], { maxSeconds, targetSeconds }: Lengths): [first: number, end: number][] {
+function chooseCuts(
+  units: Unit[],
+  { quietSeconds }: HeardLetters,
+  { maxSeconds, targetSeconds }: Lengths,
+): [first: number, end: number][] {
   const target = Math.min(targetSeconds, maxSeconds);
-  const pauseBefore = (at: number) => units[at]!.start - units[at - 1]!.end;
+  const pauseBefore = (at: number) => quietSeconds[units[at]!.from]!;
   const mustCut = (at: number) =>
     at === 0 || units[at]!.from > units[at - 1]!.to || pauseBefore(at) > LONGEST_PAUSE_SECONDS[units[at]!.breakBefore];
   const cutCost = (at: number) =>
@@ -145,7 +143,7 @@ export const joinTokens = (tokens: HeardToken[]) =>
     .trim();
 
 export function cutByText(words: ScriptWord[], hearing: Hearing, lengths: Lengths): TextSplit {
-  const heard = heardLetters(hearing.tokens);
+  const heard = heardLetters(hearing);
   const placements = placeWords(scriptRows(words), heard);
   dropStrangers(words, placements);
   const units = unitsOf(words, placements, heard);
@@ -166,7 +164,7 @@ export function cutByText(words: ScriptWord[], hearing: Hearing, lengths: Length
     nextWord = word + 1;
   };
 
-  for (const [first, end] of chooseCuts(units, lengths)) {
+  for (const [first, end] of chooseCuts(units, heard, lengths)) {
     const own = units.slice(first, end);
     const [head, tail] = [own[0]!, own.at(-1)!];
     const wanted = { start: edgesAt(hearing, heard, head.from).start, end: edgesAt(hearing, heard, tail.to).end };

@@ -14,7 +14,7 @@ import { stampOf } from '../../project/stamp.ts';
 import type { ScannedAudio } from '../../vad/scanner.ts';
 import { LEVEL_FRAME_SECONDS } from '../sound.ts';
 import type { HeardWindow } from '../tasks.ts';
-import type { Hearing } from './cut.ts';
+import type { Hearing } from './letters.ts';
 import { readScript, type ScriptWord } from './script.ts';
 
 /** About a hundred hours of speech. */

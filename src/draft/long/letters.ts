@@ -1,4 +1,6 @@
 // The text and the model's reading as letters that can be compared, whatever their case, accents and punctuation. Pure.
+import type { Segment } from '../../vad/segmenter.ts';
+import { LEVEL_FRAME_SECONDS } from '../sound.ts';
 import type { ScriptWord } from './script.ts';
 
 /** One token of a CTC model's greedy reading. Times are seconds into the recording. */
@@ -9,8 +11,18 @@ export interface HeardToken {
   end: number;
 }
 
-/** A gap between two heard letters that lasts this long is a pause. */
-const PAUSE_SECONDS = 0.3;
+/** What a model made of a stretch of a recording. `levels` start at its start. */
+export interface Hearing extends Segment {
+  tokens: HeardToken[];
+  levels: Float32Array;
+}
+
+/** This much quiet between two heard letters is a pause. */
+const PAUSE_SECONDS = 0.25;
+/** This much sound between them may be words that the model missed. */
+const UNHEARD_SECONDS = 0.25;
+/** A frame is quiet this far under the usual level of speech, or halfway to the background if that is nearer. */
+const QUIET_DB = 14;
 /** How many letters it may take to say a digit or a sign. */
 const LETTERS_PER_SIGN = 10;
 
@@ -23,24 +35,48 @@ export interface HeardLetters {
   codes: number[];
   /** The token that each came from. */
   tokens: HeardToken[];
-  /** One more than there are letters. */
+  /** These three describe what lies before each letter, and after the last. */
   gaps: number[];
+  quietSeconds: number[];
+  hasUnheard: boolean[];
 }
 
 const folded = (text: string) => text.normalize('NFKD').toUpperCase().toLowerCase();
 
-export function heardLetters(reading: HeardToken[]): HeardLetters {
-  const letters: HeardLetters = { codes: [], tokens: [], gaps: [] };
-  for (const token of reading) {
+/** Gives the seconds of quiet between two times. */
+function quietMeter({ start, tokens, levels }: Hearing): (from: number, to: number) => number {
+  const frameOf = (seconds: number) => Math.round((seconds - start) / LEVEL_FRAME_SECONDS);
+  const quantile = (values: Float32Array, share: number) =>
+    values.slice().sort()[Math.floor(values.length * share)] ?? 0;
+  const speechDb = quantile(
+    Float32Array.from(tokens, (token) => levels[frameOf(token.start)] ?? 0),
+    0.5,
+  );
+  const limitDb = Math.max(speechDb - QUIET_DB, (speechDb + quantile(levels, 0.05)) / 2);
+  return (from, to) =>
+    levels.subarray(frameOf(from), frameOf(to)).filter((level) => level < limitDb).length * LEVEL_FRAME_SECONDS;
+}
+
+export function heardLetters(hearing: Hearing): HeardLetters {
+  const letters: HeardLetters = { codes: [], tokens: [], gaps: [], quietSeconds: [], hasUnheard: [] };
+  const quietBetween = quietMeter(hearing);
+  const addGap = (next?: HeardToken) => {
+    const before = letters.tokens.at(-1);
+    const [from, to] = [before?.end ?? hearing.start, next?.start ?? hearing.end];
+    const quiet = quietBetween(from, to);
+    const isPause = !before || !next || quiet >= PAUSE_SECONDS;
+    letters.gaps.push(isPause ? PAUSE : next.startsWord && next !== before ? BETWEEN_WORDS : IN_WORD);
+    letters.quietSeconds.push(quiet);
+    letters.hasUnheard.push(to - from - quiet >= UNHEARD_SECONDS);
+  };
+  for (const token of hearing.tokens) {
     for (const [letter] of folded(token.text).matchAll(/[\p{L}\p{N}]/gu)) {
-      const before = letters.tokens.at(-1);
-      const isPause = !before || token.start - before.end >= PAUSE_SECONDS;
-      letters.gaps.push(isPause ? PAUSE : token.startsWord && token !== before ? BETWEEN_WORDS : IN_WORD);
+      addGap(token);
       letters.codes.push(letter.codePointAt(0)!);
       letters.tokens.push(token);
     }
   }
-  letters.gaps.push(PAUSE);
+  addGap();
   return letters;
 }
 

@@ -13,6 +13,8 @@ const BLOCK_ROWS = 4000;
 
 const SAME = 2;
 const EDIT = -2;
+/** For a letter of the text that was not heard, where there is sound that the model made nothing of. */
+const UNHEARD = -0.6;
 const APART_STEP = -0.2;
 /** A number that takes in a pause has probably taken in other speech. */
 const PAUSE_IN_NUMBER = -3;
@@ -50,7 +52,7 @@ type Visit = (row: number, column: number, step: 'same' | 'enter' | 'leave' | 'b
 /** Finds the best path from `start` to just before `end`, and visits its steps backwards. */
 function searchBlock(
   rows: number[],
-  { codes, gaps }: HeardLetters,
+  { codes, gaps, hasUnheard }: HeardLetters,
   guide: (row: number) => number,
   [start, end]: [Anchor, Anchor],
   visit: Visit,
@@ -76,7 +78,7 @@ function searchBlock(
       let away = apart[column - start.column]! + (code >= 0 ? APART_STEP : 0);
       let awayStep = DOWN;
       if (leftApart + APART_STEP > away) [away, awayStep] = [leftApart + APART_STEP, ACROSS];
-      let best = above + (border ? border[gaps[column]!]! : code === ANY ? 0 : EDIT);
+      let best = above + (border ? border[gaps[column]!]! : code === ANY ? 0 : hasUnheard[column] ? UNHEARD : EDIT);
       let step = DOWN;
       if (change) {
         const cost = change[gaps[column]!]!;
