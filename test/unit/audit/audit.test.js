@@ -37,7 +37,8 @@ test('the errors are exactly the clips that an export leaves out, and a warning 
   const path = speechSet(folder, 24, (n) => faults[n]);
   truncateSync(join(folder, '9.wav'), 9000);
   const earmark = cliIn(scratch());
-  const audit = earmark('audit', path, '--recipe', 'coqui-stt', '--json');
+  const recipe = ['--recipe', 'coqui-stt', '--set', 'text.tokenizer.alphabet=abcdefghijklmnopqrstuvwxyz '];
+  const audit = earmark('audit', path, ...recipe, '--json');
   const errors = audit.json().filter(({ severity }) => severity === 'error');
   expect(audit.status).toBe(1);
   expect(errors.map(({ code }) => code)).toEqual(
@@ -55,8 +56,7 @@ test('the errors are exactly the clips that an export leaves out, and a warning 
     const [report] = earmark(
       'export',
       path,
-      '--recipe',
-      'coqui-stt',
+      ...recipe,
       '--format',
       'webdataset',
       '--store',
@@ -94,7 +94,7 @@ test('CTC counts repeats, subsampling and the fastest tempo, which evaluation do
   expect(short('limits.subsampling=5').map(({ observed, expected }) => [observed, expected])).toEqual(
     Array(2).fill(['11 frames', 'at least 13']),
   );
-  expect(short('limits.subsampling=4', 'augment.chain=["speed[factor=1.1~0.1]"]')).toMatchObject([
+  expect(short('limits.subsampling=4', 'augment=["speed[factor=1.1~0.1]"]')).toMatchObject([
     { line: 1, observed: '12 frames' },
   ]);
 });
