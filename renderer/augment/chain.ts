@@ -63,11 +63,11 @@ export function useChain() {
     /** The chain that choosing another recipe replaced. */
     setAside: draft !== chain && draft?.specs.length ? draft.specs : null,
     setSeed: (seed: number) => change({ seed }),
-    setSteps(changed: Step[]) {
+    setSteps: (changed: Step[]) => {
       const specs = changed.map(formatSpec);
       change({ specs, text: specs.join('\n'), problem: null });
     },
-    setText(text: string) {
+    setText: (text: string) => {
       const parsed = parseChain(text);
       change('problem' in parsed ? { text, ...parsed } : { text, specs: parsed.map(formatSpec), problem: null });
     },

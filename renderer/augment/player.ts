@@ -10,7 +10,14 @@ export interface Track {
   sampleRateHz: number;
 }
 
-export const usePlayer = create(() => ({ side: 'after' as Side, playing: false, looping: false, share: 0 }));
+interface Player {
+  side: Side;
+  playing: boolean;
+  looping: boolean;
+  share: number;
+}
+
+export const usePlayer = create<Player>(() => ({ side: 'after', playing: false, looping: false, share: 0 }));
 const { getState, setState } = usePlayer;
 
 /** Long enough to hide the click of a cut, and too short to be heard as a fade. */
@@ -48,7 +55,7 @@ function sound({ samples, sampleRateHz }: Track, share: number): void {
 }
 
 /** Makes what is heard agree with the state. A track that is still on its way starts when it comes. */
-function change(changes: Partial<ReturnType<typeof getState>>): void {
+function change(changes: Partial<Player>): void {
   setState({ share: shareNow(), ...changes });
   cancelAnimationFrame(frame);
   voice?.level.gain.setTargetAtTime(0, context!.currentTime, FADE_SECONDS / 3);
