@@ -36,6 +36,7 @@ const openDialogs: Record<Exclude<Kind, keyof typeof saveDialogs>, OpenDialogOpt
   'sound-file': { title: 'Choose a sound or a manifest', properties: ['openFile'] },
   'sound-folder': { title: 'Choose a folder of sounds', properties: ['openDirectory'] },
   'model-folder': { title: 'The folder that holds the model', properties: ['openDirectory'] },
+  'text-file': { title: 'Choose the transcript', properties: ['openFile'] },
   recipe: { title: 'Open a recipe', properties: ['openFile'], filters: recipeFilters },
 };
 

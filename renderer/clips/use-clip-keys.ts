@@ -1,3 +1,4 @@
+import { acceptDraft } from '../draft/store.ts';
 import { toggleExcluded } from '../engine/edits.ts';
 import { useDataset } from '../engine/status.ts';
 import { fixListed } from '../fixes/request.ts';
@@ -22,6 +23,7 @@ export function useClipKeys(total: number): void {
     return {
       enter: () => onceResolved(focusTranscript),
       x: () => repeat || onceResolved((id) => toggleExcluded(dataset, id)),
+      a: () => repeat || onceResolved((id) => acceptDraft(dataset, id)),
       ' ': () => repeat || onceResolved(togglePlay),
       f: () => shiftKey && fixListed(),
     }[key.toLowerCase()];

@@ -39,6 +39,7 @@ const dependencies = {
   recordings: clips,
   recording: clips,
   previewSplit: clips,
+  draftCounts: clips,
   previewCopy: both,
   copyThumbnail: both,
   resynthesiseCopy: [...audio, 'recipeRevision'],

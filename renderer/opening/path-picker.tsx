@@ -20,6 +20,7 @@ const wording: Record<PathKind, { title: string; confirm: string; files: boolean
   'sound-file': { title: 'Choose a sound or a manifest', confirm: 'Choose', files: true },
   'sound-folder': { title: 'Choose a folder of sounds', confirm: 'Choose', files: false },
   'model-folder': { title: 'Choose the folder that holds the model', confirm: 'Choose', files: false },
+  'text-file': { title: 'Choose the transcript', confirm: 'Choose', files: true },
   recipe: { title: 'Open a recipe', confirm: 'Open', files: true },
   'new-recipe': { title: 'Write the recipe to a new file', confirm: 'Save', files: true },
   'new-report': { title: 'Save the report as an HTML file', confirm: 'Save', files: true },

@@ -9,6 +9,7 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['First or last clip', 'Home', 'End'],
     ['Exclude or include', 'X'],
     ['Edit the transcript', 'Enter'],
+    ['Accept a model’s draft', 'A'],
     ['Fix all the listed clips', 'Shift+F'],
   ],
   Audit: [

@@ -16,6 +16,7 @@ import { AugmentView } from '../augment/augment-view.tsx';
 import { BatchesView } from '../batches/batches-view.tsx';
 import { ClipsView } from '../clips/clips-view.tsx';
 import { focusTable } from '../clips/focus.ts';
+import { DraftDialog } from '../draft/draft-dialog.tsx';
 import { useDataset } from '../engine/status.ts';
 import { ExportView } from '../export/export-view.tsx';
 import { useLastExport } from '../export/last-export.ts';
@@ -115,6 +116,7 @@ export function Shell() {
       {dialog === 'relocate' && <RelocateDialog />}
       {dialog === 'fix' && <FixDialog />}
       {(dialog === 'characters' || dialog === 'words') && <TextTablesDialog unit={dialog} />}
+      {dialog === 'draft' && <DraftDialog />}
       {dialog === 'history' && <HistoryDialog />}
       {dialog === 'replay' && <ReplayDialog />}
     </div>

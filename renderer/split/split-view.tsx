@@ -3,6 +3,7 @@ import { Scissors } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { RecordingView, SplitResponses } from '../../src/api/split-methods.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
+import { TextSplitDialog } from '../draft/text-split-dialog.tsx';
 import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { clearFilter, useFilter } from '../state/clip-list.ts';
@@ -66,6 +67,7 @@ export function SplitView() {
   const recording = useEngine('recording', id === null ? null : { id });
   const shown = recording.stale || recording.error ? undefined : recording.data;
   const [splitsAll, setSplitsAll] = useState(false);
+  const [cutsByText, setCutsByText] = useState(false);
   const picker = <Picker listing={listing.data} shown={shown} />;
   const error = recording.error ?? listing.error;
 
@@ -98,12 +100,18 @@ export function SplitView() {
       <SettingsPanel
         onChange={() => shown && showDetected(shown)}
         footer={
-          <Button disabled={total === 0} onClick={() => setSplitsAll(true)}>
-            Split {total > 1 ? `all ${formatNumber(total)} recordings` : 'the whole dataset'}…
-          </Button>
+          <>
+            <Button disabled={!shown} onClick={() => setCutsByText(true)}>
+              Cut by its text…
+            </Button>
+            <Button disabled={total === 0} onClick={() => setSplitsAll(true)}>
+              Split {total > 1 ? `all ${formatNumber(total)} recordings` : 'the whole dataset'}…
+            </Button>
+          </>
         }
       />
       <div className="split">{content()}</div>
+      {cutsByText && shown && <TextSplitDialog recording={shown} onClose={() => setCutsByText(false)} />}
       {splitsAll && <SplitAllDialog onClose={() => setSplitsAll(false)} />}
     </>
   );

@@ -4,7 +4,17 @@ import { createDatasetStore } from './dataset-store.ts';
 export const viewNames = ['clips', 'overview', 'audit', 'batches', 'split', 'augment', 'recipe', 'export'] as const;
 export type ViewName = (typeof viewNames)[number];
 type DialogName =
-  'keys' | 'problems' | 'sources' | 'relocate' | 'fix' | 'characters' | 'words' | 'history' | 'replay' | 'thresholds';
+  | 'keys'
+  | 'problems'
+  | 'sources'
+  | 'relocate'
+  | 'fix'
+  | 'characters'
+  | 'words'
+  | 'history'
+  | 'replay'
+  | 'thresholds'
+  | 'draft';
 
 export const useNavigation = createDatasetStore<{ view: ViewName; dialog: DialogName | null }>({
   view: 'clips',

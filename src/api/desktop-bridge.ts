@@ -13,6 +13,7 @@ export interface DesktopBridge {
       | 'model-folder'
       | 'sound-file'
       | 'sound-folder'
+      | 'text-file'
       | 'recipe'
       | 'new-recipe'
       | 'new-report',

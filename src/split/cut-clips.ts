@@ -29,7 +29,7 @@ export const cutSchema = z.discriminatedUnion('op', [
     op: z.literal('accept'),
     id,
     ids: z.array(id).min(1),
-    segments: z.array(z.object({ ...segment, text: z.string().optional() })).min(1),
+    segments: z.array(z.object({ ...segment, text: z.string().nullish() })).min(1),
   }),
 ]);
 
@@ -73,7 +73,7 @@ export function acceptChanges(
   journal: Journal,
   recording: Recording,
   clips: RecordingClip[],
-  segments: (Segment & { text?: string })[],
+  segments: (Segment & { text?: string | null })[],
 ) {
   const kept = new Set<RecordingClip>();
   const places = new Set<number>();
@@ -81,7 +81,7 @@ export function acceptChanges(
     const [piece, parent] = [snapped(recording, each), nearest(clips, each)];
     const distance = Math.abs(piece.startSeconds - parent.start) + Math.abs(piece.endSeconds - parent.end);
     places.add(parent.place);
-    const hasOtherText = each.text !== undefined && (each.text !== parent.text || parent.draftBy !== null);
+    const hasOtherText = Boolean(each.text) && (each.text !== parent.text || parent.draftBy !== null);
     if (distance * recording.sampleRateHz >= 0.5 || hasOtherText) return { ...piece, text: each.text, parent };
     kept.add(parent);
     return [];

@@ -3,6 +3,7 @@ import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
+import { DraftNotice } from '../../draft/marks.tsx';
 import { desktop } from '../../engine/client.ts';
 import { toggleExcluded } from '../../engine/edits.ts';
 import { useDataset } from '../../engine/status.ts';
@@ -118,6 +119,7 @@ export function Inspector({ id, listed, knownText, onExclude, onEdited, children
       <div className="inspector-details">
         {children}
         <TranscriptEditor clip={written} leaving={written.id !== id} onEdited={onEdited} />
+        {clip.draftBy !== null && written === clip && <DraftNotice id={clip.id} by={clip.draftBy} />}
         <ClipFindings id={steppedId} />
         <AudioInstructions clip={clip} />
         {clip.problem === null && <ModelInputPanel answer={modelInput} />}

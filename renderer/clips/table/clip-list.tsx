@@ -1,6 +1,7 @@
 import { Columns3, FolderOpen, SearchX, WandSparkles } from 'lucide-react';
 import { useMemo, useRef } from 'react';
 import { formatCount, formatDuration, formatNumber } from '../../../src/units.ts';
+import { DraftButton } from '../../draft/marks.tsx';
 import { useDataset } from '../../engine/status.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { PAGE_ROWS } from '../../engine/use-pages.ts';
@@ -73,6 +74,7 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
             Fix…
           </Button>
         </Hint>
+        <DraftButton />
         <Menu align="end" trigger={<Button kind="quiet" className="square" icon={Columns3} aria-label="Columns" />}>
           {columns.map((column) => (
             <MenuItem

@@ -1,4 +1,4 @@
-import { Ban, GitCompareArrows, Pencil, TriangleAlert } from 'lucide-react';
+import { Ban, Bot, GitCompareArrows, Pencil, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import type { Sort } from '../../state/clip-list.ts';
@@ -95,7 +95,8 @@ export function Marks({ clip }: { clip: Clip }) {
     clip.excluded && { label: 'Excluded', icon: Ban, tone: 'muted' },
     clip.problem !== null && { label: 'Broken', icon: TriangleAlert, tone: 'danger' },
     clip.conflict && { label: 'In conflict', icon: GitCompareArrows, tone: 'warning' },
-    edited && !clip.conflict && { label: 'Edited', icon: Pencil, tone: 'accent' },
+    clip.draftBy !== null && { label: 'Model-labelled', icon: Bot, tone: 'warning' },
+    edited && !clip.conflict && clip.draftBy === null && { label: 'Edited', icon: Pencil, tone: 'accent' },
   ].filter((mark) => mark !== false);
   return marks.map(({ label, icon: Icon, tone }) => (
     <span key={label} className={tone} role="img" aria-label={label} title={label}>

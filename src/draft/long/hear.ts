@@ -20,7 +20,7 @@ import { readScript, type ScriptWord } from './script.ts';
 /** About a hundred hours of speech. */
 const LARGEST_TEXT_BYTES = 6e6;
 
-export const HEAR_JOB = ['Listening', 'seconds'] as const;
+export const HEAR_JOB = ['Listening to the recording', 'seconds'] as const;
 
 export async function readScriptFile(path: string): Promise<ScriptWord[]> {
   const words = readScript(await readTextFile(path, LARGEST_TEXT_BYTES));
