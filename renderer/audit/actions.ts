@@ -35,7 +35,7 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
       const cursor = review.pending;
       if (!cursor) return;
       const { finding } = cursor;
-      if (finding.id === null) return notify('This finding names no clip to fix, exclude or accept.');
+      if (finding.id === null) return notify('This finding names no clip. Use the buttons above the list.');
       return act({ ...finding, id: finding.id }, cursor, review.state.scope!.group);
     });
 
@@ -65,14 +65,15 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
   function fixAll() {
     const { scope, cursor } = review.state;
     if (!scope) return;
-    if (!scope.group.hasClips) return isAboutSplits(scope.group) ? makeSplits() : undefined;
+    if (!scope.group.hasClips && !scope.accepted) return isAboutSplits(scope.group) ? makeSplits() : undefined;
     const { group, filter, accepted } = scope;
     const onApplied = () => {
       review.amendCursor({ mayPass: true });
       void review.refresh();
     };
     if (accepted) return askForFix({ filter, fix: { kind: 'reopen', code: group.code }, onApplied });
-    const fix = group.fix ?? cursor?.finding.fix ?? { kind: 'exclude' };
+    // Each leaked clip belongs in a split of its own, so one clip's fix does not suit the others.
+    const fix = group.fix ?? (isAboutSplits(group) ? undefined : cursor?.finding.fix) ?? { kind: 'exclude' };
     askForFix({ filter: [...filter, inGroup(group)], fix, onApplied });
   }
 
@@ -161,7 +162,10 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
 
     acceptAll: () => {
       const { group, filter } = review.state.scope!;
-      askForFix({ filter: [...filter, inGroup(group)], fix: { kind: 'accept', code: group.code } });
+      askForFix({
+        filter: group.hasClips ? [...filter, inGroup(group)] : [],
+        fix: { kind: 'accept', code: group.code },
+      });
     },
 
     showClips: () => {

@@ -22,7 +22,7 @@ function BulkActions({ scope: { group, accepted }, actions }: { scope: Scope; ac
   const isOpen = !accepted && group.hasClips;
   return (
     <div className="row" onMouseDown={keepFocus}>
-      {group.hasClips && (
+      {(group.hasClips || accepted) && (
         <Hint text="Preview it for the whole group" keys="Shift+F">
           <Button kind={fix ? 'primary' : 'plain'} icon={WandSparkles} onClick={actions.fixAll}>
             {title}…
@@ -30,7 +30,9 @@ function BulkActions({ scope: { group, accepted }, actions }: { scope: Scope; ac
         </Hint>
       )}
       {!accepted && isAboutSplits(group) && <Button onClick={actions.makeSplits}>Make splits…</Button>}
-      {isOpen && group.severity !== 'error' && <Button onClick={actions.acceptAll}>Accept all…</Button>}
+      {!accepted && group.severity !== 'error' && (
+        <Button onClick={actions.acceptAll}>{group.hasClips ? 'Accept all…' : 'Accept…'}</Button>
+      )}
       {isOpen && (
         <button className="link push" onClick={actions.showClips}>
           Show in Clips
@@ -63,7 +65,9 @@ export function GroupPane({ review, groups, actions }: GroupPaneProps) {
         <p className="muted">
           {group.harm} <span className="advice">{group.advice}</span>
         </p>
-        {(group.hasClips || isAboutSplits(group)) && total > 0 && <BulkActions scope={scope!} actions={actions} />}
+        {(group.hasClips || group.severity !== 'error') && total > 0 && (
+          <BulkActions scope={scope!} actions={actions} />
+        )}
       </header>
       {total === 0 ? (
         <Empty

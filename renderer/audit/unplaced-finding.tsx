@@ -6,7 +6,10 @@ import { fileOfAudio, placeOf } from '../ui/paths.ts';
 import { FindingFacts } from './finding-card.tsx';
 import type { Listed } from './review.ts';
 
-export const whereOf = (finding: Listed) => (finding.file === '' ? 'The dataset' : placeOf(finding));
+export const whereOf = (finding: Listed) =>
+  finding.line === null && finding.code !== 'bad-row' && finding.code !== 'source-fault'
+    ? 'The dataset'
+    : placeOf(finding);
 
 /** In the inspector's place, for a row that never became a clip or for what concerns the whole dataset. */
 export function UnplacedFinding({ finding }: { finding: Listed }) {
@@ -21,13 +24,13 @@ export function UnplacedFinding({ finding }: { finding: Listed }) {
       <div className="inspector-details unplaced">
         <p>{message}</p>
         <FindingFacts finding={finding} />
-        {file !== '' && <Snippet label="place" text={line === null ? file : `${file}:${line}`} />}
+        <Snippet label="place" text={line === null ? file : `${file}:${line}`} />
         <p className="note">
           {line === null
-            ? 'There is no clip to fix, exclude or accept. This goes when the dataset or the recipe no longer causes it.'
+            ? 'There is no one clip to fix. This goes when the dataset or the recipe no longer causes it.'
             : 'Earmark never changes a source file. Correct the row in your editor, and it is read again with your edits kept.'}
         </p>
-        {desktop && file !== '' && (
+        {desktop && (
           <Button icon={FolderSearch} onClick={() => desktop!.reveal(file)}>
             Show in file manager
           </Button>

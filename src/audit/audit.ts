@@ -1,6 +1,7 @@
+import { WHOLE_DATASET } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
-import { acceptedDigest, digestOf, type AuditedClip } from './audited-clip.ts';
+import { acceptedDigest, digest, digestOf, type AuditedClip } from './audited-clip.ts';
 import { checkOf, severityOf, thresholds } from './checks.ts';
 import type { Norms } from './clip-checks.ts';
 import type { CopyGroup } from './copies.ts';
@@ -45,13 +46,15 @@ export class Audit {
   ) {
     const add = (clip: AuditedClip | null, observation: Observation, place?: Entry['place']) => {
       const severity = severityOf(observation);
-      const digest = clip && severity !== 'error' && acceptedDigest(clip, observation.code);
-      const isAccepted = Boolean(digest) && digest === digestOf(clip!, checkOf(observation.code).family);
+      const { code } = observation;
+      const accepted = severity === 'error' ? undefined : clip ? acceptedDigest(clip, code) : acceptedOfWhole[code];
+      const isAccepted = accepted !== undefined && accepted === this.digestFor(clip, code);
       const entry = { clip, observation, severity, isAccepted, place };
       this.entries.push(entry);
       if (!isAccepted && severity !== 'info') this.open[`${severity}s`]++;
       return entry;
     };
+    const acceptedOfWhole = dataset.projects[0].journal.editsOf(WHOLE_DATASET)?.accepted ?? {};
     for (const { file, line, message, hasClip } of dataset.badRows) {
       const fault = { code: 'source-fault', message, observed: 'a fault', expected: 'none' };
       add(null, hasClip ? fault : observationOf({ code: 'bad-row', message }), { file, line });
@@ -67,22 +70,28 @@ export class Audit {
     }
   }
 
+  /** What accepting a finding records. For one of no clip, it is of what the finding itself observed. */
+  digestFor(clip: AuditedClip | null, code: string): string {
+    if (clip) return digestOf(clip, checkOf(code).family);
+    const own = this.parts.across.whole.find((observation) => observation.code === code);
+    return digest(own?.observed ?? this.dataset.badRows.length);
+  }
+
   /** Puts the findings in the catalogue, where the filter `finding=` looks for them. Only what differs from `earlier` is written. */
   async publish(earlier: Audit | null): Promise<void> {
     const { catalogue } = this.dataset;
-    const rowsOf = (audit: Audit | null, n: number) =>
-      (audit?.byClip.get(n) ?? []).map(({ observation, severity, isAccepted }) => ({
-        n,
-        code: observation.code,
-        severity,
-        isAccepted,
-      }));
-    const changed = [...new Set([...this.byClip.keys(), ...(earlier?.byClip.keys() ?? [])])].filter(
-      (n) => JSON.stringify(rowsOf(this, n)) !== JSON.stringify(rowsOf(earlier, n)),
-    );
+    const isSame = (a: Entry, b: Entry | undefined) =>
+      a.observation.code === b?.observation.code && a.severity === b.severity && a.isAccepted === b.isAccepted;
+    const changed = [...(earlier?.byClip.keys() ?? [])].filter((n) => !this.byClip.has(n));
+    for (const [n, entries] of this.byClip) {
+      const old = earlier?.of(n) ?? [];
+      if (old.length !== entries.length || !entries.every((entry, at) => isSame(entry, old[at]))) changed.push(n);
+    }
     for (let start = 0; start < changed.length; start += ROWS_AT_ONCE) {
       const run = changed.slice(start, start + ROWS_AT_ONCE);
-      const rows = run.flatMap((n) => rowsOf(this, n));
+      const rows = run.flatMap((n) =>
+        this.of(n).map(({ observation: { code }, severity, isAccepted }) => ({ n, code, severity, isAccepted })),
+      );
       const { database } = catalogue;
       if (earlier)
         await database.withRows(

@@ -53,7 +53,11 @@ export function digestOf({ row, analysis }: AuditedClip, family: Family): string
     Recipe: [audio, row.text],
     'Across the set': [audio, row.text, row.speaker, row.split, row.label],
   }[family];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 12);
+  return digest(parts);
+}
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
 }
 
 export function acceptedDigest({ row }: AuditedClip, code: string): string | undefined {

@@ -1,11 +1,11 @@
 // From a fix and a filter to one edit. The preview and the edit come from the same plan.
 import type { Audit } from '../audit/audit.ts';
-import { acceptedDigest, digestOf } from '../audit/audited-clip.ts';
+import { acceptedDigest } from '../audit/audited-clip.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { checkOf } from '../audit/checks.ts';
 import { auditIfAsked } from '../audit/for-filter.ts';
 import { UserError } from '../errors.ts';
-import type { Change } from '../project/changes.ts';
+import { WHOLE_DATASET, type Change } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { textChange, type EditResult, type Proposal } from '../project/editor.ts';
 import { formatFilter, NOT_EXCLUDED, type Condition } from '../project/filter.ts';
@@ -95,6 +95,24 @@ async function planFix(dataset: Dataset, request: FixRequest): Promise<{ proposa
       preview.seconds += duration ?? 0;
       if (preview.changed++ < MOST_EXAMPLES) preview.examples.push({ id, before, after });
     });
+  }
+  if ((fix.kind === 'accept' || fix.kind === 'reopen') && filter.length === 0) {
+    const [{ code }, isAccepting] = [fix, fix.kind === 'accept'];
+    const entry = audit!.entries.find(({ clip, observation }) => clip === null && observation.code === code);
+    if (entry && entry.isAccepted !== isAccepting) {
+      changes[0]!.push({
+        clip: WHOLE_DATASET,
+        field: 'accepted',
+        code,
+        to: isAccepting ? audit!.digestFor(null, code) : null,
+      });
+      preview.examples.unshift({
+        id: 'the dataset',
+        before: entry.observation.message,
+        after: isAccepting ? 'accepted' : 'open',
+      });
+      preview.changed ||= 1;
+    }
   }
   preview.splits = splits?.plan ?? null;
   preview.title = `${describeFix(fix)}: ${preview.changed === 1 ? preview.examples[0]!.id : formatCount(preview.changed, 'clip')}`;
@@ -188,7 +206,7 @@ function setExcluded({ key, excluded: from }: ClipToFix, to: boolean): Outcome {
 function setAccepted({ n, key }: ClipToFix, { kind, code }: FixOf<'accept' | 'reopen'>, audit: Audit): Outcome {
   const entry = audit.of(n).find(({ observation }) => observation.code === code);
   if (!entry) return null;
-  const to = kind === 'accept' ? digestOf(entry.clip!, checkOf(code).family) : null;
+  const to = kind === 'accept' ? audit.digestFor(entry.clip, code) : null;
   if (to === (acceptedDigest(entry.clip!, code) ?? null)) return null;
   return {
     changes: [{ clip: key, field: 'accepted', code, to }],

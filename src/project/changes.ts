@@ -35,6 +35,9 @@ export const changeSchema = z.discriminatedUnion('field', [
   z.object({ clip, field: z.literal('cut'), of: z.string() }),
 ]);
 
+/** Stands for the clip in a change that accepts a finding about the dataset as a whole. */
+export const WHOLE_DATASET = '';
+
 export type Change = z.output<typeof changeSchema>;
 
 export interface Edit {

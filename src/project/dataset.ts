@@ -10,6 +10,7 @@ import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Catalogue, type ClipRow } from './catalogue.ts';
+import { WHOLE_DATASET } from './changes.ts';
 import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
 import { findProjects, type OpenOptions } from './find-projects.ts';
@@ -290,5 +291,6 @@ export class Dataset {
 
 /** Pieces are not named one by one: the clip that they were cut from stands for them. */
 function isStrandedEdit(journal: Journal, key: string): boolean {
+  if (key === WHOLE_DATASET) return false;
   return journal.editsOf(key) !== null && !journal.stepsOf(key).some(({ change }) => change.field === 'cut');
 }

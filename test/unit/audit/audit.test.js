@@ -150,10 +150,14 @@ test('copies and leaks name the clip that should go', async () => {
 
 test('splits that ignore speakers are one warning, and not one for each clip', async () => {
   const path = speechSet(scratch(), 24, (n) => ({ speaker: `s${n % 2}`, split: n < 16 ? 'train' : 'test' }));
-  const findings = await findingsOf(await openDataset(scratch(), path));
-  expect(findings.filter(({ severity }) => severity !== 'info')).toMatchObject([
-    { id: null, code: 'speaker-in-two-splits', observed: '100.0%' },
+  const dataset = await openDataset(scratch(), path);
+  const warnings = async () => (await findingsOf(dataset)).filter(({ severity }) => severity !== 'info');
+  expect(await warnings()).toMatchObject([
+    { id: null, code: 'speaker-in-two-splits', observed: '100.0%', isAccepted: false },
   ]);
+  await applyFix(dataset, { fix: { kind: 'accept', code: 'speaker-in-two-splits' }, filter: [] });
+  expect(await warnings()).toMatchObject([{ isAccepted: true }]);
+  expect(await dataset.projectProblems()).toEqual([]);
 });
 
 test('classes: imbalance has a threshold that can be tried and saved', () => {
