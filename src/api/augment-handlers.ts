@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { clipTask } from '../augment/clip-task.ts';
-import { chainNotes } from '../augment/rules.ts';
+import { chainNotes, checkPreviewLength } from '../augment/rules.ts';
 import { listSounds, soundsOf, type SoundList } from '../augment/sound-lists.ts';
 import { getsCopies } from '../export/copies.ts';
 import { stampOf } from '../project/stamp.ts';
@@ -31,6 +31,7 @@ export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentReques
       workspace.vocabulary({ ...workspace.dataset.recipe, augment: [] }),
       soundsOf(recipe.augment, list),
     ]);
+    checkPreviewLength(clip.duration ?? 0);
     const augmenting = { clock: request.clock, sounds };
     const task = { ...clipTask(clip, vocabulary, request.copy), recipe, epoch: request.epoch, augmenting };
     return { task, clip, notes: [...chainNotes(recipe), ...notes] };

@@ -1,9 +1,20 @@
 // How a chain sits with the rest of a recipe. Pure.
+import { UserError } from '../errors.ts';
 import type { Recipe } from '../recipes/schema.ts';
+import { formatDuration } from '../units.ts';
 import { chainOf, type Link } from './draw.ts';
 import { isOnWaveform } from './spec.ts';
 
 export const MOST_COPIES = 100;
+
+/** Every move of a slider sends the whole clip to the page. */
+const MOST_PREVIEW_SECONDS = 120;
+
+export function checkPreviewLength(seconds: number): void {
+  if (seconds <= MOST_PREVIEW_SECONDS) return;
+  const [lasts, most] = [formatDuration(seconds), formatDuration(MOST_PREVIEW_SECONDS)];
+  throw new UserError('bad-clip', `It lasts ${lasts}, and a preview takes up to ${most}. Choose another, or split it.`);
+}
 
 export const copyId = (id: string, number: number) => `${id}_aug${number}`;
 

@@ -13,15 +13,13 @@ import { Scratch } from '../kernels/memory.ts';
 import { cropToLength, featuresOf } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { ctcProblem, inputLength, lengthProblem, type TokenDemands } from '../recipes/shapes.ts';
-import { formatCount, formatDuration } from '../units.ts';
+import { formatCount } from '../units.ts';
 import { loadOnce, makeCopy, type Augmenting, type Copy, type CopyOf, type Original } from './copy.ts';
 import type { Draw } from './draw.ts';
 import { resynthesise } from './resynthesis.ts';
+import { checkPreviewLength } from './rules.ts';
 import { peakOf, samplesIn } from './signal.ts';
 import { fastestTempo, firstPlanOf } from './tempo.ts';
-
-/** Every move of a slider sends the whole clip to the page. */
-const MOST_PREVIEW_SECONDS = 120;
 
 export interface CopyTask {
   recipe: Recipe;
@@ -93,16 +91,13 @@ function warningsOf(
   return tooFew ? [...warnings, { code: 'too-few-frames', message: tooFew.message }] : warnings;
 }
 
-async function render(task: CopyTask, mostSeconds = Infinity): Promise<Copy & { drawn: Drawn }> {
+async function render(task: CopyTask, { isPreview = false } = {}): Promise<Copy & { drawn: Drawn }> {
   const recipe = withFeatures(task.recipe);
   const { sampleRateHz, cropSamples } = recipe.audio;
   const original = await loadOnce(recipe, task.span);
   const { samples } = original;
   if (samples.length === 0) throw new UserError('bad-clip', 'Nothing is left once silence is trimmed.');
-  if (samples.length > mostSeconds * sampleRateHz) {
-    const [has, most] = [formatDuration(samples.length / sampleRateHz), formatDuration(mostSeconds)];
-    throw new UserError('bad-clip', `It lasts ${has}, and a preview takes up to ${most}. Choose another, or split it.`);
-  }
+  if (isPreview) checkPreviewLength(samples.length / sampleRateHz);
   const pass = { epoch: task.epoch, evaluation: false };
   const copy: Copy =
     task.copy.number > 0
@@ -149,7 +144,7 @@ function pooled({ frames, width, values }: Features, mostColumns: number) {
 
 /** Both pictures have the model's own frames, so they show the very cells that were changed. */
 async function previewCopy(task: CopyTask & { columns: number; withSamples: boolean }): Promise<CopyPreview> {
-  const { samples, edits, judgedSamples, drawn } = await render(task, MOST_PREVIEW_SECONDS);
+  const { samples, edits, judgedSamples, drawn } = await render(task, { isPreview: true });
   const recipe = withFeatures(task.recipe);
   const plan = firstPlanOf(recipe)!;
   if (ownFrameCount(plan, samples.length) === 0)
@@ -185,7 +180,7 @@ async function previewCopy(task: CopyTask & { columns: number; withSamples: bool
 
 /** Float32 samples. */
 async function resynthesiseCopy(task: CopyTask): Promise<{ data: Uint8Array; sampleRateHz: number }> {
-  const copy = await render(task, MOST_PREVIEW_SECONDS);
+  const copy = await render(task, { isPreview: true });
   return { data: bytesOf(heard(task, copy).slice()), sampleRateHz: copy.drawn.sampleRateHz };
 }
 

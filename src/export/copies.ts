@@ -11,13 +11,19 @@ import type { LeftOut, Reason } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { inputLength, lengthProblem } from '../recipes/shapes.ts';
 import type { Targets, Vocabulary } from '../recipes/targets.ts';
-import { isTrainingSplit, leaveOut, type ChosenClip, type TrainingSet } from '../recipes/training-set.ts';
+import {
+  chosenColumns,
+  isTrainingSplit,
+  leaveOut,
+  type ChosenClip,
+  type TrainingSet,
+} from '../recipes/training-set.ts';
 import { formatCount, formatNumber } from '../units.ts';
 import type { Store } from './options.ts';
 import type { ExportRequest } from './settings.ts';
 
 /** The plan holds every clip and copy in memory. */
-const MOST_PLANNED_COPIES = 5_000_000;
+const MOST_PLANNED_COPIES = 3_000_000;
 
 export type PlannedClip = ChosenClip & { copy?: CopyOf };
 export type PlannedSet = Omit<TrainingSet, 'clips'> & { clips: PlannedClip[] };
@@ -28,6 +34,29 @@ export interface CopyPlan {
   clock: number;
   /** Which splits get copies, and anything else that the user should know, in sentences. */
   notes: string[];
+}
+
+/** It reads its original's fields instead of holding them, which takes a tenth of the memory. */
+class CopiedClip {
+  static {
+    for (const column of chosenColumns.filter((name) => name !== 'id')) {
+      Object.defineProperty(this.prototype, column, {
+        get(this: CopiedClip) {
+          return this.original[column];
+        },
+      });
+    }
+  }
+
+  constructor(
+    private readonly original: ChosenClip,
+    readonly id: string,
+    private readonly number: number,
+  ) {}
+
+  get copy(): CopyOf {
+    return { of: this.original.id, number: this.number };
+  }
 }
 
 function refuse(message: string): never {
@@ -104,7 +133,7 @@ function withCopies(
       let id = copyId(clip.id, number);
       // An export that is augmented again already has clips of such names.
       while (taken.size === taken.add(id).size) id += 'x';
-      const copy = { ...clip, id, copy: { of: clip.id, number } };
+      const copy = new CopiedClip(clip, id, number) as CopiedClip & PlannedClip;
       // Only decoding tells the length before cropping, so the worker judges that.
       if (cropSamples) add(copy, at, cropSamples);
       else {
