@@ -11,8 +11,9 @@ const PAUSE_REACHES = [1, 4, 12];
 /** In dB of full scale, for each whole frame. */
 export function levelsOf(samples: Float32Array, sampleRateHz: number): Float32Array {
   const size = Math.round(LEVEL_FRAME_SECONDS * sampleRateHz);
-  return Float32Array.from({ length: Math.floor(samples.length / size) }, (_, frame) => {
-    let [sum, squares] = [0, 0];
+  return new Float32Array(Math.floor(samples.length / size)).map((_, frame) => {
+    let sum = 0;
+    let squares = 0;
     for (let at = frame * size; at < (frame + 1) * size; at++) {
       sum += samples[at]!;
       squares += samples[at]! ** 2;

@@ -11,11 +11,12 @@ import { ANY, PAUSE, SENTENCE_BORDER, WORD_BORDER, type HeardLetters } from './l
 const REACH = 250;
 const BLOCK_ROWS = 4000;
 
+// Scores are multiples of an eighth, so that their sums are exact and a tie is a tie.
 const SAME = 2;
 const EDIT = -2;
 /** For a letter of the text that was not heard, where there is sound that the model made nothing of. */
-const UNHEARD = -0.6;
-const APART_STEP = -0.2;
+const UNHEARD = -0.625;
+const APART_STEP = -0.25;
 /** A number that takes in a pause has probably taken in other speech. */
 const PAUSE_IN_NUMBER = -3;
 /** By the kind of border, then by the gap in the reading: for putting the border there, and for changing state there. */
@@ -47,6 +48,8 @@ function guideOf(anchors: Anchor[], rowCount: number, columnCount: number): (row
   return (row) => (row < 0 ? 0 : row >= rowCount ? columnCount : columns[row]!);
 }
 
+const isBorder = (code: number | undefined) => code === WORD_BORDER || code === SENTENCE_BORDER;
+
 type Visit = (row: number, column: number, step: 'same' | 'enter' | 'leave' | 'border') => void;
 
 /** Finds the best path from `start` to just before `end`, and visits its steps backwards. */
@@ -72,26 +75,43 @@ function searchBlock(
     const [code, low, high] = [rows[row]!, lowOf(row), highOf(row)];
     const kind = code === WORD_BORDER ? 'word' : code === SENTENCE_BORDER ? 'sentence' : null;
     const [border, change] = kind ? [BORDER[kind], SWITCH[kind]] : [];
-    let [diagonal, leftTogether, leftApart] = [-Infinity, -Infinity, -Infinity];
+    const opensWord = isBorder(rows[row - 1]);
+    let diagonal = -Infinity;
+    let leftTogether = -Infinity;
+    let leftApart = -Infinity;
     for (let column = low, cell = offsets[row - start.row]!; column <= high; column++, cell++) {
       const above = together[column - start.column]!;
       let away = apart[column - start.column]! + (code >= 0 ? APART_STEP : 0);
       let awayStep = DOWN;
-      if (leftApart + APART_STEP > away) [away, awayStep] = [leftApart + APART_STEP, ACROSS];
+      if (leftApart + APART_STEP > away) {
+        away = leftApart + APART_STEP;
+        awayStep = ACROSS;
+      }
       let best = above + (border ? border[gaps[column]!]! : code === ANY ? 0 : hasUnheard[column] ? UNHEARD : EDIT);
       let step = DOWN;
       if (change) {
         const cost = change[gaps[column]!]!;
         // On a tie the speech that came first is left out, since the last take is usually the good one.
-        if (away + cost >= best) [best, step] = [away + cost, SWITCHED];
-        if (above + cost > away) [away, awayStep] = [above + cost, SWITCHED];
+        if (away + cost > best) {
+          best = away + cost;
+          step = SWITCHED;
+        }
+        if (above + cost > away) {
+          away = above + cost;
+          awayStep = SWITCHED;
+        }
       } else if (column > low) {
-        const opensWord = rows[row - 1] === WORD_BORDER || rows[row - 1] === SENTENCE_BORDER;
         const anyScore = gaps[column - 1] === PAUSE && !opensWord ? PAUSE_IN_NUMBER : 0;
         const score = diagonal + (code === ANY ? anyScore : code === codes[column - 1] ? SAME : EDIT);
-        if (score >= best) [best, step] = [score, DIAGONAL];
+        if (score >= best) {
+          best = score;
+          step = DIAGONAL;
+        }
       }
-      if (leftTogether + EDIT > best) [best, step] = [leftTogether + EDIT, ACROSS];
+      if (leftTogether + EDIT > best) {
+        best = leftTogether + EDIT;
+        step = ACROSS;
+      }
       diagonal = above;
       together[column - start.column] = leftTogether = best;
       apart[column - start.column] = leftApart = away;
@@ -102,9 +122,8 @@ function searchBlock(
   let isApart = false;
   for (let [row, column] = [end.row - 1, end.column]; row >= start.row;) {
     const step: number = (steps[offsets[row - start.row]! + column - lowOf(row)]! >> (isApart ? 2 : 0)) & 3;
-    const isBorder = rows[row] === WORD_BORDER || rows[row] === SENTENCE_BORDER;
     if (step === SWITCHED) visit(row, column, isApart ? 'enter' : 'leave');
-    else if (step === DOWN && isBorder && !isApart) visit(row, column, 'border');
+    else if (step === DOWN && isBorder(rows[row]) && !isApart) visit(row, column, 'border');
     else if (step === DIAGONAL && rows[row] === codes[column - 1]) visit(row, column, 'same');
     if (step === DIAGONAL || step === ACROSS) column--;
     if (step === SWITCHED ? isApart : step !== ACROSS) row--;
@@ -127,7 +146,7 @@ export function placeWords(rows: number[], heard: HeardLetters): Placement[] {
       if (step === 'border' || step === 'leave') starts.set(row, column);
     });
   }
-  const borders = [...rows.keys()].filter((row) => rows[row] === WORD_BORDER || rows[row] === SENTENCE_BORDER);
+  const borders = [...rows.keys()].filter((row) => isBorder(rows[row]));
   return borders.slice(0, -1).map((first, word) => {
     const last = borders[word + 1]!;
     const [from, to] = [starts.get(first), ends.get(last)];
