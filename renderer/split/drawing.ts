@@ -49,6 +49,12 @@ function extremesUnder(view: View, x: number, width: number): [high: number, low
   return [high / PEAK_SCALE, low / PEAK_SCALE];
 }
 
+/** The largest magnitude in view, or 0 while nothing has arrived. */
+export function peakIn(view: View): number {
+  const [high, low] = extremesUnder(view, 0, 1);
+  return Math.max(0, high, -low);
+}
+
 function drawSamples(context: Context, { range, sampleRateHz, tiles }: View, yOf: (value: number) => number): void {
   const { width } = context.canvas;
   const [line, dots] = [new Path2D(), new Path2D()];
@@ -99,20 +105,26 @@ export function spectrumAt({ scan, tiles, sampleRateHz }: View, time: number): U
   return scan.arrays.spectrum.subarray(column * SPECTRUM_ROWS, (column + 1) * SPECTRUM_ROWS);
 }
 
+/** Kept between frames. A picture's worth of garbage for each would add hundreds of megabytes before it was collected. */
+let image: ImageData | undefined;
+
+/** Where a pixel covers several rows, it shows the loudest. */
 export function drawSpectrogram(context: Context, view: View, { low, high }: ValueRange): void {
   const { width, height } = context.canvas;
   const step = (below: number) => Math.max(0, Math.min(255, Math.round((255 * (-below - low)) / (high - low))));
   const colours = Uint32Array.from({ length: 256 }, (_, below) => energyPalette.pixels[step(below)]!);
-  const pixels = new Uint32Array(width * TILE_ROWS);
+  if (image?.width !== width || image.height !== height) image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer).fill(0);
   for (let x = 0; x < width; x++) {
     const column = spectrumAt(view, timeAt((x + 0.5) / width, view.range));
-    for (let row = 0; column && row < TILE_ROWS; row++)
-      pixels[(TILE_ROWS - 1 - row) * width + x] = colours[column[Math.floor((row * column.length) / TILE_ROWS)]!]!;
+    for (let y = 0, row = 0; column && y < height; y++) {
+      let below = column[row]!;
+      for (const end = Math.floor(((y + 1) * column.length) / height); row < end; row++)
+        below = Math.min(below, column[row]!);
+      pixels[(height - 1 - y) * width + x] = colours[below]!;
+    }
   }
-  const strip = new OffscreenCanvas(width, TILE_ROWS);
-  strip.getContext('2d')!.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
-  context.imageSmoothingQuality = 'high';
-  context.drawImage(strip, 0, 0, width, height);
+  context.putImageData(image, 0, 0);
 }
 
 /** Bands from `top` to the bottom. They are blended where a pixel covers several. */
@@ -128,4 +140,18 @@ export function drawBands(context: Context, range: TimeRange, segments: Segment[
     context.fillRect(x, top, 1, height - top);
   });
   context.globalAlpha = 1;
+}
+
+/** The mean height of the frames under each pixel. Over hours it still shows talk and pauses, where peaks are a solid bar. */
+export function drawActivity(context: Context, view: View): void {
+  const { width, height } = context.canvas;
+  const means = Array.from({ length: width }, (_, x) => {
+    const [first, end] = framesUnder(view, x, width);
+    let sum = 0;
+    for (let at = 2 * first; at < 2 * end; at += 2)
+      sum += view.scan!.arrays.peaks[at]! - view.scan!.arrays.peaks[at + 1]!;
+    return end > first ? sum / (end - first) : 0;
+  });
+  const scale = (0.75 * height) / Math.max(1, ...means);
+  means.forEach((mean, x) => context.fillRect(x, (0.9 * height - mean * scale) / 2, 1, mean * scale));
 }

@@ -8,11 +8,11 @@ import { ColourBar } from '../clips/timeline/heatmap-lane.tsx';
 import { Lane } from '../clips/timeline/lane.tsx';
 import { energyPalette } from '../clips/timeline/palettes.ts';
 import { attachPlayer, useTimeline } from '../clips/timeline/store.ts';
-import { timeAt } from '../clips/timeline/time-range.ts';
+import { spanOf, timeAt } from '../clips/timeline/time-range.ts';
 import { ceilingFor } from '../clips/timeline/waveform-geometry.ts';
 import { useDataset } from '../engine/status.ts';
 import { formatSigned } from '../ui/format.ts';
-import { drawBands, drawSpectrogram, drawSpeech, drawWaveform, spectrumAt, type View } from './drawing.ts';
+import { drawBands, drawSpectrogram, drawSpeech, drawWaveform, peakIn, spectrumAt, type View } from './drawing.ts';
 import { Plot } from './plot.tsx';
 import { RegionLayer } from './region-layer.tsx';
 import { overlaps } from './regions.ts';
@@ -24,6 +24,8 @@ import { useTiles } from './use-tiles.ts';
 
 /** With more in view, each would be too narrow to take hold of, and they are only painted. */
 const MOST_HANDLES = 150;
+/** From this close, the waveform is scaled to what is in view. */
+const CLOSE_UP_SECONDS = 0.25;
 const SHOWN_DB = 80;
 /** The strongest bin of speech lies about this far under the waveform's peak. */
 const BIN_UNDER_PEAK_DB = 15;
@@ -107,7 +109,8 @@ export function RecordingLanes({ recording, soFar, editing, width }: RecordingLa
   const maxSeconds = useDetection(({ settings }) => settings.maxSeconds);
   const tiles = useTiles(recording, range, width);
   const view = { range, sampleRateHz: recording.sampleRateHz, scan: soFar?.scan, tiles };
-  const ceiling = ceilingFor(soFar?.peak || 1);
+  const wholeCeiling = ceilingFor(soFar?.peak || 1);
+  const ceiling = spanOf(range) < CLOSE_UP_SECONDS ? ceilingFor(peakIn(view) || wholeCeiling) : wholeCeiling;
   const inView = editing.regions.filter((region) => overlaps(region, range));
   const hasHandles = editing.isEditable && inView.length <= MOST_HANDLES;
   const caption = (
@@ -145,7 +148,7 @@ export function RecordingLanes({ recording, soFar, editing, width }: RecordingLa
         />
       </Lane>
       <SpeechLane view={view} />
-      <SpectrogramLane view={view} ceiling={ceiling} />
+      <SpectrogramLane view={view} ceiling={wholeCeiling} />
     </>
   );
 }

@@ -1,15 +1,20 @@
-import { useCallback, type ComponentProps, type PointerEvent } from 'react';
+import { useCallback, useLayoutEffect, type ComponentProps, type PointerEvent } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
 import { panBy, seek, useTimeline } from '../clips/timeline/store.ts';
 import { extentOf, spanOf, timeAt } from '../clips/timeline/time-range.ts';
-import { ceilingFor } from '../clips/timeline/waveform-geometry.ts';
-import { drawBands, drawWaveform } from './drawing.ts';
+import { drawActivity, drawBands } from './drawing.ts';
 import { Plot } from './plot.tsx';
 import type { Region } from './regions.ts';
 import type { ScanSoFar } from './use-scan.ts';
 
-/** A click on the whole of a recording this long also zooms in, to this much. */
+/** A long recording opens on this much. When all of it is in view, a click on the minimap zooms back in. */
 const FIRST_ZOOM_SECONDS = 120;
+
+function zoomInFromWhole(): void {
+  const { range, seconds } = useTimeline.getState();
+  if (seconds > 2 * FIRST_ZOOM_SECONDS && spanOf(range) >= seconds)
+    useTimeline.setState({ range: { start: 0, end: FIRST_ZOOM_SECONDS } });
+}
 
 function Marks({ seconds }: { seconds: number }) {
   const range = useTimeline((timeline) => timeline.range);
@@ -29,17 +34,20 @@ interface MinimapProps {
 }
 
 /** The whole recording. A press or a drag brings the view there, and letting go seeks. */
-export function Minimap({ recording: { seconds, sampleRateHz }, soFar, regions }: MinimapProps) {
+export function Minimap({ recording: { id, seconds, sampleRateHz }, soFar, regions }: MinimapProps) {
   const draw = useCallback<ComponentProps<typeof Plot>['draw']>(
     (context, paintWith) => {
       const range = { start: 0, end: seconds };
       paintWith('--line-strong');
-      drawWaveform(context, { range, sampleRateHz, scan: soFar?.scan }, ceilingFor(soFar?.peak ?? 1));
+      drawActivity(context, { range, sampleRateHz, scan: soFar?.scan });
       paintWith('--accent');
       drawBands(context, range, regions, context.canvas.height - 3 * devicePixelRatio);
     },
     [seconds, sampleRateHz, soFar, regions],
   );
+
+  const isOnAxis = useTimeline((timeline) => timeline.id === id);
+  useLayoutEffect(() => void (isOnAxis && zoomInFromWhole()), [isOnAxis]);
 
   function timeOf({ clientX, currentTarget }: PointerEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -49,8 +57,7 @@ export function Minimap({ recording: { seconds, sampleRateHz }, soFar, regions }
     const { type, currentTarget, pointerId } = event;
     if (type === 'pointerdown' && event.button === 0) {
       currentTarget.setPointerCapture(pointerId);
-      if (seconds > FIRST_ZOOM_SECONDS && spanOf(useTimeline.getState().range) >= seconds)
-        useTimeline.setState({ range: { start: 0, end: FIRST_ZOOM_SECONDS } });
+      zoomInFromWhole();
     }
     if (!currentTarget.hasPointerCapture(pointerId)) return;
     panBy(timeOf(event) - timeAt(0.5, useTimeline.getState().range));

@@ -14,9 +14,11 @@ export function Plot({ label, draw, ...rest }: PlotProps) {
   const theme = useTheme();
   useLayoutEffect(() => {
     const element = canvas.current!;
-    element.width = Math.round(width * devicePixelRatio);
-    element.height = Math.round(height * devicePixelRatio);
+    const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+    // Setting the size allocates the pixels anew, even if it is the same.
+    if (element.width !== size.width || element.height !== size.height) Object.assign(element, size);
     const [context, style] = [element.getContext('2d')!, getComputedStyle(element)];
+    context.clearRect(0, 0, size.width, size.height);
     if (width > 0 && height > 0) draw(context, (variable) => (context.fillStyle = style.getPropertyValue(variable)));
   }, [draw, width, height, theme]);
   return <canvas ref={canvas} role="img" aria-label={label} {...rest} />;

@@ -11,12 +11,14 @@ export type Mode = 'detected' | 'clips';
 /** One recording's unsaved work. Null segments are the detector's own, and follow the settings. */
 export interface Draft {
   mode: Mode | null;
+  /** Names the clips that the segments would replace. */
+  basis: string;
   segments: Segment[] | null;
   past: Draft['segments'][];
   future: Draft['segments'][];
 }
 
-export const noDraft: Draft = { mode: null, segments: null, past: [], future: [] };
+export const noDraft: Draft = { mode: null, basis: '', segments: null, past: [], future: [] };
 
 interface Split {
   /** The clip that was asked for. Its recording is shown, or without it the longest. */

@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'react';
+import { useLayoutEffect, useMemo, useState } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
 import type { Cut } from '../../src/split/cut-clips.ts';
 import { findAllSegments, type Segment } from '../../src/vad/segmenter.ts';
@@ -41,6 +41,11 @@ export function useEditing(recording: RecordingView, soFar: ScanSoFar | null) {
   const [sharing, setSharing] = useState<{ region: Region; at: number } | null>(null);
   const mode = modeOf(recording, draft.mode);
   const isDraft = mode === 'detected';
+  // Changes by hand were made for certain clips. Kept after those were cut or transcribed, they would cover audio twice.
+  const basis = useMemo(() => JSON.stringify([ids, scopes]), [ids, scopes]);
+  useLayoutEffect(() => {
+    if (draft.basis !== basis) changeDraft(recording.id, ({ mode }) => ({ ...noDraft, mode, basis }));
+  }, [recording.id, draft.basis, basis]);
 
   const regions = useMemo<Region[]>(
     () =>
@@ -59,7 +64,8 @@ export function useEditing(recording: RecordingView, soFar: ScanSoFar | null) {
     try {
       const { description } = await inTurn(() => api('cutClip', { dataset, cut }));
       await queryClient.invalidateQueries({ queryKey: ['dataset', dataset, 'recording'] });
-      notify(description);
+      // The other cuts are plain to see.
+      if (cut.op === 'accept' || description.startsWith('Exclude')) notify(description);
       return true;
     } catch (error) {
       notifyError(error);
@@ -118,7 +124,10 @@ export function useEditing(recording: RecordingView, soFar: ScanSoFar | null) {
 
   const canAccept = isDraft && isEditable && regions.length > 0 && ids.length > 0;
   async function accept(): Promise<void> {
-    if (canAccept && (await save({ op: 'accept', id: recording.id, ids, segments: regions })))
+    if (
+      canAccept &&
+      (await save({ op: 'accept', id: recording.id, ids, segments: regions.map(({ start, end }) => ({ start, end })) }))
+    )
       changeDraft(recording.id, () => ({ ...noDraft, mode: modeOf(recording, null) === 'clips' ? 'clips' : null }));
   }
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
-import { Scan } from '../../src/vad/scan.ts';
+import { PEAK_SCALE, Scan } from '../../src/vad/scan.ts';
 import type { DetectorChoice } from '../../src/vad/scanner.ts';
 import { api } from '../engine/client.ts';
 import { refreshStatus, useDataset } from '../engine/status.ts';
@@ -26,7 +26,7 @@ const useLatest = createDatasetStore<{ key: string; soFar: ScanSoFar | null; err
 function peakOf({ arrays: { peaks } }: Scan): number {
   let peak = 0;
   for (let at = 0; at < peaks.length; at++) peak = Math.max(peak, Math.abs(peaks[at]!));
-  return peak / 32_767;
+  return peak / PEAK_SCALE;
 }
 
 /** Follows the detector through a recording. While `choice` is null, it waits. */

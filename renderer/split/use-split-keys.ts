@@ -13,6 +13,7 @@ import {
   zoomToClip,
 } from '../clips/timeline/store.ts';
 import { framing, spanOf, timeAt } from '../clips/timeline/time-range.ts';
+import { takeHistorySteps } from '../engine/edits.ts';
 import { isControl, isTaken } from '../ui/keyboard.ts';
 import { lengthOf, type Region } from './regions.ts';
 import { stepDraft } from './store.ts';
@@ -91,6 +92,8 @@ export function useSplitKeys({ id, seconds }: RecordingView, editing: Editing): 
     actions[key]();
   });
 
+  // An undone trim is seen here, and must not lead to Clips.
+  useEffect(() => takeHistorySteps((take) => void take()), []);
   useEffect(() => {
     const listener = (event: KeyboardEvent) => onKeyDown(event);
     document.addEventListener('keydown', listener);

@@ -11,6 +11,9 @@ const SEARCHED_DEMUXERS = 'mp3,aac';
 /** Where MP3 files were joined end to end, their tags lie between frames. */
 const TAG_SIGNATURE = /^(ID3|TAG|APETAGEX)/;
 
+/** Holds every frame of 19 hours of MP3. FFmpeg's own limit is 1 MB. */
+const ROAMING_INDEX_BYTES = 2 ** 26;
+
 /** FFmpeg's demuxer and decoder for the first audio stream of a file. Its owner must `close` it. */
 export class FfmpegDecoder {
   /** Audio inside a shard is read through this, so a decoder that outlives it must be given the same audio, open again. */
@@ -32,7 +35,8 @@ export class FfmpegDecoder {
   #codec: CodecContext | undefined;
   #reader: FfmpegReader | undefined;
 
-  constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null) {
+  /** `roams`: it will seek back and forth. */
+  constructor(ffmpeg: Ffmpeg, file: AudioFile, container: Container | null, roams = false) {
     const { library, constants } = ffmpeg;
     this.file = file;
     this.#ffmpeg = ffmpeg;
@@ -42,7 +46,7 @@ export class FfmpegDecoder {
     this.#packet.alloc();
     this.frame.alloc();
     try {
-      this.container = this.#openInput(container);
+      this.container = this.#openInput(container, roams);
       const stream = this.#input.streams.find(({ codecpar }) => codecpar.codecType === constants.AVMEDIA_TYPE_AUDIO);
       if (!stream) throw new AudioError('undecodable', `The ${this.container.name} file has no audio stream.`);
       this.stream = stream;
@@ -110,7 +114,7 @@ export class FfmpegDecoder {
     packet.unref();
   }
 
-  #openInput(container: Container | null): Container {
+  #openInput(container: Container | null, roams: boolean): Container {
     const { Dictionary, InputFormat } = this.#ffmpeg.library;
     const { isPlain, path } = this.file;
     if (!isPlain) {
@@ -121,6 +125,7 @@ export class FfmpegDecoder {
     const options = Dictionary.fromObject({
       protocol_whitelist: isPlain ? 'file' : 'none',
       format_whitelist: container?.demuxer ?? SEARCHED_DEMUXERS,
+      ...(roams && { indexmem: String(ROAMING_INDEX_BYTES) }),
     });
     const format = container && InputFormat.findInputFormat(container.demuxer);
     const status = this.#input.openInputSync(isPlain ? `file:${path}` : '', format, options);

@@ -45,10 +45,12 @@ export class FfmpegSource implements AudioSource {
   /** The decoder that the current call has to close. */
   #decoder: FfmpegDecoder | undefined;
 
+  #roams = false;
+
   /** `path` is the whole audio path that `file` was opened by. */
   constructor(ffmpeg: Ffmpeg, path: string, file: AudioFile, container: Container | null) {
     this.#file = file;
-    this.#openDecoder = () => new FfmpegDecoder(ffmpeg, file, container);
+    this.#openDecoder = () => new FfmpegDecoder(ffmpeg, file, container, this.#roams);
     this.#key = `${file.sizeBytes} ${file.modifiedMs} ${path}`;
   }
 
@@ -70,6 +72,7 @@ export class FfmpegSource implements AudioSource {
 
   decode(span: ChannelSpan, watch?: ChannelWatcher): MonoAudio {
     try {
+      this.#roams = span.roams ?? false;
       let cursor = unpark(this.#key) ?? this.#rewind();
       this.#decoder = cursor.decoder;
       cursor.decoder.file = this.#file;
@@ -119,6 +122,16 @@ export class FfmpegSource implements AudioSource {
     if (cursor.preRollSamples === null) return cursor.start <= sample ? cursor : this.#rewind();
     const target = sample - cursor.preRollSamples;
     if (target < MIN_SEEK_SECONDS * cursor.sampleRateHz) return cursor.start === 0 ? cursor : this.#rewind();
-    return cursor.seek(target) && cursor.start <= sample - cursor.preRollSamples / 2 ? cursor : this.#rewind();
+    let hasLanded = cursor.seek(target);
+    // FFmpeg thins the early part of an MP3's index as it reads on. A new index is far quicker than decoding the hours between.
+    if (
+      hasLanded &&
+      target - cursor.start > READ_ON_SECONDS * cursor.sampleRateHz &&
+      cursor.decoder.container.name === 'mp3'
+    ) {
+      cursor = this.#rewind();
+      hasLanded = cursor.seek(target);
+    }
+    return hasLanded && cursor.start <= sample - cursor.preRollSamples / 2 ? cursor : this.#rewind();
   }
 }

@@ -21,6 +21,8 @@ export interface ChannelSpan extends TimeSpan {
   channel?: number | null;
   /** Decodes on from the last span of this file, if that ended shortly before this one, instead of seeking. */
   readsOn?: boolean;
+  /** Other spans of the file will follow in any order, so a full seek index is worth its memory. */
+  roams?: boolean;
   /** A lower limit than MAX_SPAN_SAMPLES. */
   mostSamples?: number;
 }

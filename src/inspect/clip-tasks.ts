@@ -46,7 +46,7 @@ interface UnderRecipe {
   pass: Pass;
 }
 
-const inspected = (span: AudioSpan): AudioSpan => ({ ...span, mostSamples: MOST_INSPECTED_SAMPLES });
+const inspected = (span: AudioSpan): AudioSpan => ({ ...span, mostSamples: MOST_INSPECTED_SAMPLES, roams: true });
 
 export async function clipAudio(span: AudioSpan): Promise<{ data: Uint8Array }> {
   const { samples, sampleRateHz } = await decodeMono(inspected(span));

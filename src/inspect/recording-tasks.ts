@@ -23,7 +23,7 @@ function spanOfSamples(
   end: number,
 ): AudioSpan {
   const durationSeconds = (Math.min(end, sampleCount) - start) / sampleRateHz;
-  return { path, channel, startSeconds: start / sampleRateHz, durationSeconds };
+  return { path, channel, startSeconds: start / sampleRateHz, durationSeconds, roams: true };
 }
 
 /** Fills `target` with columns of dB below full scale. Each row shows the loudest of the bins that it covers. */

@@ -4,7 +4,7 @@ import { storeSpans } from '../audio/decoded-store.ts';
 import { resampleInto } from '../audio/resample.ts';
 import { recordingAudio, recordingTile, drawOverview } from '../inspect/recording-tasks.ts';
 import { kernels } from '../kernels/kernels.ts';
-import { addressOf, copyBytes, Scratch } from '../kernels/memory.ts';
+import { addressOf, copyBytes, floatsAt, Scratch } from '../kernels/memory.ts';
 import { describeOnnx } from '../models/session.ts';
 import { arraysIn, blockBytes, DETECTOR_RATE_HZ, FRAME_SAMPLES, frameCount } from './scan.ts';
 import { detectWithSilero } from './silero.ts';
@@ -20,9 +20,12 @@ export interface BlockOrder {
   plan: ScanPlan;
 }
 
-/** Blocks of a scan that was cancelled are never asked for, and are pushed out by later ones. */
-const MOST_HELD = 4;
-const held = new Map<string, Awaited<ReturnType<typeof readBlock>>>();
+/** Blocks that wait for the detector. Each takes the oldest slot, so those of a cancelled scan need no clearing up. */
+const slots = Array.from({ length: 4 }, () => ({
+  key: '',
+  memory: new Scratch(),
+  held: null as Awaited<ReturnType<typeof readBlock>> | null,
+}));
 const resampled = new Scratch();
 
 /** The samples for the detector, and a block with all that does not need it. */
@@ -47,16 +50,15 @@ async function readBlock({ span, plan }: BlockOrder) {
 /** Reads a block before its turn. The detector must hear blocks in order, but several workers can decode them at once. */
 async function holdBlock(order: BlockOrder): Promise<void> {
   const { samples, block } = await readBlock(order);
-  const own = new Float32Array(samples.length);
+  const { memory } = slots.shift()!;
+  const own = floatsAt(memory.reserve(samples.byteLength), samples.length);
   copyBytes(samples, own);
-  held.set(order.key, { samples: own, block });
-  if (held.size > MOST_HELD) held.delete(held.keys().next().value!);
+  slots.push({ key: order.key, memory, held: { samples: own, block } });
 }
 
 /** `state` is what the block before returned. */
 async function scanBlock({ state, ...order }: BlockOrder & { state: Uint8Array | null }) {
-  const { samples, block } = held.get(order.key) ?? (await readBlock(order));
-  held.delete(order.key);
+  const { samples, block } = slots.find(({ key }) => key === order.key)?.held ?? (await readBlock(order));
   const { plan } = order;
   const { speech } = arraysIn(block.buffer, 0, plan);
   const next = await (plan.vad === 'webrtc'

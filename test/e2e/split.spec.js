@@ -138,6 +138,12 @@ test('a folder is split in one edit, and a transcribed clip shares and rejoins i
   expect(said()).toEqual(['one two', 'three four five six']);
   await app.press('Shift+M');
   await expect(regions).toHaveText(['one two three four five six']);
+
+  await goTo('8');
+  await app.press('o');
+  await expect(app.role('textbox', 'End')).toHaveValue('0:08.000');
+  await app.press('Control+z');
+  await expect(app.role('textbox', 'End')).toHaveValue('0:10.000');
 });
 
 test('a recording past the limit of one clip leads to Split, where it seeks, plays and zooms to samples', async ({

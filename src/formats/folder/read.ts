@@ -26,7 +26,10 @@ async function readFile(path: string): Promise<SourceBatch> {
 }
 
 async function* readFolder(root: string): AsyncGenerator<SourceBatch> {
-  if (await isFile(root)) return yield await readFile(root);
+  if (await isFile(root)) {
+    yield await readFile(root);
+    return;
+  }
   for await (const { path, trail, files, problems } of walkFolders(root)) {
     const { sidecarsOf, orphans } = pairSidecars(files);
     const nearestFirst = [...trail].reverse();
