@@ -1,5 +1,12 @@
 export type UserErrorCode =
-  'bad-request' | 'bad-recipe' | 'bad-source' | 'bad-project' | 'bad-clip' | 'no-dataset' | 'refused';
+  | 'bad-request'
+  | 'bad-recipe'
+  | 'bad-source'
+  | 'bad-project'
+  | 'bad-clip'
+  | 'no-dataset'
+  | 'other-language'
+  | 'refused';
 
 /** Something the user can put right. Its message is shown as it is; any other error is a bug. */
 export class UserError extends Error {

@@ -1,4 +1,5 @@
 import { acceptDraft } from '../draft/store.ts';
+import { rowToStepFrom } from '../check/actions.ts';
 import { toggleExcluded } from '../engine/edits.ts';
 import { useDataset } from '../engine/status.ts';
 import { fixListed } from '../fixes/request.ts';
@@ -12,7 +13,7 @@ export function useClipKeys(total: number): void {
   const { key: dataset } = useDataset();
   useInspectorKeys(({ key, repeat, shiftKey }) => {
     const { cursor } = useClipList.getState();
-    const wanted = rowAfterKey(key, cursor.row ?? -1, TABLE_ID);
+    const wanted = rowAfterKey(key, rowToStepFrom(cursor, key), TABLE_ID);
     if (wanted !== undefined) {
       return () => {
         const row = clampRow(wanted, total);

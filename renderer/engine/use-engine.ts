@@ -25,6 +25,8 @@ const dependencies = {
   textTable: clips,
   previewFix: both,
   history: clips,
+  checkSummary: clips,
+  clipScore: clips,
   clipAudio: audio,
   clipPeaks: audio,
   clipSpectrogram: audio,

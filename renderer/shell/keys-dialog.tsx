@@ -20,6 +20,11 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
     ['Next or previous group', 'N', 'P'],
     ['Listen to the related clip', 'R'],
   ],
+  'After a check': [
+    ['Hear the next or previous difference', 'W', 'Shift+W'],
+    ['Accept the word, or the line', 'Y', 'Shift+Y'],
+    ['Hear the previous or next word', ',', '.'],
+  ],
   Listening: [
     ['Play or pause', 'Space'],
     ['Move the playhead', '←', '→'],

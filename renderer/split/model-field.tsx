@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Download, FolderOpen } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { ModelKindName } from '../../src/models/kinds.ts';
 import { formatBytes } from '../../src/units.ts';
 import { api, queryClient } from '../engine/client.ts';
@@ -22,13 +22,15 @@ export function useModelStatus(kind: ModelKindName | null, source: string | null
 }
 
 /** Two steps, so that the size is seen before anything is fetched. */
-function Downloader({ kind, source }: { kind: ModelKindName; source: string | null }) {
+function Downloader({ kind, source, asksAtOnce, onDownloaded }: Omit<ModelFieldProps, 'onChange'>) {
   const offer = useMutation({ mutationFn: () => api('offerModel', { kind, source }) });
   const download = useMutation({
     mutationFn: () => api('downloadModel', { kind, source }),
     onMutate: () => void setTimeout(() => void refreshStatus(), 100),
-    onSuccess: () => queryClient.invalidateQueries({ queryKey: ['model'] }),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: ['model'] }).then(onDownloaded),
   });
+  const ask = offer.mutate;
+  useEffect(() => void (asksAtOnce && ask()), [asksAtOnce, ask]);
   const error = offer.error ?? (isCancelled(download.error) ? null : download.error);
   return (
     <>
@@ -52,9 +54,12 @@ interface ModelFieldProps {
   /** A name on the hub, or a folder. Null is the usual name. */
   source: string | null;
   onChange: (source: string | null) => void;
+  /** For where the user has just asked for a model, so that its size can be looked up without another click. */
+  asksAtOnce?: boolean;
+  onDownloaded?: () => void;
 }
 
-export function ModelField({ kind, source, onChange }: ModelFieldProps) {
+export function ModelField({ kind, source, onChange, ...download }: ModelFieldProps) {
   const { data, error } = useModelStatus(kind, source);
   const [typed, setTyped] = useState<string | null>(null);
   const browse = () => void choosePaths('model-folder').then(([folder]) => folder && onChange(folder), notifyError);
@@ -78,7 +83,7 @@ export function ModelField({ kind, source, onChange }: ModelFieldProps) {
         <IconButton kind="plain" icon={FolderOpen} label="Choose the model’s folder" onClick={browse} />
       </div>
       {error && <Callout tone="danger">{error.message}</Callout>}
-      {data?.isReady === false && <Downloader key={source} kind={kind} source={source} />}
+      {data?.isReady === false && <Downloader key={source} kind={kind} source={source} {...download} />}
     </div>
   );
 }

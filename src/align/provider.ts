@@ -7,7 +7,9 @@ const GPU_PROVIDERS = ['cuda', 'dml', 'coreml'];
 /** The first of ONNX Runtime's GPU providers that can run a tiny graph here, or "cpu". EARMARK_PROVIDER names one. */
 export async function findProvider(): Promise<string> {
   if (process.env.EARMARK_PROVIDER) return process.env.EARMARK_PROVIDER;
-  const { InferenceSession, Tensor, listSupportedBackends } = await loadOnnx();
+  const { InferenceSession, Tensor, listSupportedBackends, env } = await loadOnnx();
+  // A provider that is missing is the usual case, and nothing to print.
+  env.logLevel = 'fatal';
   const graph = new OnnxGraph();
   const bytes = Buffer.concat(graph.finish(graph.op('Relu', [graph.input('x', [1])]), 'y', [1]));
   for (const name of GPU_PROVIDERS.filter((each) => listSupportedBackends().some(({ name }) => name === each))) {

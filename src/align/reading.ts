@@ -1,5 +1,6 @@
 import type { Alphabet } from './alphabet.ts';
 import { bestPath, type Emissions } from './emissions.ts';
+import { IDEOGRAPH } from './ideographs.ts';
 
 export interface HeardWord {
   /** In lower case. */
@@ -8,8 +9,7 @@ export interface HeardWord {
   endFrame: number;
 }
 
-/** Chinese and Japanese are written without spaces, so each character counts as a word. */
-export const IDEOGRAPH = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]/u;
+export { IDEOGRAPH };
 
 /** What the model heard: the likeliest symbol of each frame, less repeats and blanks. */
 export function greedyWords(emissions: Emissions, alphabet: Alphabet, path = bestPath(emissions)): HeardWord[] {

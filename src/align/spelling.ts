@@ -3,7 +3,7 @@ import { isEnglish, type Alphabet } from './alphabet.ts';
 import { readNumber } from './english-numbers.ts';
 import { signReadings, wordReadings } from './english.ts';
 import { WILDCARD } from './forced-align.ts';
-import { IDEOGRAPH } from './reading.ts';
+import { IDEOGRAPH } from './ideographs.ts';
 
 /** The ways to say a stretch of a word, as ids, the usual one first. An empty one is silence; [WILDCARD] is anything. */
 export type Part = number[][];
@@ -16,7 +16,7 @@ export interface SpelledWord {
   parts: Part[];
 }
 
-const ANYTHING: Part = [[WILDCARD], []];
+const anything = (): Part => [[WILDCARD], []];
 /** Notes such as [laughter] and <unk>. */
 const NOTE = String.raw`\[[^\[\]]{1,80}\]|<[^<>]{1,80}>|\{[^{}]{1,80}\}`;
 const MONEY = String.raw`[$€£][\d,.]+ (?:thousand|[mb]illion|trillion)\b`;
@@ -42,7 +42,7 @@ export class Speller {
     const words: SpelledWord[] = [];
     const hasLowerCase = /\p{Ll}/u.test(text);
     for (const { 0: chunk, 1: note, index } of text.matchAll(CHUNK)) {
-      const word: SpelledWord = { start: index, end: index + chunk.length, parts: note ? [ANYTHING] : [] };
+      const word: SpelledWord = { start: index, end: index + chunk.length, parts: note ? [anything()] : [] };
       for (let at = 0; !note && at < chunk.length;) {
         const { length, part } = this.partAt(chunk, at, hasLowerCase);
         if (part && word.parts.push(part) === 1) word.start = index + at;
@@ -54,12 +54,9 @@ export class Speller {
     return words;
   }
 
-  /** How many letters the text has, and how many of them the model has no symbol for. */
-  countLetters(text: string): { letters: number; foreign: number } {
-    const letters = text.toLowerCase().normalize().match(/\p{L}/gu) ?? [];
-    const isKnown = (letter: string) =>
-      this.ids.has(letter) || [...letter.normalize('NFD')].every((each) => this.ids.has(each));
-    return { letters: letters.length, foreign: letters.filter((letter) => !isKnown(letter)).length };
+  /** The model can write this letter, with its accents. */
+  knows(letter: string): boolean {
+    return this.ids.has(letter) || [...letter.normalize('NFD')].every((each) => this.ids.has(each));
   }
 
   private partAt(chunk: string, at: number, hasLowerCase: boolean): { length: number; part: Part | null } {
@@ -79,12 +76,12 @@ export class Speller {
     if (readings) return { length: sign.length, part: this.partOf(readings) };
     // With a number go its ending and its signs, as in "1er" and "3,5%", since they change how it is read.
     const unreadable = /^(?:\p{N}[\p{N}\p{L}.,:%]*(?<![.,:])|[\p{Sc}%&@+=°§])/u.exec(rest)?.[0];
-    return { length: (unreadable ?? sign).length, part: unreadable ? ANYTHING : null };
+    return { length: (unreadable ?? sign).length, part: unreadable ? anything() : null };
   }
 
   private partOf(readings: string[]): Part {
     const spellings = readings.map((reading) => this.idsOf(reading));
-    return spellings[0] ? spellings.filter((ids) => ids !== null) : ANYTHING;
+    return spellings[0] ? spellings.filter((ids) => ids !== null) : anything();
   }
 
   private idsOf(reading: string): number[] | null {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { checkerOf } from '../align/checker.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { textTableOf, type tableUnits } from '../audit/text-table.ts';
 import type { TextTableRow } from '../audit/text/tables.ts';
@@ -52,6 +53,9 @@ export class Workspace {
     this.recipeSeen = { recipe: dataset.recipe, revision: previous ? previous.recipeSeen.revision + 1 : 0 };
     // A failure here is listed among the dataset's problems.
     dataset.measure().catch(() => {});
+    checkerOf(dataset)
+      .current()
+      .catch(() => {});
   }
 
   get revision(): number {
@@ -106,7 +110,11 @@ export class Workspace {
   /** Changes whenever the clips that a filter selects may have. */
   private stateFor(filter: Condition[]): unknown[] {
     const { editRevision, catalogue } = this.dataset;
-    return [filter.some(({ field }) => field === 'finding') ? catalogue.revision : null, editRevision, filter];
+    return [
+      filter.some(({ field }) => field === 'finding' || field === 'doubt') ? catalogue.revision : null,
+      editRevision,
+      filter,
+    ];
   }
 
   async textTable(unit: (typeof tableUnits)[number], filter: Condition[]): Promise<TextTableRow[]> {

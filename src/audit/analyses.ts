@@ -49,7 +49,7 @@ function isPassing({ stamp, result }: StampedResult): boolean {
   return stamp === null || ('code' in result && (result.code === 'crashed' || result.code === 'unreadable'));
 }
 
-async function stampsOf(paths: string[], pool: Pool, { signal }: Job): Promise<Map<string, string | null>> {
+export async function stampsOf(paths: string[], pool: Pool, { signal }: Job): Promise<Map<string, string | null>> {
   if (paths.length <= FEW_FILES) return new Map(paths.map((path) => [path, stampOf(path)]));
   const stamps = new Map<string, string | null>();
   const chunks = runInOrder(paths, {

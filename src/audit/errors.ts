@@ -4,7 +4,7 @@ import type { Check, Observation } from './finding.ts';
 import type { Family } from './summary.ts';
 
 /** What is a choice of the user's, of the batching or of one format is no finding. */
-type ErrorCode = Exclude<LeftOutCode, 'excluded' | 'last-batch' | 'over-limit' | 'cannot-hold'>;
+type ErrorCode = Exclude<LeftOutCode, 'excluded' | 'last-batch' | 'over-limit' | 'other-language' | 'cannot-hold'>;
 
 /** `observed` and `expected` stand in where a reason has no figures of its own. */
 type ErrorFacts = Pick<Check, 'harm' | 'advice' | 'fix'> & { family: Family; observed: string; expected: string };

@@ -2,8 +2,10 @@ import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { severities } from './finding.ts';
 
-/** A filter on findings needs an audit that is up to date. Any other loads none of the audit's code. */
+/** A filter on findings needs an audit that is up to date. One on doubt needs the results of earlier checks. Any other loads the code of neither. */
 export async function auditIfAsked(dataset: Dataset, filter: Condition[]): Promise<void> {
+  if (filter.some(({ field }) => field === 'doubt'))
+    await (await import('../align/checker.ts')).checkerOf(dataset).current();
   const names = filter.flatMap(({ field, values }) => (field === 'finding' ? values : []));
   if (names.length === 0) return;
   const [{ auditorOf }, { checkOf }] = await Promise.all([import('./auditor.ts'), import('./checks.ts')]);

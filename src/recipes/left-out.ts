@@ -19,6 +19,7 @@ export const leftOutTitles = {
   'too-short': 'Too short',
   'no-text': 'No transcript',
   'outside-alphabet': 'Characters outside the alphabet',
+  'other-language': 'In another language',
   'too-many-tokens': 'Too many tokens',
   'too-few-frames': 'Too few frames for CTC',
   'no-label': 'No label',

@@ -4,6 +4,7 @@ import { useEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
 import { DraftNotice } from '../../draft/marks.tsx';
+import { HeardPanel } from '../../check/heard-panel.tsx';
 import { desktop } from '../../engine/client.ts';
 import { toggleExcluded } from '../../engine/edits.ts';
 import { useDataset } from '../../engine/status.ts';
@@ -120,6 +121,7 @@ export function Inspector({ id, listed, knownText, onExclude, onEdited, children
         {children}
         <TranscriptEditor clip={written} leaving={written.id !== id} onEdited={onEdited} />
         {clip.draftBy !== null && written === clip && <DraftNotice id={clip.id} by={clip.draftBy} />}
+        <HeardPanel id={steppedId} shown={written} />
         <ClipFindings id={steppedId} />
         <AudioInstructions clip={clip} />
         {clip.problem === null && <ModelInputPanel answer={modelInput} />}

@@ -19,13 +19,13 @@ function timelineAction({ key, shiftKey }: KeyboardEvent): Action {
 
 /**
  * The keys of a view that has the inspector: its own, and then the timeline's. They work wherever the focus is,
- * unless it is on something with a use for them.
+ * unless it is on something with a use for them. A panel adds its own keys `alone`.
  */
-export function useInspectorKeys(ownAction: (event: KeyboardEvent) => Action): void {
+export function useInspectorKeys(ownAction: (event: KeyboardEvent) => Action, alone?: 'alone'): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (isTaken(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     if ((event.key === ' ' || event.key === 'Enter') && isControl(event.target)) return;
-    const action = ownAction(event) ?? timelineAction(event);
+    const action = ownAction(event) ?? (alone ? undefined : timelineAction(event));
     if (!action) return;
     event.preventDefault();
     action();

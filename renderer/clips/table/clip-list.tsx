@@ -2,6 +2,8 @@ import { Columns3, FolderOpen, SearchX, WandSparkles } from 'lucide-react';
 import { useMemo, useRef } from 'react';
 import { formatCount, formatDuration, formatNumber } from '../../../src/units.ts';
 import { DraftButton } from '../../draft/marks.tsx';
+import { CheckBar } from '../../check/check-bar.tsx';
+import { CheckButton } from '../../check/check-button.tsx';
 import { useDataset } from '../../engine/status.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { PAGE_ROWS } from '../../engine/use-pages.ts';
@@ -75,6 +77,7 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
           </Button>
         </Hint>
         <DraftButton />
+        <CheckButton disabled={total === 0} />
         <Menu align="end" trigger={<Button kind="quiet" className="square" icon={Columns3} aria-label="Columns" />}>
           {columns.map((column) => (
             <MenuItem
@@ -90,6 +93,7 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
           ))}
         </Menu>
       </header>
+      <CheckBar />
       <ClipTable total={total} columns={shown} placeholder={total === 0 && <NoRows firstPage={firstPage} />} />
     </section>
   );

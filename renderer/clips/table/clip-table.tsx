@@ -13,9 +13,10 @@ import { Marks, type Column } from './columns.tsx';
 /** Kept while another view is shown. */
 const scroll = createDatasetStore({ offset: 0 });
 
-function Heading({ column: { field, title, numeric }, sort }: { column: Column; sort: Sort }) {
+function Heading({ column: { field, title, numeric, descendsFirst = false }, sort }: { column: Column; sort: Sort }) {
   const descending = sort?.field === field ? sort.descending : null;
-  const next = descending === true ? null : { field, descending: descending === false };
+  const next =
+    descending === !descendsFirst ? null : { field, descending: descending === null ? descendsFirst : !descending };
   return (
     <div
       role="columnheader"

@@ -1,6 +1,7 @@
 import { Ban, Bot, GitCompareArrows, Pencil, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
+import { Doubt } from '../../check/doubt.tsx';
 import type { Sort } from '../../state/clip-list.ts';
 import { createDatasetStore } from '../../state/dataset-store.ts';
 import { formatEncoding, formatRate } from '../../ui/format.ts';
@@ -11,6 +12,7 @@ export interface Column {
   /** A CSS grid track. */
   width: string;
   numeric?: boolean;
+  descendsFirst?: boolean;
   /** Shown unasked from this width of the table, in pixels, if the dataset has the field. */
   fromWidth: number;
   cell?: (clip: Clip) => ReactNode;
@@ -51,6 +53,15 @@ export const columns: Column[] = [
     fromWidth: 0,
     cell: ({ text }) => (text?.trim() ? text : <span className="faint">No transcript</span>),
   },
+  {
+    field: 'doubt',
+    title: 'Doubt',
+    width: '68px',
+    numeric: true,
+    descendsFirst: true,
+    fromWidth: 0,
+    cell: ({ doubt }) => doubt !== null && <Doubt value={doubt} />,
+  },
   { field: 'label', title: 'Label', width: 'minmax(50px, 100px)', fromWidth: 0 },
   { field: 'speaker', title: 'Speaker', width: 'minmax(50px, 82px)', fromWidth: 520 },
   { field: 'split', title: 'Split', width: '58px', fromWidth: 720 },
@@ -85,7 +96,7 @@ export const useColumnChoices = createDatasetStore<Partial<Record<Column['field'
 
 /** Whether a column earns its room, going by a sample of the dataset's clips. */
 export function showsUnasked({ field, fromWidth }: Column, sample: Clip[], tableWidth: number): boolean {
-  const optional = field === 'text' || field === 'label' || field === 'speaker' || field === 'split';
+  const optional = ['text', 'doubt', 'label', 'speaker', 'split'].includes(field);
   return tableWidth >= fromWidth && (!optional || sample.some((clip) => clip[field] !== null));
 }
 

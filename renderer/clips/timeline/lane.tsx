@@ -10,7 +10,7 @@ export function Ticks({ ticks }: { ticks: Tick[] }) {
 }
 
 interface LaneProps {
-  kind: 'waveform' | 'curve' | 'heatmap' | 'labels';
+  kind: 'waveform' | 'curve' | 'heatmap' | 'labels' | 'words';
   caption?: ReactNode;
   ticks?: Tick[];
   legend?: ReactNode;

@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { ModelInput } from '../../../src/api/responses.ts';
 import { MOST_INSPECTED_SAMPLES } from '../../../src/inspect/tiles.ts';
 import { formatDuration } from '../../../src/units.ts';
+import { WordLane } from '../../check/word-lane.tsx';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { openInSplit } from '../../split/store.ts';
 import { Button, IconButton } from '../../ui/controls.tsx';
@@ -92,6 +93,7 @@ function ShortTimeline({ selected, hasStored, modelInput }: TimelineProps) {
         {(plotWidth) => (
           <>
             <WaveformLane peaks={peaks} audio={audio} />
+            <WordLane id={id} />
             <SpectrogramLane plotWidth={plotWidth} />
             <FeatureLane id={id} hasStored={hasStored} />
             {input?.frameLabels && <LabelLane runs={input.frameLabels} />}

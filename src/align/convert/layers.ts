@@ -5,8 +5,8 @@ import type { Tensor } from './safetensors.ts';
 
 export type Precision = 'int8' | 'float32';
 
-/** Weights use 7 bits, because processors without VNNI add pairs of products in 16 bits, which 8 would overflow. */
-const LARGEST_WEIGHT = 63;
+/** GELU never falls below -0.17, so a row whose scale fits a peak of at least 1 needs only so many steps under zero. */
+const STEPS_BELOW_ZERO = 37;
 
 /** PyTorch's [out, in, taps] as the matrix [taps × in, out]. */
 export function asMatrix({ shape: [outputs = 1, inputs = 1, taps = 1], values }: Tensor): Tensor {
@@ -22,12 +22,17 @@ export function asMatrix({ shape: [outputs = 1, inputs = 1, taps = 1], values }:
   return { shape: [taps * inputs, outputs], values: matrix };
 }
 
-/** With a scale for each column. */
+/**
+ * With a scale for each column. Processors without VNNI add the products of two neighbouring rows in 16 bits, so the
+ * scale also keeps the sum of each such pair within 127, and nothing can overflow.
+ */
 function quantised({ shape: [rows = 1, columns = 1], values }: Tensor) {
   const scales = new Float32Array(columns).fill(1e-12);
   for (let row = 0, at = 0; row < rows; row++)
-    for (let column = 0; column < columns; column++, at++)
-      scales[column] = Math.max(scales[column]!, Math.abs(values[at]!) / LARGEST_WEIGHT);
+    for (let column = 0; column < columns; column++, at++) {
+      const pair = row % 2 ? values[at]! + values[at - columns]! : 0;
+      scales[column] = Math.max(scales[column]!, Math.abs(values[at]!) / 127, Math.abs(pair) / 127);
+    }
   const steps = new Int8Array(values.length);
   for (let row = 0, at = 0; row < rows; row++)
     for (let column = 0; column < columns; column++, at++) steps[at] = Math.floor(values[at]! / scales[column]! + 0.5);
@@ -41,7 +46,7 @@ export class Layers {
   ) {}
 
   /** Rows of `taps` frames side by side, one for every `stride` frames. */
-  windows(value: string, width: number, taps: number, stride: number): string {
+  private windows(value: string, width: number, taps: number, stride: number): string {
     const { graph } = this;
     const frames = graph.op('Gather', [graph.op('Shape', [value]), graph.integers([0], [])]);
     const end = graph.op('Sub', [frames, graph.integers([taps - 1], [])]);
@@ -50,19 +55,36 @@ export class Layers {
     return graph.reshape(graph.op('Gather', [value, indices]), [-1, taps * width]);
   }
 
-  /** A linear layer, or with a `stride` a convolution. */
-  product(value: string, weight: Tensor, bias: Tensor | null, stride = 0, precision = this.precision): string {
+  product(rows: string, weight: Tensor, bias: Tensor | null, precision = this.precision): string {
     const { graph } = this;
-    const [, width = 1, taps = 1] = weight.shape;
-    const rowsOf = (each: string) => (stride ? this.windows(each, width, taps, stride) : each);
     const matrix = asMatrix(weight);
     const offsets = bias ? [graph.constant(bias.values)] : [];
     if (precision === 'float32')
-      return graph.op('Gemm', [rowsOf(value), graph.constant(matrix.values, matrix.shape), ...offsets]);
+      return graph.op('Gemm', [rows, graph.constant(matrix.values, matrix.shape), ...offsets]);
     const { steps, scales } = quantised(matrix);
-    const [bytes, scale, zero] = graph.ops('DynamicQuantizeLinear', [value], 3) as [string, string, string];
-    const inputs = [rowsOf(bytes), graph.constant(steps, matrix.shape), scale, graph.constant(scales), zero];
-    return graph.op('com.microsoft.MatMulIntegerToFloat', bias ? [...inputs, '', ...offsets] : inputs);
+    const inputs = [rows, graph.constant(steps, matrix.shape), graph.constant(scales)];
+    return graph.op('com.microsoft.DynamicQuantizeMatMul', bias ? [...inputs, '', ...offsets] : inputs);
+  }
+
+  /**
+   * Of samples, or of what a GELU gave. Loud frames are a hundred times quiet ones here, so each row has a scale of its
+   * own: with one for the whole clip, as usual quantisers have it, 6% of the letters heard change.
+   */
+  convolution(value: string, weight: Tensor, bias: Tensor | null, stride: number): string {
+    const { graph } = this;
+    const [, width = 1, taps = 1] = weight.shape;
+    const rows = this.windows(value, width, taps, stride);
+    if (this.precision === 'float32' || width === 1) return this.product(rows, weight, bias, 'float32');
+    const peaks = graph.op('Max', [graph.op('ReduceMax', [rows], { axes: [1] }), graph.scalar(1)]);
+    const rowScales = graph.op('Div', [peaks, graph.scalar(255 - STEPS_BELOW_ZERO)]);
+    const zero = graph.constant(Uint8Array.of(STEPS_BELOW_ZERO), []);
+    const zeros = graph.op('Expand', [zero, graph.op('Shape', [rows], { end: 1n })]);
+    const bytes = graph.op('QuantizeLinear', [rows, graph.reshape(rowScales, [-1]), zeros], { axis: 0n });
+    const matrix = asMatrix(weight);
+    const { steps, scales } = quantised(matrix);
+    const inputs = [bytes, graph.constant(steps, matrix.shape), graph.scalar(1), graph.constant(scales), zero];
+    const product = graph.op('Mul', [graph.op('com.microsoft.MatMulIntegerToFloat', inputs), rowScales]);
+    return bias ? graph.op('Add', [product, graph.constant(bias.values)]) : product;
   }
 
   /**

@@ -5,11 +5,12 @@ import { dirname } from 'node:path';
 
 /** A protobuf message in pieces, so that weights are never copied. */
 type Pieces = Uint8Array[];
-type Constant = Float32Array | Int8Array | BigInt64Array;
+type Constant = Float32Array | Int8Array | Uint8Array | BigInt64Array;
 /** A bigint is written as an integer, and a number as a float. */
 type Attributes = Record<string, bigint | number | number[]>;
 
-const [FLOAT, INT8, INT64] = [1, 3, 7];
+const [FLOAT, UINT8, INT8, INT64] = [1, 2, 3, 7];
+const TYPES = { Float32Array: FLOAT, Uint8Array: UINT8, Int8Array: INT8, BigInt64Array: INT64 };
 /** Protobuf's limit. */
 const LARGEST_GRAPH_BYTES = 2 ** 31 - 1;
 const OPSET = 17;
@@ -55,13 +56,13 @@ export class OnnxGraph {
   }
 
   output(value: string, name: string, shape: (number | string)[]): void {
-    this.addNode('Identity', [value], [name], {});
+    this.addNode('Identity', [value], name, {});
     this.parts.push(port(12, name, shape));
   }
 
   constant(values: Constant, shape = [values.length]): string {
     const name = `c${this.count++}`;
-    const type = values instanceof Float32Array ? FLOAT : values instanceof Int8Array ? INT8 : INT64;
+    const type = TYPES[values[Symbol.toStringTag]];
     const dimensions = shape.map((size) => integer(1, size));
     this.parts.push(message(5, ...dimensions, integer(2, type), text(8, name), message(9, [bytesOf(values)])));
     return name;
@@ -77,13 +78,9 @@ export class OnnxGraph {
 
   /** ONNX Runtime's own operators are named as "com.microsoft.Gelu". */
   op(type: string, inputs: string[], attributes: Attributes = {}): string {
-    return this.ops(type, inputs, 1, attributes)[0]!;
-  }
-
-  ops(type: string, inputs: string[], outputCount: number, attributes: Attributes = {}): string[] {
-    const outputs = Array.from({ length: outputCount }, () => `v${this.count++}`);
-    this.addNode(type, inputs, outputs, attributes);
-    return outputs;
+    const output = `v${this.count++}`;
+    this.addNode(type, inputs, output, attributes);
+    return output;
   }
 
   reshape(value: string, shape: number[]): string {
@@ -102,13 +99,13 @@ export class OnnxGraph {
     ];
   }
 
-  private addNode(type: string, inputs: string[], outputs: string[], attributes: Attributes): void {
+  private addNode(type: string, inputs: string[], output: string, attributes: Attributes): void {
     this.parts.push(
       message(
         1,
         ...inputs.map((name) => text(1, name)),
-        ...outputs.map((name) => text(2, name)),
-        text(3, outputs[0]!),
+        text(2, output),
+        text(3, output),
         text(4, type.split('.').at(-1)!),
         ...Object.entries(attributes).map(([name, value]) => attribute(name, value)),
         text(7, type.startsWith(MICROSOFT) ? MICROSOFT : ''),

@@ -47,8 +47,9 @@ function graphOf(tensors: Safetensors, config: ModelConfig, precision: Precision
   const has = (name: string) => tensors.has(`${config.model_type}.${name}`);
   const read = (name: string) => tensors.read(`${config.model_type}.${name}`);
   const add = (a: string, b: string) => graph.op('Add', [a, b]);
-  const linear = (value: string, name: string, stride = 0, own = precision) =>
-    layers.product(value, read(`${name}.weight`), has(`${name}.bias`) ? read(`${name}.bias`) : null, stride, own);
+  const weightsOf = (name: string) =>
+    [read(`${name}.weight`), has(`${name}.bias`) ? read(`${name}.bias`) : null] as const;
+  const linear = (value: string, name: string) => layers.product(value, ...weightsOf(name));
   const norm = (value: string, name: string, epsilon = config.layer_norm_eps ?? 1e-5) => {
     const [gain, bias] = ['weight', 'bias'].map((part) => graph.constant(read(`${name}.${part}`).values));
     return graph.op('LayerNormalization', [value, gain!, bias!], { epsilon });
@@ -61,11 +62,11 @@ function graphOf(tensors: Safetensors, config: ModelConfig, precision: Precision
     if (index === 0 && !normalisesFrames) {
       const [gain, bias] = [read(`${name}.layer_norm.weight`), read(`${name}.layer_norm.bias`)];
       value = layers.normalisedConvolution(value, read(`${name}.conv.weight`), stride, gain, bias);
-    } else value = linear(value, `${name}.conv`, stride, index === 0 ? 'float32' : precision);
+    } else value = layers.convolution(value, ...weightsOf(`${name}.conv`), stride);
     value = layers.gelu(normalisesFrames ? norm(value, `${name}.layer_norm`, 1e-5) : value);
   }
   if (has('feature_projection.layer_norm.weight')) value = norm(value, 'feature_projection.layer_norm');
-  value = linear(value, 'feature_projection.projection', 0, 'float32');
+  value = layers.product(value, ...weightsOf('feature_projection.projection'), 'float32');
 
   const position = 'encoder.pos_conv_embed.conv';
   const [direction, lengths] = has(`${position}.weight_v`)
@@ -96,7 +97,7 @@ function graphOf(tensors: Safetensors, config: ModelConfig, precision: Precision
   if (normsFirst) value = norm(value, 'encoder.layer_norm');
 
   const head = tensors.read('lm_head.weight');
-  const logits = layers.product(value, head, tensors.read('lm_head.bias'), 0, 'float32');
+  const logits = layers.product(value, head, tensors.read('lm_head.bias'), 'float32');
   return graph.finish(graph.reshape(logits, [1, -1, head.shape[0]!]), 'logits', [1, 'frames', head.shape[0]!]);
 }
 

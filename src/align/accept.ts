@@ -1,0 +1,54 @@
+// Writes what a model heard into a transcript, in the transcript's own style. Pure, so the page uses it too.
+import { cardinal } from './english-numbers.ts';
+import { IDEOGRAPH } from './ideographs.ts';
+import type { Difference } from './results.ts';
+
+const SENTENCE_START = /(?:^|[.!?…]["”’)]*\s)[\s"“‘(¿¡«]*$/;
+/** These have a capital only because they open a sentence. Any other word may be a name. */
+const OPENER =
+  /^(?:A|An|The|This|That|There|It|He|She|We|They|You|Your|My|And|But|So|If|In|On|To|For|Please|When|What)\b/;
+
+const capitalised = (text: string) => text.replace(/\p{L}/u, (letter) => letter.toUpperCase());
+
+/** "50" for "fifty". Null for anything but a whole number under 10,000. */
+function inDigits(heard: string): string | null {
+  const wanted = heard.replace(' and ', ' ');
+  for (let value = 0; value < 10_000; value++) if (cardinal(value) === wanted) return String(value);
+  return null;
+}
+
+/** The heard words as they would stand in the transcript. */
+export function styled(text: string, { start, end, heard }: Difference): string {
+  const written = text.slice(start, end);
+  const digits = /^\d+$/.test(written) ? inDigits(heard) : null;
+  if (digits) return digits;
+  const words = text.includes('’') ? heard.replaceAll("'", '’') : heard;
+  if (!/\p{Lu}/u.test(text)) return words;
+  if (!/\p{Ll}/u.test(text)) return words.toUpperCase();
+  const opens = SENTENCE_START.test(text.slice(0, start)) && /^\P{L}*\p{Lu}/u.test(text.slice(start));
+  const cased = words.replace(/(?<!\S)i(?=$|\s|['’])/g, 'I');
+  return opens || /^\p{Lu}\p{Ll}/u.test(written) ? capitalised(cased) : cased;
+}
+
+function withOne(text: string, difference: Difference, words: string): string {
+  const [before, after] = [text.slice(0, difference.start), text.slice(difference.end)];
+  const written = text.slice(difference.start, difference.end);
+  const opens = SENTENCE_START.test(before);
+  if (written && words) return before + words + after;
+  if (words) {
+    const space = IDEOGRAPH.test(words) ? '' : ' ';
+    if (!/^[\p{L}\p{N}\p{Sc}[<{#]/u.test(after) && before) return before + space + words + after;
+    return before + words + space + (opens ? after.replace(OPENER, (word) => word.toLowerCase()) : after);
+  }
+  if (opens || /[("“‘]$/.test(before)) {
+    const rest = after.replace(/^[\s,;:.!?]+/, '');
+    const joined = before + (/^\p{Lu}/u.test(written) && opens ? capitalised(rest) : rest);
+    return rest ? joined : joined.trimEnd();
+  }
+  return (/^[,;:.!?]/.test(after) ? before.replace(/[\s,;:]+$/, '') : before.trimEnd()) + after;
+}
+
+/** Punctuation and everything outside the differences stay as they are. */
+export function withAccepted(text: string, differences: Difference[]): string {
+  return differences.reduceRight((each, difference) => withOne(each, difference, styled(text, difference)), text);
+}

@@ -1,0 +1,200 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { UserError } from '../errors.ts';
+import type { Job } from '../jobs/job-board.ts';
+import { oneAtATime } from '../jobs/one-at-a-time.ts';
+import type { Dataset } from '../project/dataset.ts';
+import { NOT_EXCLUDED, type Condition } from '../project/filter.ts';
+import { groupLeftOut, type LeftOut, type Reason } from '../recipes/left-out.ts';
+import { Doubts, type Keyed } from './doubts.ts';
+import { prepareCtcModel, type CtcModel } from './model.ts';
+import { DOUBTFUL, type CheckOutcome, type CheckSummary, type ClipScore, type TimedWord } from './results.ts';
+import {
+  CHECKABLE_SQL,
+  checkColumns,
+  inOtherLanguage,
+  otherLanguageSql,
+  refuseOtherLanguage,
+  warningFor,
+  whyUncheckable,
+  type CheckRow,
+} from './suitability.ts';
+
+/** How often the table learns of new doubts during a check. */
+const SHOW_EVERY_MS = 1500;
+/** Up to so many edited clips are scored again without a job on the board. */
+const FEW_EDITS = 100;
+const unlisted: Job = { id: 0, signal: new AbortController().signal, progress() {} };
+
+export interface CheckRequest {
+  filter: Condition[];
+  /** A name on Hugging Face or a folder. The default is the model of the last check, or else Earmark's. */
+  source?: string | null;
+  /** Goes on even if the transcripts seem to be in another language than the model's. */
+  anyLanguage?: boolean;
+}
+
+/** A dataset's doubts. Once it has been used, they follow every edit. */
+export class Checker {
+  private doubts: Doubts | null = null;
+  private restored: Promise<void> | undefined;
+  private isChecking = false;
+  private readonly folder: string;
+  /** Rows are read and their doubts written in one turn, so the last doubt written is of the latest transcript. */
+  private readonly inTurn = oneAtATime();
+
+  constructor(private readonly dataset: Dataset) {
+    this.folder = join(dataset.projects[0].cacheFolder, 'check');
+    dataset.editListeners.push((source, keys) => {
+      if (this.doubts) this.refresh(new Map([[source, keys]])).catch(() => {});
+    });
+  }
+
+  /** Resolves when the catalogue has the doubts of earlier checks, and of every edit so far. It needs no model. */
+  async current(): Promise<void> {
+    await (this.restored ??= this.restore().catch((error: unknown) => {
+      this.restored = undefined;
+      throw error;
+    }));
+    await this.inTurn(() => Promise.resolve());
+  }
+
+  async check(request: CheckRequest): Promise<CheckOutcome> {
+    if (this.isChecking) throw new UserError('refused', 'A check is already running.');
+    this.isChecking = true;
+    try {
+      return await this.dataset.run('Checking transcripts', 'clips', (job) => this.checkNow(request, job));
+    } finally {
+      this.isChecking = false;
+    }
+  }
+
+  async summary(): Promise<CheckSummary> {
+    await this.current();
+    const model = this.doubts?.model;
+    const { checked, unchecked, doubtful } = await this.dataset.catalogue.database.one<
+      Record<'checked' | 'unchecked' | 'doubtful', number>
+    >(
+      `SELECT count(doubt)::INTEGER AS checked,
+         count(*) FILTER (doubt IS NULL AND ${otherLanguageSql(model)} IS NULL)::INTEGER AS unchecked,
+         count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful
+       FROM clips WHERE NOT excluded AND ${CHECKABLE_SQL}`,
+    );
+    const warning = model ? warningFor(model, checked, doubtful) : null;
+    return {
+      model: model ? { name: model.name, provider: model.provider } : null,
+      checked,
+      unchecked,
+      doubtful,
+      warning,
+    };
+  }
+
+  /** Null for a clip that has not been checked. */
+  async scoreOf(id: string): Promise<ClipScore | null> {
+    await this.current();
+    for await (const [first] of this.scores([await this.dataset.catalogue.get(id)])) return first?.score ?? null;
+    return null;
+  }
+
+  /** Of those among `rows` that have been checked, in their order, a run at a time. */
+  async *scores(rows: CheckRow[]): AsyncGenerator<{ row: CheckRow; score: ClipScore }[]> {
+    const { doubts } = this;
+    if (!doubts) return;
+    for await (const chunk of doubts.scores(await doubts.keyed(rows, unlisted), unlisted))
+      yield chunk.flatMap(({ row, score }) => (score ? { row, score } : []));
+  }
+
+  /** By id. The model runs only on clips that it has not heard. */
+  async wordTimes(filter: Condition[], source?: string | null): Promise<Map<string, TimedWord[]>> {
+    await this.check({ filter, source });
+    const times = new Map<string, TimedWord[]>();
+    for await (const chunk of this.scores(await this.dataset.catalogue.select(checkColumns, filter)))
+      for (const { row, score } of chunk) times.set(row.id, score.words);
+    return times;
+  }
+
+  private async restore(): Promise<void> {
+    try {
+      const model = JSON.parse(readFileSync(join(this.folder, 'model.json'), 'utf8')) as CtcModel;
+      if (!/^\w+$/.test(model.key) || !model.alphabet.symbols.length) return;
+      this.doubts ??= new Doubts(this.dataset, model, this.folder);
+    } catch {
+      return;
+    }
+    await this.dataset.measure();
+    await this.refresh(null);
+  }
+
+  /** Of the clips with these keys, by source, or of all. Returns those that the model has yet to hear. */
+  private refresh(keys: Map<number, string[]> | null): Promise<Keyed[]> {
+    const { catalogue } = this.dataset;
+    return this.inTurn(async () => {
+      const lists = keys
+        ? [...keys].map(([source, each]) => catalogue.withKeys(checkColumns, source, each))
+        : [catalogue.select(checkColumns)];
+      const rows = (await Promise.all(lists)).flat();
+      const work = (job: Job) => this.doubts!.fromCache(rows, job);
+      return rows.length <= FEW_EDITS ? work(unlisted) : this.dataset.run('Scoring transcripts', 'clips', work);
+    });
+  }
+
+  private async foreignClips(model: CtcModel): Promise<Map<number, Reason>> {
+    const rows = await this.dataset.catalogue.database.manyRows<{ n: number; language: string }>(
+      ['n', 'language'],
+      `(SELECT n, ${otherLanguageSql(model)} AS language FROM clips) WHERE language IS NOT NULL`,
+    );
+    return new Map(rows.map(({ n, language }) => [n, inOtherLanguage(language)]));
+  }
+
+  private async checkNow({ filter, source, anyLanguage }: CheckRequest, job: Job): Promise<CheckOutcome> {
+    const { dataset } = this;
+    await dataset.measure(job.signal);
+    await this.current();
+    const model = await prepareCtcModel(dataset.runtime, source ?? this.doubts?.model.name);
+    const rows = await dataset.catalogue.select(checkColumns, [...filter, NOT_EXCLUDED]);
+    const leftOut: LeftOut[] = [];
+    const leaveOut = (row: CheckRow, reason: Reason | null) =>
+      reason !== null && leftOut.push({ id: row.id, file: dataset.fileOf(row), line: row.line, ...reason }) > 0;
+    const foreign = anyLanguage ? new Map<number, Reason>() : await this.foreignClips(model);
+    const fit = rows.filter((row) => !leaveOut(row, whyUncheckable(row)));
+    const wanted = fit.filter((row) => !leaveOut(row, foreign.get(row.n) ?? null));
+    if (!anyLanguage) refuseOtherLanguage(model, wanted);
+    if (wanted.length === 0 && fit.length > 0)
+      throw new UserError('other-language', `No clip suits ${model.name}. ${foreign.get(fit[0]!.n)!.message}`);
+
+    const doubts = (this.doubts = new Doubts(dataset, model, this.folder));
+    mkdirSync(this.folder, { recursive: true });
+    await writeFileAtomic(join(this.folder, 'model.json'), JSON.stringify(model), { fsync: false });
+    const numbers = new Set(wanted.map(({ n }) => n));
+    const unheard = (await this.refresh(null)).filter(({ row }) => numbers.has(row.n));
+
+    let fresh = new Map<number, string[]>();
+    let [done, shownMs] = [0, performance.now()];
+    const show = async () => {
+      const keys = fresh;
+      fresh = new Map();
+      await this.refresh(keys);
+      shownMs = performance.now();
+    };
+    try {
+      job.progress(0, unheard.length);
+      for await (const { row, failure } of doubts.listen(unheard, job)) {
+        if (!leaveOut(row, failure) && !fresh.get(row.source)?.push(row.key)) fresh.set(row.source, [row.key]);
+        job.progress(++done, unheard.length);
+        if (performance.now() - shownMs > SHOW_EVERY_MS) await show();
+      }
+    } finally {
+      await show();
+    }
+    return { ...(await this.summary()), listened: unheard.length, leftOut: groupLeftOut(leftOut) };
+  }
+}
+
+const checkers = new WeakMap<Dataset, Checker>();
+
+export function checkerOf(dataset: Dataset): Checker {
+  if (!checkers.has(dataset)) checkers.set(dataset, new Checker(dataset));
+  return checkers.get(dataset)!;
+}

@@ -1,0 +1,80 @@
+// Which clips a check can take, and whether a model suits them.
+import { UserError } from '../errors.ts';
+import { NO_AUDIO, spanColumns, type Selected } from '../project/catalogue.ts';
+import type { Reason } from '../recipes/left-out.ts';
+import { formatNumber, formatShare } from '../units.ts';
+import { isEnglish } from './alphabet.ts';
+import type { CtcModel } from './model.ts';
+import { Speller } from './spelling.ts';
+
+export const checkColumns = [
+  ...spanColumns,
+  'id',
+  'key',
+  'text',
+  'duration',
+  'problem',
+  'problemCode',
+  'doubt',
+  'source',
+  'file',
+  'line',
+] as const;
+export type CheckRow = Selected<(typeof checkColumns)[number]>;
+
+/** Matching takes time and memory for every pair of a frame and a letter. */
+const LONGEST_SECONDS = 300;
+const LONGEST_CHARACTERS = 6000;
+const SAMPLED_CLIPS = 2000;
+
+/** Clips that `whyUncheckable` passes, give or take white space. */
+export const CHECKABLE_SQL = `trim(text) <> '' AND audio IS NOT NULL AND problem IS NULL
+  AND duration <= ${LONGEST_SECONDS} AND length(text) <= ${LONGEST_CHARACTERS}`;
+
+/** The language that a clip's own fields give it, where that is not the model's; otherwise null. */
+export function otherLanguageSql(model: CtcModel | undefined): string {
+  if (!model || !isEnglish(model.alphabet)) return 'NULL';
+  const stated = ['lang', 'language', 'locale'].map((field) => `nullif(extra->>'${field}', '')`).join(', ');
+  return `nullif(regexp_replace(coalesce(${stated}), '^en(g|glish|[-_].*)?$', '', 'i'), '')`;
+}
+
+export const inOtherLanguage = (language: string): Reason => ({
+  code: 'other-language',
+  message: `The dataset gives its language as "${language}", and the model knows English.`,
+});
+
+export function whyUncheckable({ audio, text, duration, problem, problemCode }: CheckRow): Reason | null {
+  if (audio === null) return { code: 'no-audio', message: NO_AUDIO };
+  if (problemCode) return { code: problemCode, message: problem! };
+  if (!text?.trim()) return { code: 'no-text', message: 'It has no transcript to check. A model can draft one.' };
+  if ((duration ?? 0) <= LONGEST_SECONDS && text.length <= LONGEST_CHARACTERS) return null;
+  const limits = `${LONGEST_SECONDS} s and ${formatNumber(LONGEST_CHARACTERS)} characters`;
+  return { code: 'too-long', message: `A check takes clips of up to ${limits}. Split this one with its text first.` };
+}
+
+/** English with a few names and loan words stays far below 1% of foreign letters; French, German and Spanish are above. */
+export function refuseOtherLanguage({ name, alphabet }: CtcModel, rows: CheckRow[]): void {
+  const speller = new Speller(alphabet);
+  const step = Math.ceil(rows.length / SAMPLED_CLIPS);
+  const counts = new Map<string, number>();
+  let [letters, foreign] = [0, 0];
+  for (let index = 0; index < rows.length; index += step)
+    for (const letter of rows[index]!.text!.toLowerCase().normalize().match(/\p{L}/gu) ?? []) {
+      letters++;
+      if (speller.knows(letter)) continue;
+      foreign++;
+      counts.set(letter, (counts.get(letter) ?? 0) + 1);
+    }
+  const share = foreign / Math.max(1, letters);
+  if (share < 0.01 || (foreign < 30 && share < 0.5)) return;
+  const commonest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, 6);
+  throw new UserError(
+    'other-language',
+    `${name} seems to be for another language: it cannot write ${formatShare(share)} of the transcripts' letters (${commonest.map(([letter]) => letter).join(' ')}). Choose a CTC model for their language, or check only the clips that are in the model's.`,
+  );
+}
+
+export function warningFor({ name }: CtcModel, checked: number, doubtful: number): string | null {
+  if (checked < 20 || doubtful < 0.6 * checked) return null;
+  return `${name} doubts ${formatShare(doubtful / checked)} of the transcripts. Either it does not know this language or kind of audio, or the transcripts are paired with the wrong clips.`;
+}
