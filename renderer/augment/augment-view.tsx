@@ -55,7 +55,7 @@ export function AugmentView() {
               {clip.id}
             </button>
             {clip.split && <span className="badge">{clip.split}</span>}
-            <span className="truncate muted transcript" dir="auto">
+            <span className="truncate muted spoken" dir="auto">
               {clip.text}
             </span>
           </header>
