@@ -43,7 +43,7 @@ function useArrival({ id, clips }: RecordingView): void {
 
 function describeState({ mode, regions, isEditable }: Editing, hasTargets: boolean, scanned: number): string {
   if (mode === 'clips') return `${formatCount(regions.length, 'clip')}. Changes are saved at once.`;
-  if (!hasTargets) return 'Transcribed and excluded clips are not cut.';
+  if (!hasTargets) return 'Transcribed clips stay whole.';
   if (!isEditable) return `Finding speech: ${formatShare(scanned)}`;
   return regions.length === 0 ? 'No speech was found.' : 'Not saved yet.';
 }

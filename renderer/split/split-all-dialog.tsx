@@ -37,7 +37,7 @@ export function SplitAllDialog({ onClose }: { onClose: () => void }) {
   return (
     <Dialog
       title={filter.length > 0 ? 'Split the clips that pass the filter' : 'Split every recording'}
-      description="The current settings apply, without your changes by hand. It is one edit, and can be undone."
+      description="The current settings apply, without your changes by hand. It is one undoable edit."
       width={600}
       onClose={close}
     >
@@ -65,6 +65,9 @@ export function SplitAllDialog({ onClose }: { onClose: () => void }) {
             }
           />
         </div>
+      )}
+      {!!data?.transcribed && (
+        <Callout tone="warning">This drops up to {formatCount(data.transcribed, 'transcript')}.</Callout>
       )}
       {data?.kept.map(({ code, title, count, ids }) => (
         <Callout

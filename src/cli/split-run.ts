@@ -78,6 +78,7 @@ async function splitDataset(runtime: Runtime, paths: string[], options: SplitOpt
     const totals = totalsOf(plan);
     const found = describeTotals(totals.segments, totals.segmentSeconds, totals.clipSeconds);
     printNote(`${found}, in ${formatCount(totals.recordings, 'recording')}.`);
+    if (totals.transcribed > 0) printNote(`This drops up to ${formatCount(totals.transcribed, 'transcript')}.`);
     for (const { code, title, count, clips } of groupKept(plan)) {
       const named = code === 'broken' ? clips : clips.slice(0, 3);
       printNote(`${formatCount(count, 'clip')} left uncut. ${title}:`);

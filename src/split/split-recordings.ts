@@ -108,6 +108,7 @@ export function totalsOf({ cuts }: SplitPlan) {
   return {
     recordings: new Set(cuts.map(({ recording }) => recording)).size,
     clips: clips.length,
+    transcribed: clips.filter(({ text }) => text?.trim()).length,
     clipSeconds: totalSeconds(clips),
     segments: segments.length,
     segmentSeconds: totalSeconds(segments),

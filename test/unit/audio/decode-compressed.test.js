@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { measureAudio } from '../../../src/audio/decode.ts';
 import { describeDecoders } from '../../../src/audio/decoders.ts';
+import { FfmpegDecoder } from '../../../src/audio/ffmpeg-decoder.ts';
 import { resample } from '../../../src/audio/resample.ts';
 import { decode, fixture, fixtureBytes, fixtureSamples, largestDifference, temporaryFiles } from './helpers.js';
 
@@ -210,4 +211,16 @@ test('both decoders describe themselves', async () => {
     { name: 'Built-in', available: true, detail: expect.stringContaining('WAV') },
     { name: 'FFmpeg', available: true, detail: expect.stringMatching(/flac, ogg, mp4, aac, mp3/) },
   ]);
+});
+
+test('seeking back in a long MP3 decodes only the run-up, though FFmpeg has thinned its index', async () => {
+  const path = write('hours.mp3', ...Array(1500).fill(fixtureBytes('long-untagged.mp3')));
+  const { sampleCount, sampleRateHz } = await measureAudio(path);
+  const seconds = sampleCount / sampleRateHz;
+  const fresh = await decode(path, seconds / 10, 1);
+  await decode(path, seconds - 5, 1);
+  const frames = vi.spyOn(FfmpegDecoder.prototype, 'receive');
+  expect(await decode(path, seconds / 10, 1)).toEqual(fresh);
+  expect(frames.mock.calls.length).toBeLessThan(100);
+  frames.mockRestore();
 });
