@@ -214,7 +214,7 @@ test('both decoders describe themselves', async () => {
 });
 
 test('seeking back in a long MP3 decodes only the run-up, though FFmpeg has thinned its index', async () => {
-  const path = write('hours.mp3', ...Array(1500).fill(fixtureBytes('long-untagged.mp3')));
+  const path = write('hours.mp3', ...Array(2500).fill(fixtureBytes('long-untagged.mp3')));
   const { sampleCount, sampleRateHz } = await measureAudio(path);
   const seconds = sampleCount / sampleRateHz;
   const fresh = await decode(path, seconds / 10, 1);
