@@ -90,7 +90,7 @@ export function DraftDialog() {
       title={filter.length > 0 ? 'Draft the listed clips that have no text' : 'Draft the missing transcripts'}
       description="A model writes them on this machine. Each is marked as model-labelled, here and in exports, until you edit or accept it."
       width={560}
-      focus=".dialog-actions .primary:enabled"
+      focus="[role=radio][aria-checked=true], input:checked"
       onClose={close}
     >
       <div className="stack draft-body">
@@ -164,7 +164,7 @@ export function DraftDialog() {
           </Button>
         ) : (
           <Button kind="primary" disabled={due === 0 || !status?.isReady} onClick={start}>
-            Draft {formatCount(due, 'clip')}
+            {due > 0 ? `Draft ${formatCount(due, 'clip')}` : 'Draft'}
           </Button>
         )}
       </div>

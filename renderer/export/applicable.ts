@@ -1,4 +1,4 @@
-import { DEFAULT_SHARD_MEGABYTES, formatFacts } from '../../src/export/options.ts';
+import { DEFAULT_SHARD_MEGABYTES, formatFacts, wordTimeChoices } from '../../src/export/options.ts';
 import type { Recipe } from '../../src/recipes/schema.ts';
 import type { QuestionOf } from '../engine/use-engine.ts';
 
@@ -32,6 +32,7 @@ export function applicable(chosen: Settings, recipe: Recipe) {
     epoch: layout === 'batches' || isDrawn || makesCopies,
     evaluation: hasEvaluation,
   };
+  const wordTimes = wordTimeChoices(format).find((each) => each === chosen.wordTimes) ?? null;
   const settings: Settings = {
     format,
     store: shows.store ? chosen.store : null,
@@ -43,6 +44,8 @@ export function applicable(chosen: Settings, recipe: Recipe) {
     evaluation: shows.evaluation && chosen.evaluation,
     copies: shows.copies ? chosen.copies : null,
     clock: shows.clock ? chosen.clock : 0,
+    wordTimes,
+    model: wordTimes && chosen.model,
   };
   return { shows, store, settings };
 }

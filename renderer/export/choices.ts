@@ -22,6 +22,8 @@ export const useChoices = createDatasetStore<Choices>({
   clipsPerShard: null,
   shardMegabytes: DEFAULT_SHARD_MEGABYTES,
   copies: null,
+  wordTimes: null,
+  model: null,
   evaluation: false,
   filtered: false,
   showing: 'preview',

@@ -7,6 +7,7 @@ import {
   type ExportFormat,
   type FormatFacts,
 } from '../../src/export/options.ts';
+import { WordTimesField } from '../draft/word-times-field.tsx';
 import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
@@ -168,6 +169,7 @@ export function ExportForm({ request, defaultCodec }: ExportFormProps) {
           )}
         </div>
       )}
+      <WordTimesField {...request} onChange={choose} />
       {hasFilter && (
         <Checkbox checked={filtered} onChange={({ target }) => choose({ filtered: target.checked })}>
           Only clips that pass the filter

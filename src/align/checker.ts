@@ -33,6 +33,8 @@ export interface CheckRequest {
   source?: string | null;
   /** Goes on even if the transcripts seem to be in another language than the model's. */
   anyLanguage?: boolean;
+  /** Cancels the check along with the work that it is part of. */
+  signal?: AbortSignal;
 }
 
 /** A dataset's doubts. Once it has been used, they follow every edit. */
@@ -64,7 +66,11 @@ export class Checker {
     if (this.isChecking) throw new UserError('refused', 'A check is already running.');
     this.isChecking = true;
     try {
-      return await this.dataset.run('Checking transcripts', 'clips', (job) => this.checkNow(request, job));
+      return await this.dataset.run('Checking transcripts', 'clips', (job) => {
+        request.signal?.throwIfAborted();
+        request.signal?.addEventListener('abort', () => this.dataset.runtime.jobs.cancel(job.id));
+        return this.checkNow(request, job);
+      });
     } finally {
       this.isChecking = false;
     }
@@ -107,8 +113,12 @@ export class Checker {
   }
 
   /** By id. The model runs only on clips that it has not heard. */
-  async wordTimes(filter: Condition[], source?: string | null): Promise<Map<string, TimedWord[]>> {
-    await this.check({ filter, source });
+  async wordTimes(
+    filter: Condition[],
+    source?: string | null,
+    signal?: AbortSignal,
+  ): Promise<Map<string, TimedWord[]>> {
+    await this.check({ filter, source, signal });
     const times = new Map<string, TimedWord[]>();
     for await (const chunk of this.scores(await this.dataset.catalogue.select(checkColumns, filter)))
       for (const { row, score } of chunk) times.set(row.id, score.words);

@@ -201,7 +201,12 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
         Promise.all([workspace.vocabulary(planned.recipe), workspace.trainingSet(planned.recipe, request.filter)]);
       return previewExport(workspace.dataset, planned, training);
     },
-    startExport: (request) => engine.startExport({ ...request, folder: expandHome(request.folder) }),
+    startExport: (request) =>
+      engine.startExport({
+        ...request,
+        folder: expandHome(request.folder),
+        model: request.model && expandHome(request.model),
+      }),
     verifyExport: ({ folder }) => verifyExport(engine.runtime, expandHome(folder)),
     lastExport: (request) => engine.require(request).lastExport,
   };

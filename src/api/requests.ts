@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { MOST_COPIES } from '../augment/rules.ts';
-import { audioCodecs, clipOrders, exportFormats, storeChoices } from '../export/options.ts';
+import { audioCodecs, clipOrders, exportFormats, storeChoices, wordTimeFormats } from '../export/options.ts';
 import { numberFields, textFields } from '../project/filter.ts';
 import { mappingSchema } from '../project/project-file.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
@@ -31,6 +31,9 @@ const exportRequest = inDataset.extend({
   /** Augmented copies of each training clip. Null is one if the recipe has augmentations. */
   copies: count.max(MOST_COPIES).nullable().default(null),
   clock,
+  wordTimes: z.enum(wordTimeFormats).nullable().default(null),
+  /** The CTC model that times the words. Null is the one that last checked the dataset. */
+  model: path.nullable().default(null),
   ...pass,
 });
 

@@ -61,7 +61,7 @@ export function showProgress(jobs: JobBoard): () => void {
       const job = jobs.list().at(-1);
       if (!job?.total) return;
       const left = job.secondsLeft === null ? '' : `, ${formatDuration(job.secondsLeft)} left`;
-      const line = `${job.title}: ${formatNumber(job.done)} of ${formatNumber(job.total)} ${job.unit}, ${formatNumber(Math.round(job.perSecond))} a second${left}`;
+      const line = `${job.title}: ${formatNumber(job.done)} of ${formatNumber(job.total)} ${job.unit}, ${job.perSecond < 10 ? job.perSecond.toFixed(1) : formatNumber(Math.round(job.perSecond))} a second${left}`;
       process.stderr.write(isTTY ? CLEAR_LINE + line.slice(0, process.stderr.columns - 1) : `${line}\n`);
     },
     isTTY ? 100 : 5000,

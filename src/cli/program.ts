@@ -7,6 +7,7 @@ import {
   exportFormats,
   formatFacts,
   storeChoices,
+  wordTimeFormats,
 } from '../export/options.ts';
 import { mappedFields } from '../formats/source.ts';
 import { version } from '../version.ts';
@@ -149,6 +150,13 @@ export function createProgram(): Command {
   exporter
     .option('--shard-clips <n>', 'the most clips in a shard', positiveInteger)
     .option('--shard-mb <mb>', 'the most megabytes in a shard', positive, DEFAULT_SHARD_MEGABYTES);
+  exporter.addOption(
+    new Option(
+      '--word-times <as>',
+      "also write each word's time; lhotse and shar then hold them as alignments too",
+    ).choices(wordTimeFormats),
+  );
+  exporter.option('--model <source>', "for --word-times: a CTC model (default: the last check's)");
   addChainOptions(exporter);
   exporter.option(
     '--copies <n>',
@@ -168,6 +176,7 @@ export function createProgram(): Command {
       'export data --format tfrecord --recipe coqui-stt --store both -o shards',
       'export data --format npz --recipe espnet --set batching.batchSize=8 -o batches',
       'export data --format nemo --augment speed "noise[p=0.5,snr=15~5]" --copies 2 -o augmented',
+      'export data --format lhotse --word-times textgrid -o aligned',
       'export data/train.json --format source -o corrected',
     ],
     FORMAT_HELP,

@@ -13,7 +13,7 @@ import { languagesOf } from './whisper.ts';
 export type Drafter = { kind: 'whisper'; files: WhisperFiles } | { kind: 'ctc'; model: CtcModel };
 
 export interface DraftModel {
-  /** What its drafts are marked with: its name on the hub, or its folder's own name, since exports carry it. */
+  /** What its drafts are marked with. */
   name: string;
   /** Changes with its weights. */
   key: string;
@@ -32,6 +32,9 @@ function isWhisper(source: string): boolean {
   const config = join(source, 'config.json');
   return existsSync(config) ? readModelJson<WhisperConfig | null>(config)?.model_type === 'whisper' : true;
 }
+
+/** A folder goes by its own name, since exports carry it and the rest of its path is nobody's business. */
+export const shortNameOf = (source: string) => (isHubName(source) ? source : basename(resolve(source)));
 
 const sizeOf = (...files: string[]) => files.reduce((sum, file) => sum + statSync(file).size, 0);
 
@@ -76,7 +79,7 @@ async function prepareWhisper(runtime: Runtime, source: string): Promise<Omit<Dr
 /** `source` is a name on the hub or a folder, and null is the usual Whisper. */
 export async function prepareDraftModel(runtime: Runtime, source: string | null): Promise<DraftModel> {
   source ??= modelKinds.whisper.hubName;
-  const name = isHubName(source) ? source : basename(resolve(source));
+  const name = shortNameOf(source);
   if (isWhisper(source)) return { name, ...(await prepareWhisper(runtime, source)) };
   const model = await prepareCtcModel(runtime, source);
   return { name, key: model.key, drafter: { kind: 'ctc', model }, languages: [], bytes: sizeOf(model.graph) };

@@ -57,6 +57,6 @@ export function describeDrafts(format: ExportFormat, count: number): string | nu
 
 export function describeWordTimes({ format, model, clips, without }: NonNullable<ExportReport['wordTimes']>): string {
   const place = format === 'lhotse' ? "the supervisions' alignments" : 'the folder word-times';
-  const rest = ` ${formatCount(without.length, 'clip has', 'clips have')} none: with no text, more text than fits the audio, or bent by tempo or warp.`;
+  const rest = ` ${formatCount(without.length, 'clip has', 'clips have')} none: its text does not suit the model or fit the audio, or it is a copy under tempo or warp.`;
   return `Word times by ${model} for ${formatCount(clips, 'clip')} are in ${place}.${without.length > 0 ? rest : ''}`;
 }

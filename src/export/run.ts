@@ -21,6 +21,7 @@ import { Resumer } from './resume.ts';
 import { refuseImpossibleWordTimes, type ExportRequest } from './settings.ts';
 import { finishedShard, stageFile, type Receipt } from './staged-shard.ts';
 import { summaryFiles, type WrittenClip } from './summaries.ts';
+import { withWordTimes } from './word-times.ts';
 import { writeShards } from './write-shards.ts';
 import type { ExportSettings, OutputFile } from './writer.ts';
 
@@ -58,10 +59,10 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   for (let worker = 0; worker < pool.size; worker++) pool.run('rehearse', request.recipe).catch(() => {});
   await trimmedLengths(dataset, request.recipe, request.filter, job.signal);
   // No edit may land between building the alphabet and choosing the clips, or the two could disagree.
-  const { vocabulary, plan } = await dataset.holdingEdits(async () => {
+  const { vocabulary, plan } = await withWordTimes(dataset, request, job.signal, async (words) => {
     const vocabulary = await Vocabulary.load(dataset, request.recipe);
     const set = await trainingSetOf(dataset, request.recipe, vocabulary, request.filter);
-    return { vocabulary, plan: await planExport(dataset, vocabulary, set, request) };
+    return { vocabulary, plan: { ...(await planExport(dataset, vocabulary, set, request)), words } };
   });
   const { settings } = plan;
   const destination = await inspectDestination(

@@ -25,7 +25,7 @@ export const modelKinds = {
       `To convert PyTorch weights, run "pip install optimum-onnx[onnxruntime]" and "optimum-cli export onnx --task automatic-speech-recognition --model ${source} FOLDER", then choose FOLDER.`,
   },
   whisper: {
-    title: 'a Whisper model',
+    title: 'Whisper',
     hubName: 'openai/whisper-small',
     files: {
       encoder: [
