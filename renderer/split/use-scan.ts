@@ -7,7 +7,7 @@ import { refreshStatus, useDataset } from '../engine/status.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
 
 /** Each arrival redraws the view, so blocks are left to gather for a moment. */
-const GATHER_MS = 250;
+const GATHER_MS = 500;
 
 /** A scan grows in place. This wrapper is new whenever it has. */
 export interface ScanSoFar {

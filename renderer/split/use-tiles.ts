@@ -15,6 +15,8 @@ const STAND_INS = [0, -1, 1, 2, 3, 4];
 
 type Tile = ReturnType<typeof tileArrays>;
 
+const keyOf = (level: number, index: number) => index * 32 + level;
+
 let asking: Promise<void> = Promise.resolve();
 
 export interface Tiles {
@@ -27,14 +29,14 @@ export interface Tiles {
 /** Fetches the tiles under the view, one at a time so that playback never waits long behind them. */
 export function useTiles({ id, sampleRateHz, sampleCount }: RecordingView, range: TimeRange, width: number): Tiles {
   const { key: dataset } = useDataset();
-  const [{ cache, error }, setState] = useState({ cache: new Map<string, Tile>(), error: null as Error | null });
+  const [{ cache, error }, setState] = useState({ cache: new Map<number, Tile>(), error: null as Error | null });
   const level = Math.max(0, Math.round(Math.log2((spanOf(range) * sampleRateHz) / Math.max(1, width))));
   const isFinerThanScan = level <= COARSEST_LEVEL && 2 ** level / sampleRateHz < BLOCK_SECONDS / SPECTRUM_COLUMNS;
   const indexAt = (time: number) =>
     Math.floor(Math.min(time * sampleRateHz, sampleCount - 1) / 2 ** level / TILE_COLUMNS);
   let missing: number | null = null;
   for (let index = indexAt(range.end); isFinerThanScan && index >= indexAt(range.start); index--)
-    if (!cache.has(`${level} ${index}`)) missing = index;
+    if (!cache.has(keyOf(level, index))) missing = index;
 
   useEffect(() => {
     if (missing === null) return;
@@ -43,7 +45,7 @@ export function useTiles({ id, sampleRateHz, sampleCount }: RecordingView, range
       api('recordingTile', { dataset, id, level, index }).then(
         ({ data }) =>
           setState((state) => ({
-            cache: new Map([...state.cache].slice(1 - MOST_TILES)).set(`${level} ${index}`, tileArrays(data)),
+            cache: new Map([...state.cache].slice(1 - MOST_TILES)).set(keyOf(level, index), tileArrays(data)),
             error: null,
           })),
         (error: Error) => setState((state) => ({ ...state, error })),
@@ -56,10 +58,11 @@ export function useTiles({ id, sampleRateHz, sampleCount }: RecordingView, range
     };
   }, [dataset, id, level, missing]);
 
+  const levels = isFinerThanScan ? STAND_INS.map((step) => level + step).filter((near) => near >= 0) : [];
   function at(sample: number) {
-    for (const near of isFinerThanScan ? STAND_INS.map((step) => level + step) : []) {
+    for (const near of levels) {
       const column = Math.floor(sample / 2 ** near);
-      const tile = cache.get(`${near} ${Math.floor(column / TILE_COLUMNS)}`);
+      const tile = cache.get(keyOf(near, Math.floor(column / TILE_COLUMNS)));
       if (tile) return { tile, column: column % TILE_COLUMNS, level: near };
     }
     return null;

@@ -83,12 +83,16 @@ function joined(runs: Run[], belongTogether: (before: Run, after: Run) => boolea
   return result;
 }
 
+/** Running totals from 0, kept between calls: a long recording makes thousands on every move of a slider. */
+let sums = new Float64Array(0);
+
 /** The time between `fromMs` and `toMs` that lies deepest in a pause. */
 function bestPause({ frameMs, frames, arrays }: Curve, speechAt: Reader, fromMs: number, toMs: number): number {
   const [first, last] = [Math.ceil(fromMs / frameMs), Math.floor(toMs / frameMs)];
   const margin = PAUSE_REACHES.at(-1)!;
-  const sums = new Float64Array(last - first + 2 * margin + 2);
-  for (let at = 1; at < sums.length; at++) {
+  const count = last - first + 2 * margin + 2;
+  if (sums.length < count) sums = new Float64Array(count);
+  for (let at = 1; at < count; at++) {
     const frame = Math.max(0, Math.min(frames - 1, first - margin + at - 1));
     sums[at] = sums[at - 1]! + Math.min(arrays.quietness[frame]!, QUIETEST_DB) + UNVOICED_DB * (1 - speechAt(frame));
   }

@@ -20,7 +20,7 @@ export interface BlockOrder {
   plan: ScanPlan;
 }
 
-/** Blocks that wait for the detector. Each takes the oldest slot, so those of a cancelled scan need no clearing up. */
+/** Blocks that wait for the detector. Each takes the first slot, which is free or the oldest, so those of a cancelled scan need no clearing up. */
 const slots = Array.from({ length: 4 }, () => ({
   key: '',
   memory: new Scratch(),
@@ -58,7 +58,10 @@ async function holdBlock(order: BlockOrder): Promise<void> {
 
 /** `state` is what the block before returned. */
 async function scanBlock({ state, ...order }: BlockOrder & { state: Uint8Array | null }) {
-  const { samples, block } = slots.find(({ key }) => key === order.key)?.held ?? (await readBlock(order));
+  const slot = slots.find(({ key }) => key === order.key);
+  const { samples, block } = slot?.held ?? (await readBlock(order));
+  // Taking the same slot next leaves the others without memory.
+  if (slot) slots.unshift({ ...slots.splice(slots.indexOf(slot), 1)[0]!, key: '' });
   const { plan } = order;
   const { speech } = arraysIn(block.buffer, 0, plan);
   const next = await (plan.vad === 'webrtc'
