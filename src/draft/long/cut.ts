@@ -2,7 +2,7 @@
 import { joinTexts } from '../../split/words.ts';
 import type { Segment } from '../../vad/segmenter.ts';
 import { LEVEL_FRAME_SECONDS, quietestBorder } from '../sound.ts';
-import { heardLetters, scriptRows, type HeardLetters, type HeardToken, type Hearing } from './letters.ts';
+import { frameAt, heardLetters, scriptRows, type HeardLetters, type HeardToken, type Hearing } from './letters.ts';
 import { placeWords, type Placement } from './match.ts';
 import type { Break, ScriptWord } from './script.ts';
 
@@ -31,6 +31,8 @@ const FULL_PAUSE_SECONDS = 0.6;
 /** A model marks a letter for an instant, so a word's sound starts before its first mark and outlasts its last. */
 const LEAD_SECONDS = { least: 0.15, most: 0.35 };
 const TAIL_SECONDS = { least: 0.2, most: 0.4 };
+/** Sound ends at a quiet that is longer than the closure of a stop. */
+const FOLLOWING = { quietFrames: 6, usualSeconds: 0.08, mostSeconds: 1 };
 
 /** Words between which no cut can be placed, with the heard letters that they span. */
 interface Unit extends Segment {
@@ -109,14 +111,30 @@ function chooseCuts(
   return ranges.reverse();
 }
 
+/**
+ * A model may mark a word well inside its sound, as with "W" or a word half heard. So from the mark at `seconds` this
+ * follows the sound towards `limit`, and gives the place where a mark would usually be.
+ */
+function followSound(hearing: Hearing, quietDb: number, seconds: number, limit: number): number {
+  const direction = Math.sign(limit - seconds);
+  const frames = Math.min(Math.abs(limit - seconds), FOLLOWING.mostSeconds) / LEVEL_FRAME_SECONDS;
+  for (let step = 0, quiet = 0; step < frames; step++) {
+    quiet = hearing.levels[frameAt(hearing, seconds) + direction * step]! >= quietDb ? 0 : quiet + 1;
+    if (quiet < FOLLOWING.quietFrames) continue;
+    return seconds + direction * Math.max(0, (step - quiet) * LEVEL_FRAME_SECONDS - FOLLOWING.usualSeconds);
+  }
+  return seconds;
+}
+
 /** Where a clip that ends at the heard letter `column` stops, and where one that starts there begins. */
-function edgesAt(hearing: Hearing, { tokens }: HeardLetters, column: number): { end: number; start: number } {
+function edgesAt(hearing: Hearing, { tokens, quietDb }: HeardLetters, column: number): Segment {
   const quietest = (from: number, to: number) => {
-    const frameOf = (seconds: number) => Math.round((seconds - hearing.start) / LEVEL_FRAME_SECONDS);
-    const seconds = hearing.start + quietestBorder(hearing.levels, frameOf(from), frameOf(to)) * LEVEL_FRAME_SECONDS;
-    return Math.max(hearing.start, Math.min(hearing.end, seconds));
+    const border = quietestBorder(hearing.levels, frameAt(hearing, from), frameAt(hearing, to));
+    return Math.max(hearing.start, Math.min(hearing.end, hearing.start + border * LEVEL_FRAME_SECONDS));
   };
-  const [before, after] = [tokens[column - 1]?.end ?? hearing.start - 1, tokens[column]?.start ?? hearing.end + 1];
+  const [last, next] = [tokens[column - 1]?.end ?? hearing.start - 1, tokens[column]?.start ?? hearing.end + 1];
+  const before = followSound(hearing, quietDb, last, next);
+  const after = followSound(hearing, quietDb, next, before);
   if (after - before >= LEAD_SECONDS.most + TAIL_SECONDS.most) {
     return {
       end: quietest(before + TAIL_SECONDS.least, before + TAIL_SECONDS.most),

@@ -32,6 +32,8 @@ export const [IN_WORD, BETWEEN_WORDS, PAUSE] = [0, 1, 2];
 export const [WORD_BORDER, SENTENCE_BORDER, ANY] = [-1, -2, -3];
 
 export interface HeardLetters {
+  /** A frame under this level is quiet. */
+  quietDb: number;
   codes: number[];
   /** The token that each came from. */
   tokens: HeardToken[];
@@ -43,27 +45,27 @@ export interface HeardLetters {
 
 const folded = (text: string) => text.normalize('NFKD').toUpperCase().toLowerCase();
 
-/** Gives the seconds of quiet between two times. */
-function quietMeter({ start, tokens, levels }: Hearing): (from: number, to: number) => number {
-  const frameOf = (seconds: number) => Math.round((seconds - start) / LEVEL_FRAME_SECONDS);
-  const quantile = (values: Float32Array, share: number) =>
-    values.slice().sort()[Math.floor(values.length * share)] ?? 0;
+export const frameAt = ({ start }: Hearing, seconds: number) => Math.round((seconds - start) / LEVEL_FRAME_SECONDS);
+
+const quantile = (values: Float32Array, share: number) => values.slice().sort()[Math.floor(values.length * share)] ?? 0;
+
+function quietLevelOf(hearing: Hearing): number {
+  const { tokens, levels } = hearing;
   const speechDb = quantile(
-    Float32Array.from(tokens, (token) => levels[frameOf(token.start)] ?? 0),
+    Float32Array.from(tokens, ({ start }) => levels[frameAt(hearing, start)] ?? 0),
     0.5,
   );
-  const limitDb = Math.max(speechDb - QUIET_DB, (speechDb + quantile(levels, 0.05)) / 2);
-  return (from, to) =>
-    levels.subarray(frameOf(from), frameOf(to)).filter((level) => level < limitDb).length * LEVEL_FRAME_SECONDS;
+  return Math.max(speechDb - QUIET_DB, (speechDb + quantile(levels, 0.05)) / 2);
 }
 
 export function heardLetters(hearing: Hearing): HeardLetters {
-  const letters: HeardLetters = { codes: [], tokens: [], gaps: [], quietSeconds: [], hasUnheard: [] };
-  const quietBetween = quietMeter(hearing);
+  const quietDb = quietLevelOf(hearing);
+  const letters: HeardLetters = { quietDb, codes: [], tokens: [], gaps: [], quietSeconds: [], hasUnheard: [] };
   const addGap = (next?: HeardToken) => {
     const before = letters.tokens.at(-1);
     const [from, to] = [before?.end ?? hearing.start, next?.start ?? hearing.end];
-    const quiet = quietBetween(from, to);
+    const levels = hearing.levels.subarray(frameAt(hearing, from), frameAt(hearing, to));
+    const quiet = levels.filter((level) => level < quietDb).length * LEVEL_FRAME_SECONDS;
     const isPause = !before || !next || quiet >= PAUSE_SECONDS;
     letters.gaps.push(isPause ? PAUSE : next.startsWord && next !== before ? BETWEEN_WORDS : IN_WORD);
     letters.quietSeconds.push(quiet);
