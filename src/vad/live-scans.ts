@@ -1,11 +1,15 @@
 import { EventEmitter, once } from 'node:events';
 import { UserError } from '../errors.ts';
+import { Pool } from '../jobs/pool.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { blockCount, SCAN_JOB, scanBlocks, scanKey, type ScannedAudio } from './scanner.ts';
 import type { ScanPlan } from './tasks.ts';
 
 /** About 3 MB. */
 const MOST_BLOCKS_AT_ONCE = 120;
+
+/** A longer scan has two workers of its own, so that its memory does not grow with the cores and is given back at its end. */
+const OWN_WORKERS_FROM_BLOCKS = 20;
 
 interface LiveScan {
   key: string;
@@ -41,9 +45,15 @@ export class LiveScans {
     dataset
       .run(...SCAN_JOB, async (job) => {
         scan.cancel = () => runtime.jobs.cancel(job.id);
-        for await (const block of scanBlocks(runtime, audio, plan, { signal: job.signal, isAlone: true })) {
-          job.progress(scan.blocks.push(block), blockCount(audio));
-          scan.events.emit('change');
+        const pool =
+          blockCount(audio) > OWN_WORKERS_FROM_BLOCKS ? new Pool(Math.min(2, runtime.background.size)) : undefined;
+        try {
+          for await (const block of scanBlocks(runtime, audio, plan, { signal: job.signal, isAlone: true, pool })) {
+            job.progress(scan.blocks.push(block), blockCount(audio));
+            scan.events.emit('change');
+          }
+        } finally {
+          pool?.close();
         }
       })
       .catch((error: Error) => {

@@ -43,6 +43,8 @@ interface ScanOptions {
   signal: AbortSignal;
   /** Whether it may use several workers. */
   isAlone: boolean;
+  /** In place of the runtime's. */
+  pool?: Pool;
 }
 
 /** The window's scan has a picture and all of WebRTC's modes, so that no setting needs another. */
@@ -125,7 +127,7 @@ export async function* scanBlocks(runtime: Runtime, audio: ScannedAudio, plan: S
     for (let at = 0; at < cached.length; at += blockBytes(plan)) yield cached.subarray(at, at + blockBytes(plan));
     return;
   }
-  for await (const block of runDetector(runtime.background, audio, plan, options)) {
+  for await (const block of runDetector(options.pool ?? runtime.background, audio, plan, options)) {
     blocks.push(block);
     yield block;
   }
