@@ -8,7 +8,7 @@ export const FILTER_HELP = `
 Filters:
   Every condition must hold. Other words are searched for in ids and transcripts.
     duration>10   speaker=anna   text~kettle   split in (dev, test)   char=é   word=teh
-    is:excluded   -is:broken     is:edited     is:untranscribed       is:conflict
+    is:excluded   -is:broken     is:edited     is:untranscribed       is:conflict   is:draft
     finding=clipped   finding=error   doubt>0.5
   Fields: id audio text speaker split label encoding problem duration start sampleRate channels line`;
 export const RECIPE_HELP = `
