@@ -133,5 +133,9 @@ for (const name of chosen.length > 0 ? chosen : Object.keys(suites)) {
       : `${counts.passed} ok, ${counts.failed} not ok, ${counts.skipped} skipped`;
   summary.push(`${name.padEnd(9)} ${result}`);
 }
+if (!env.EARMARK_CTC_MODEL && total.skipped > 0)
+  summary.push(
+    'Tests with a real speech model (a 378 MB download): EARMARK_CTC_MODEL=$(node test/models/ctc.js) npm test',
+  );
 console.log(`\n${summary.join('\n')}\n\n${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
 process.exit(total.failed > 0 || (flags['no-skip'] && total.skipped > 0) ? 1 : 0);

@@ -37,7 +37,8 @@ export const sortByDoubt = () => setSort({ field: 'doubt', descending: true });
 
 /** Checks the listed clips. The table is sorted at once, so the review can start while the model is still listening. */
 export async function startCheck(anyLanguage = false): Promise<void> {
-  const dataset = currentDataset()!.key;
+  const dataset = currentDataset()?.key;
+  if (dataset === undefined) return;
   const { chips, typed } = useClipList.getState();
   // Clips have no doubt until they are checked, so a condition on it would leave none to check.
   const filter = conditionsOf(chips, typed).filter(({ field }) => field !== 'doubt');

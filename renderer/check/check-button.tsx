@@ -45,7 +45,6 @@ function ModelDialog({ source, isReady }: { source: string | null; isReady: bool
       </p>
       {failure && <Callout tone={isOtherLanguage ? 'warning' : 'danger'}>{failure.message}</Callout>}
       <div className="row dialog-actions">
-        <Button onClick={close}>Close</Button>
         <Button
           kind={isReady ? 'primary' : 'plain'}
           disabled={!isReady}

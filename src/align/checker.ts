@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { UserError } from '../errors.ts';
@@ -16,6 +17,7 @@ import {
   inOtherLanguage,
   otherLanguageSql,
   refuseOtherLanguage,
+  sampleOf,
   warningFor,
   whyUncheckable,
   type CheckRow,
@@ -25,7 +27,13 @@ import {
 const SHOW_EVERY_MS = 1500;
 /** Up to so many edited clips are scored again without a job on the board. */
 const FEW_EDITS = 100;
+const SAMPLED_CLIPS = 100;
 const unlisted: Job = { id: 0, signal: new AbortController().signal, progress() {} };
+
+interface LastCheck {
+  model: CtcModel;
+  warning: string | null;
+}
 
 export interface CheckRequest {
   filter: Condition[];
@@ -41,6 +49,7 @@ export interface CheckRequest {
 export class Checker {
   private doubts: Doubts | null = null;
   private restored: Promise<void> | undefined;
+  private warning: string | null = null;
   private isChecking = false;
   private readonly folder: string;
   /** Rows are read and their doubts written in one turn, so the last doubt written is of the latest transcript. */
@@ -87,7 +96,7 @@ export class Checker {
          count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful
        FROM clips WHERE NOT excluded AND ${CHECKABLE_SQL}`,
     );
-    const warning = model ? warningFor(model, checked, doubtful) : null;
+    const { warning } = this;
     return {
       model: model ? { name: model.name, provider: model.provider } : null,
       checked,
@@ -127,9 +136,10 @@ export class Checker {
 
   private async restore(): Promise<void> {
     try {
-      const model = JSON.parse(readFileSync(join(this.folder, 'model.json'), 'utf8')) as CtcModel;
+      const { model, warning } = JSON.parse(readFileSync(join(this.folder, 'last.json'), 'utf8')) as LastCheck;
       if (!/^\w+$/.test(model.key) || !model.alphabet.symbols.length) return;
-      this.doubts ??= new Doubts(this.dataset, model, this.folder);
+      this.doubts = new Doubts(this.dataset, model, this.folder);
+      this.warning = warning;
     } catch {
       return;
     }
@@ -145,7 +155,7 @@ export class Checker {
         ? [...keys].map(([source, each]) => catalogue.withKeys(checkColumns, source, each))
         : [catalogue.select(checkColumns)];
       const rows = (await Promise.all(lists)).flat();
-      const work = (job: Job) => this.doubts!.fromCache(rows, job);
+      const work = (job: Job) => this.doubts?.fromCache(rows, job) ?? Promise.resolve([]);
       return rows.length <= FEW_EDITS ? work(unlisted) : this.dataset.run('Scoring transcripts', 'clips', work);
     });
   }
@@ -174,31 +184,42 @@ export class Checker {
     if (wanted.length === 0 && fit.length > 0)
       throw new UserError('other-language', `No clip suits ${model.name}. ${foreign.get(fit[0]!.n)!.message}`);
 
+    const previous = this.doubts;
     const doubts = (this.doubts = new Doubts(dataset, model, this.folder));
-    mkdirSync(this.folder, { recursive: true });
-    await writeFileAtomic(join(this.folder, 'model.json'), JSON.stringify(model), { fsync: false });
     const numbers = new Set(wanted.map(({ n }) => n));
     const unheard = (await this.refresh(null)).filter(({ row }) => numbers.has(row.n));
 
-    let fresh = new Map<number, string[]>();
+    const fresh = new Map<number, string[]>();
     let [done, shownMs] = [0, performance.now()];
     const show = async () => {
-      const keys = fresh;
-      fresh = new Map();
-      await this.refresh(keys);
+      await this.refresh(fresh);
+      fresh.clear();
       shownMs = performance.now();
     };
     try {
       job.progress(0, unheard.length);
       for await (const { row, failure } of doubts.listen(unheard, job)) {
+        if (done === 0) await this.remember(model, null);
         if (!leaveOut(row, failure) && !fresh.get(row.source)?.push(row.key)) fresh.set(row.source, [row.key]);
         job.progress(++done, unheard.length);
         if (performance.now() - shownMs > SHOW_EVERY_MS) await show();
       }
     } finally {
-      await show();
+      // A model that could not hear one clip leaves the earlier model's doubts in place.
+      if (done === 0 && unheard.length > 0) this.doubts = previous;
+      await (this.doubts === doubts ? show() : this.refresh(null));
     }
+    const sample: ClipScore[] = [];
+    for await (const chunk of this.scores(sampleOf(wanted, SAMPLED_CLIPS)))
+      sample.push(...chunk.map(({ score }) => score));
+    await this.remember(model, warningFor(model, sample));
     return { ...(await this.summary()), listened: unheard.length, leftOut: groupLeftOut(leftOut) };
+  }
+
+  private async remember(model: CtcModel, warning: string | null): Promise<void> {
+    this.warning = warning;
+    await mkdir(this.folder, { recursive: true });
+    await writeFileAtomic(join(this.folder, 'last.json'), JSON.stringify({ model, warning }), { fsync: false });
   }
 }
 

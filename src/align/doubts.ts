@@ -11,7 +11,7 @@ import type { Dataset } from '../project/dataset.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import type { CtcModel } from './model.ts';
 import type { ClipScore } from './results.ts';
-import { audioKey, CheckStore, textKey } from './store.ts';
+import { audioKey, CheckStore, textKey, type Entry } from './store.ts';
 import { whyUncheckable, type CheckRow } from './suitability.ts';
 
 /** So few clips are scored by the worker that is kept for whoever waits. */
@@ -24,6 +24,8 @@ export interface Keyed {
   row: CheckRow;
   key: string;
 }
+
+type Stored = Keyed & { entry: Entry };
 
 export class Doubts {
   readonly store: CheckStore;
@@ -44,23 +46,26 @@ export class Doubts {
   }
 
   /** In order, from stored emissions. A clip without any has no score. */
-  async *scores(clips: Keyed[], { signal }: Job): AsyncGenerator<(Keyed & { score: ClipScore | null })[]> {
+  async *scores(clips: Keyed[], { signal }: Job): AsyncGenerator<(Stored & { score: ClipScore | null })[]> {
     const { model, store } = this;
     const { foreground, background } = this.dataset.runtime;
     const pool = clips.length <= FEW_CLIPS ? foreground : background;
-    const orderOf = ({ row, key }: Keyed) => ({ text: row.text!, stored: store.placeOf(store.get(key)!) });
-    const chunks = runInOrder(
-      clips.filter(({ key }) => store.get(key)),
-      {
-        chunkSize: 256,
-        workers: pool.size,
-        signal,
-        run: (chunk) => pool.run('scoreStored', { model, clips: chunk.map(orderOf) }),
-        countOf: (output) => output.length,
-      },
-    );
-    for await (const { items, output } of chunks)
+    const known = clips.flatMap((clip) => {
+      const entry = store.get(clip.key);
+      return entry ? { ...clip, entry } : [];
+    });
+    const orderOf = ({ row, entry }: Stored) => ({ text: row.text!, stored: store.placeOf(entry) });
+    const chunks = runInOrder(known, {
+      chunkSize: 256,
+      workers: pool.size,
+      signal,
+      run: (chunk) => pool.run('scoreStored', { model, clips: chunk.map(orderOf) }),
+      countOf: (output) => output.length,
+    });
+    for await (const { items, output } of chunks) {
+      for (const [index, { key }] of items.entries()) if (output?.[index] === null) store.forget(key);
       yield items.map((clip, index) => ({ ...clip, score: output?.[index] ?? null }));
+    }
   }
 
   /** Fills in every doubt that needs no model, and returns the clips that the model has yet to hear. */
@@ -76,11 +81,9 @@ export class Doubts {
     });
     let done = 0;
     for await (const chunk of this.scores(reworded, job)) {
-      const scored = chunk.flatMap(({ row, key, score }) => (score ? { row, key, doubt: score.doubt } : []));
+      const scored = chunk.flatMap(({ score, ...clip }) => (score ? { ...clip, doubt: score.doubt } : []));
       for (const { row, doubt } of scored) doubts.set(row, doubt);
-      this.store.add(
-        scored.map(({ row, key, doubt }) => [key, { ...this.store.get(key)!, text: textKey(row.text!), doubt }]),
-      );
+      this.store.add(scored.map(({ row, key, entry, doubt }) => [key, { ...entry, text: textKey(row.text!), doubt }]));
       job.progress((done += chunk.length), reworded.length);
     }
     await this.show([...doubts].filter(([row, doubt]) => row.doubt !== doubt));

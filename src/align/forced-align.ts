@@ -9,7 +9,7 @@ const WILDCARD_COST = 1;
 /**
  * The likeliest way for the frames to spell `ids`: for each frame, the index of its token, or -1 for a blank. Null if
  * there are too few frames. It takes a byte for each frame and state, of which there are two for each token. Sums are
- * in float32 and ties break as they do in torchaudio's forced_align, so the two agree to the frame.
+ * in float32 as in torchaudio's forced_align, so the two agree to the frame unless two paths tie exactly.
  */
 export function forcedAlign(emissions: Emissions, ids: ArrayLike<number>, blank: number): Int32Array | null {
   const { frames, width, values } = emissions;

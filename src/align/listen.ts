@@ -66,9 +66,9 @@ function logProbabilities(logits: Float32Array, outputs: number, { symbols, blan
 
 /** One run of the model, on samples at its rate. */
 export async function emissionsOf(model: CtcModel, samples: Float32Array): Promise<Emissions> {
-  const { alphabet, frameSeconds, name } = model;
+  const { alphabet, frameSeconds, name, provider } = model;
   const input = modelInput(model, samples);
-  const { session, Tensor } = await loadModel(model.graph, model.provider);
+  const { session, Tensor } = await loadModel(model.graph, provider);
   const feedOf = (inputName: string) => {
     if (inputName !== 'attention_mask') return new Tensor('float32', input, [1, input.length]);
     const declared = session.inputMetadata.find((each) => each.name === inputName);
@@ -76,8 +76,9 @@ export async function emissionsOf(model: CtcModel, samples: Float32Array): Promi
       ? new Tensor('int32', new Int32Array(input.length).fill(1), [1, input.length])
       : new Tensor('int64', new BigInt64Array(input.length).fill(1n), [1, input.length]);
   };
+  const advice = provider === 'cpu' ? '' : ` It ran on ${provider}; set EARMARK_PROVIDER=cpu to do without the GPU.`;
   const unfit = (reason: string) =>
-    new UserError('bad-request', `${name} is not a CTC model that takes a waveform: ${reason}`);
+    new UserError('bad-request', `${name} could not be run as a CTC model that takes a waveform: ${reason}${advice}`);
   const feeds = Object.fromEntries(session.inputNames.map((each) => [each, feedOf(each)]));
   const results = await session.run(feeds).catch((error: unknown) => Promise.reject(unfit(messageOf(error))));
   const { dims, data } = results.logits ?? results[session.outputNames[0]!]!;

@@ -8,7 +8,7 @@ import { greedyWords, joinWords } from './reading.ts';
 import { DOUBTFUL, type ClipScore, type Difference } from './results.ts';
 import { slipsOf, type Slips } from './slips.ts';
 import { soundOf } from './sounds.ts';
-import { Speller, tokensOf, type SpelledWord } from './spelling.ts';
+import { Speller, tokensOf, withinLetters, type SpelledWord } from './spelling.ts';
 
 /** A long word has more letters to misspell, so its cost is divided by its length to this power. */
 const LENGTH_POWER = 0.3;
@@ -21,6 +21,8 @@ const SAME_SOUND_WEIGHT = 0.25;
 const HALF_DOUBT_COST = 10;
 /** Of further doubtful passages, so that a transcript that is all wrong ranks above one with a wrong word. */
 const OTHERS_SHARE = 0.5;
+/** Frames by letters, at three bytes each. Only minutes of audio that are full of numbers come near it. */
+const MOST_CELLS = 150e6;
 
 const rounded = (value: number) => Math.round(value * 1e4) / 1e4;
 const doubtOf = (cost: number) => rounded(cost ** 2 / (cost ** 2 + HALF_DOUBT_COST ** 2));
@@ -69,7 +71,7 @@ export class Scorer {
   /** A clip is as doubtful as its worst passage, so one wrong word is not lost in a long transcript. */
   score(text: string, emissions: Emissions): ClipScore {
     const best = bestPath(emissions);
-    const words = this.speller.words(text);
+    const words = withinLetters(this.speller.words(text), MOST_CELLS / emissions.frames);
     const match = matchWords(words, emissions, best, this.alphabet, this.slips);
     const evidence = { emissions, best, words, match };
     const heard = greedyWords(emissions, this.alphabet, best);

@@ -3,7 +3,7 @@
 import type { Alphabet } from './alphabet.ts';
 
 export const SWAP_COSTS = { accent: 1, alike: 6, vowel: 9, any: 20 };
-const GAP_COSTS = { sign: 0.5, weak: 7, strong: 14 };
+const GAP_COSTS = { sign: 0, weak: 7, strong: 14 };
 
 const VOWELS = 'aeiouyаеиоуыэюяαεηιουω';
 /** Often silent, or a part of how a vowel is spelled. */
@@ -35,7 +35,7 @@ export function slipsOf({ symbols }: Alphabet): Slips {
       if (cost !== null) swaps[written]!.push([heard, cost]);
     }
   const gaps = symbols.map(
-    (symbol, id) => GAP_COSTS[!/[\p{L}\p{M}]/u.test(symbol) ? 'sign' : isAmong(WEAK, id) ? 'weak' : 'strong'],
+    (symbol, id) => GAP_COSTS[!/[\p{L}\p{M}\p{N}]/u.test(symbol) ? 'sign' : isAmong(WEAK, id) ? 'weak' : 'strong'],
   );
   return { swaps, gaps };
 }

@@ -98,6 +98,14 @@ export class Speller {
   }
 }
 
+/** The words as they are if they have at most so many letters in all; otherwise without the readings of their numbers. */
+export function withinLetters(words: SpelledWord[], mostLetters: number): SpelledWord[] {
+  const lettersOf = (part: Part) => part.reduce((sum, ids) => sum + ids.length, 0);
+  if (words.reduce((sum, { parts }) => sum + lettersOf(parts.flat()), 0) <= mostLetters) return words;
+  const simplest = (part: Part) => (part.length > 1 && lettersOf(part) > 12 ? anything() : [part[0]!]);
+  return words.map((word) => ({ ...word, parts: word.parts.map(simplest) }));
+}
+
 export interface Tokens {
   /** With the separator between words, as a CTC model's training targets have it. */
   ids: number[];

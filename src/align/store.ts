@@ -2,13 +2,13 @@
 // index.jsonl says where each clip's lie and what its transcript scored; its last line about a clip counts. Processes
 // share it without a lock. It is disposable: what cannot be read is worked out again.
 import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, createReadStream, mkdirSync, statSync } from 'node:fs';
+import { appendFileSync, createReadStream, existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { AudioSpan } from '../audio/decode.ts';
 
 /** Rises when the same emissions and text would score otherwise. */
-const SCORING_VERSION = 1;
+const SCORING_VERSION = 2;
 
 export interface StoredEmissions {
   file: string;
@@ -55,11 +55,13 @@ export class CheckStore {
     const start = size < this.readBytes ? 0 : this.readBytes;
     this.readBytes = size;
     if (start === size) return;
+    const sizes = new Map<string, number>();
     for await (const line of createInterface({ input: createReadStream(this.index, { start, end: size - 1 }) })) {
       if (!line.endsWith('}')) continue;
       try {
         const { key, ...entry } = JSON.parse(line) as Entry & { key: string };
-        if (/^[\w-]+\.bin$/.test(entry.file) && typeof entry.doubt === 'number') this.entries.set(key, entry);
+        if (this.isThere(entry, sizes)) this.entries.set(key, entry);
+        else this.entries.delete(key);
       } catch {
         continue;
       }
@@ -73,10 +75,22 @@ export class CheckStore {
     return { file: this.ownFile, offset: statSync(path).size - packed.length, length: packed.length };
   }
 
+  /** For emissions that turn out to be damaged. The next check hears the clip again. */
+  forget(key: string): void {
+    this.entries.delete(key);
+    if (existsSync(this.index)) appendFileSync(this.index, `\n${JSON.stringify({ key })}`);
+  }
+
   add(entries: [key: string, entry: Entry][]): void {
     if (entries.length === 0) return;
     for (const [key, entry] of entries) this.entries.set(key, entry);
     // The first line break ends whatever a killed process left half written.
     appendFileSync(this.index, entries.map(([key, entry]) => `\n${JSON.stringify({ key, ...entry })}`).join(''));
+  }
+
+  private isThere({ file, offset, length }: Entry, sizes: Map<string, number>): boolean {
+    if (!/^[\w-]+\.bin$/.test(file)) return false;
+    if (!sizes.has(file)) sizes.set(file, statSync(join(this.folder, file), { throwIfNoEntry: false })?.size ?? 0);
+    return offset + length <= sizes.get(file)!;
   }
 }

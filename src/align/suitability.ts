@@ -5,6 +5,7 @@ import type { Reason } from '../recipes/left-out.ts';
 import { formatNumber, formatShare } from '../units.ts';
 import { isEnglish } from './alphabet.ts';
 import type { CtcModel } from './model.ts';
+import type { ClipScore } from './results.ts';
 import { Speller } from './spelling.ts';
 
 export const checkColumns = [
@@ -55,11 +56,10 @@ export function whyUncheckable({ audio, text, duration, problem, problemCode }: 
 /** English with a few names and loan words stays far below 1% of foreign letters; French, German and Spanish are above. */
 export function refuseOtherLanguage({ name, alphabet }: CtcModel, rows: CheckRow[]): void {
   const speller = new Speller(alphabet);
-  const step = Math.ceil(rows.length / SAMPLED_CLIPS);
   const counts = new Map<string, number>();
   let [letters, foreign] = [0, 0];
-  for (let index = 0; index < rows.length; index += step)
-    for (const letter of rows[index]!.text!.toLowerCase().normalize().match(/\p{L}/gu) ?? []) {
+  for (const { text } of sampleOf(rows, SAMPLED_CLIPS))
+    for (const letter of text!.toLowerCase().normalize().match(/\p{L}/gu) ?? []) {
       letters++;
       if (speller.knows(letter)) continue;
       foreign++;
@@ -74,7 +74,14 @@ export function refuseOtherLanguage({ name, alphabet }: CtcModel, rows: CheckRow
   );
 }
 
-export function warningFor({ name }: CtcModel, checked: number, doubtful: number): string | null {
-  if (checked < 20 || doubtful < 0.6 * checked) return null;
-  return `${name} doubts ${formatShare(doubtful / checked)} of the transcripts. Either it does not know this language or kind of audio, or the transcripts are paired with the wrong clips.`;
+/** Spread evenly. */
+export const sampleOf = <T>(rows: T[], most: number) =>
+  rows.filter((_, index) => index % Math.ceil(rows.length / most) === 0);
+
+/** In a language that it does not know a model is unsure, and doubts little. But it spells few words as they are written. */
+export function warningFor({ name }: CtcModel, sample: ClipScore[]): string | null {
+  const words = sample.flatMap((score) => score.words);
+  const share = words.filter(({ doubt }) => doubt > 0).length / words.length;
+  if (sample.length < 10 || !(share > 0.6)) return null;
+  return `${name} hears ${formatShare(share)} of the words differently, so its doubts say little. Either it does not know this language or kind of audio, or the transcripts are paired with the wrong clips.`;
 }

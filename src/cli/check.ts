@@ -28,6 +28,8 @@ async function fetchIfAsked({ jobs }: Runtime, source: string, { download }: Che
   const size = `${source} is ${formatBytes(offer.bytes)}, from ${offer.hubUrl}.`;
   if (!download) throw new UserError('refused', `${size} Add --download to fetch it, or give --model a folder.`);
   printNote(`${size} Downloading it to ${offer.folder}`);
+  const cancel = () => jobs.cancelAll();
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
   await downloadModel(jobs, modelKinds.ctc, offer);
 }
 
@@ -63,7 +65,7 @@ function asLines(id: string, { text, doubt, differences }: ClipScore): string[] 
 function describe({ model, checked, doubtful, listened, leftOut, warning }: CheckOutcome): string {
   const device = model!.provider === 'cpu' ? 'the CPU' : model!.provider;
   return [
-    `${formatNumber(doubtful)} of ${formatCount(checked, 'checked transcript')} ${doubtful === 1 ? 'is' : 'are'} doubtful. ${model!.name} listened to ${formatCount(listened, 'new clip')}, on ${device}.`,
+    `${formatCount(checked, 'transcript')} checked, ${formatNumber(doubtful)} doubtful. ${model!.name} listened to ${formatCount(listened, 'new clip')}, on ${device}.`,
     ...(leftOut.length > 0 ? ['Not checked:', ...describeLeftOut(leftOut)] : []),
     ...(warning ? [warning] : []),
   ].join('\n');

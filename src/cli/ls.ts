@@ -1,3 +1,4 @@
+import { checkerOf } from '../align/checker.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Sort } from '../project/catalogue.ts';
@@ -20,6 +21,7 @@ export function ls(
   const sort = options.sort === undefined ? null : parseSort(options.sort);
   return withDataset(runtime, paths, options, async (dataset) => {
     await dataset.measure();
+    if (options.json || sort?.field === 'doubt') await checkerOf(dataset).current();
     const { catalogue } = dataset;
     const totals = await catalogue.totals(filter);
     if (options.summary) {

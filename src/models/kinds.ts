@@ -22,7 +22,7 @@ export const modelKinds = {
     },
     extras: ['config.json', 'preprocessor_config.json'],
     advice: (source: string) =>
-      `To convert PyTorch weights, run "pip install optimum-onnx[onnxruntime]" and "optimum-cli export onnx --task automatic-speech-recognition --model ${source} FOLDER", then choose FOLDER.`,
+      `To convert PyTorch weights, run "pip install optimum-onnx onnxruntime" and "optimum-cli export onnx --task automatic-speech-recognition --model ${source} FOLDER", then choose FOLDER.`,
   },
   whisper: {
     title: 'Whisper',

@@ -2,9 +2,13 @@
 import { align } from '../../src/text/alignment.ts';
 import { tokensOf } from '../../src/text/compare.ts';
 
-export const KINDS = ['swapped', 'truncated', 'wrong word', 'similar word', 'missing word', 'extra word'];
+export { seededRandom } from '../../src/random.ts';
+export { errorRate } from '../../src/text/compare.ts';
 
-/** `random` gives numbers in [0, 1). Wrong words are real words of the corpus, drawn as often as it uses them. */
+/**
+ * Wrong words are real words of the corpus, drawn as often as it uses them;
+ * a similar word is one of the three that are spelled most like the true one.
+ */
 export function corrupter(texts, random) {
   const pick = (list) => list[Math.floor(random() * list.length)];
   const wordsOf = (text) => tokensOf(text, 'word');
@@ -53,7 +57,7 @@ export function corrupter(texts, random) {
  * Over many draws of 5% of the clips, the share of each kind that lands in the worst tenth. `clean` has a score for
  * each clip, and `spoilt[kind]` a list of scores for each clip. Ties are broken at random.
  */
-export function shareFound(clean, spoilt, kinds, random, draws = 300) {
+export function shareFound(clean, spoilt, kinds, random, draws = 1000) {
   const pick = (list) => list[Math.floor(random() * list.length)];
   const tally = Object.fromEntries(kinds.map((kind) => [kind, { found: 0, planted: 0 }]));
   for (let draw = 0, turn = 0; draw < draws; draw++) {
