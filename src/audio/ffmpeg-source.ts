@@ -119,8 +119,9 @@ export class FfmpegSource implements AudioSource {
 
   /** A cursor at or before `sample`. What it decodes from there never depends on earlier calls. */
   #moveBefore(cursor: FrameCursor, sample: number): FrameCursor {
-    if (cursor.preRollSamples === null) return cursor.start <= sample ? cursor : this.#rewind();
-    const target = sample - cursor.preRollSamples;
+    const { preRollSamples } = cursor;
+    if (preRollSamples === null) return cursor.start <= sample ? cursor : this.#rewind();
+    const target = sample - preRollSamples;
     if (target < MIN_SEEK_SECONDS * cursor.sampleRateHz) return cursor.start === 0 ? cursor : this.#rewind();
     let hasLanded = cursor.seek(target);
     // FFmpeg thins the early part of an MP3's index as it reads on. A new index is far quicker than decoding the hours between.
@@ -132,6 +133,6 @@ export class FfmpegSource implements AudioSource {
       cursor = this.#rewind();
       hasLanded = cursor.seek(target);
     }
-    return hasLanded && cursor.start <= sample - cursor.preRollSamples / 2 ? cursor : this.#rewind();
+    return hasLanded && cursor.start <= sample - preRollSamples / 2 ? cursor : this.#rewind();
   }
 }
