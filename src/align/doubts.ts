@@ -9,6 +9,7 @@ import { Pool } from '../jobs/pool.ts';
 import { spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Reason } from '../recipes/left-out.ts';
+import { GPU_WORKERS } from './device.ts';
 import type { CtcModel } from './model.ts';
 import type { ClipScore } from './results.ts';
 import { audioKey, CheckStore, textKey, type Entry } from './store.ts';
@@ -122,12 +123,15 @@ export class Doubts {
     }
   }
 
-  /** Each holds a copy of the model. Two keep a GPU busy. */
+  /** Each holds a copy of the model. */
   private workersFor(clips: number): number {
     const { graph, provider } = this.model;
     const memory = Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
     const affordable = Math.floor(memory / 2 / (2 * statSync(graph).size + WORKING_BYTES));
-    return Math.max(1, Math.min(this.dataset.runtime.background.size, clips, provider === 'cpu' ? affordable : 2));
+    return Math.max(
+      1,
+      Math.min(this.dataset.runtime.background.size, clips, provider === 'cpu' ? affordable : GPU_WORKERS),
+    );
   }
 
   private async show(doubts: [CheckRow, number | null][]): Promise<void> {

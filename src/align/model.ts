@@ -8,6 +8,7 @@ import { modelKinds } from '../models/kinds.ts';
 import { findModel, isHubName } from '../models/model.ts';
 import { readAlphabet, type Alphabet } from './alphabet.ts';
 import { canConvert, USUAL_STRIDES, type ModelConfig } from './convert/wav2vec2.ts';
+import { onFastestDevice } from './device.ts';
 
 /** Plain data, which workers take with each task. */
 export interface CtcModel {
@@ -60,24 +61,27 @@ export async function prepareCtcModel(runtime: Runtime, source: string = modelKi
   const identity = [CONVERSION_VERSION, basename(real), size, isHubName(source) ? 0 : mtimeMs, settings];
   const key = createHash('sha1').update(JSON.stringify(identity)).digest('hex').slice(0, 16);
 
-  // GPUs have no fast 8-bit operators, so they are used only where there are float weights.
   const floatGraph = FLOAT_GRAPHS.map((path) => join(folder, path)).find((path) => existsSync(path));
   const isGraph = files.weights.endsWith('.onnx');
-  const provider = isGraph && !floatGraph ? 'cpu' : await runtime.background.run('findProvider', null);
-  const model = { name, key, provider, ...settings };
-  if (isGraph || (floatGraph && !canConvert(config)))
-    return { ...model, graph: isGraph && provider === 'cpu' ? files.weights : floatGraph! };
-  if (!canConvert(config)) {
+  if (!isGraph && !floatGraph && !canConvert(config)) {
     const reason = `Earmark reads the weights of plain wav2vec 2.0 and HuBERT models, and ${name} is neither.`;
     throw new UserError('bad-request', `${reason} ${modelKinds.ctc.advice(source)}`);
   }
-  const precision = provider === 'cpu' ? 'int8' : 'float32';
-  const graph = join(runtime.home, 'models', `${key}-${precision}.onnx`);
-  if (!existsSync(graph))
-    await runtime.background
-      .run('convertModel', { weights: files.weights, config, precision, target: graph })
-      .catch((error: unknown) => {
-        throw new UserError('bad-request', `${name} could not be made ready as a CTC model: ${messageOf(error)}`);
-      });
-  return { ...model, graph };
+  const stem = join(runtime.home, 'models', key);
+  const modelOn = async (provider: string): Promise<CtcModel> => {
+    const model = { name, key, provider, ...settings };
+    if (isGraph || !canConvert(config))
+      return { ...model, graph: isGraph && provider === 'cpu' ? files.weights : (floatGraph ?? files.weights) };
+    const precision = provider === 'cpu' ? 'int8' : 'float32';
+    const graph = `${stem}-${precision}.onnx`;
+    if (!existsSync(graph))
+      await runtime.background
+        .run('convertModel', { weights: files.weights, config, precision, target: graph })
+        .catch((error: unknown) => {
+          throw new UserError('bad-request', `${name} could not be made ready as a CTC model: ${messageOf(error)}`);
+        });
+    return { ...model, graph };
+  };
+  // GPUs have no fast 8-bit operators, so one is tried only where there are float weights.
+  return isGraph && !floatGraph ? modelOn('cpu') : onFastestDevice(runtime, stem, modelOn);
 }

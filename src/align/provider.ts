@@ -1,12 +1,11 @@
 import { loadOnnx } from '../models/session.ts';
 import { OnnxGraph } from './convert/onnx-graph.ts';
 
-/** WebGPU is left out: it also starts on a software renderer, far slower than the processor's own provider. */
+/** WebGPU is left out while ONNX Runtime calls it experimental. */
 const GPU_PROVIDERS = ['cuda', 'dml', 'coreml'];
 
-/** The first of ONNX Runtime's GPU providers that can run a tiny graph here, or "cpu". EARMARK_PROVIDER names one. */
+/** The first of ONNX Runtime's GPU providers that can run a tiny graph here, or "cpu". */
 export async function findProvider(): Promise<string> {
-  if (process.env.EARMARK_PROVIDER) return process.env.EARMARK_PROVIDER;
   const { InferenceSession, Tensor, listSupportedBackends, env } = await loadOnnx();
   // A provider that is missing is the usual case, and nothing to print.
   env.logLevel = 'fatal';

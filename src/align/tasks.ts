@@ -4,7 +4,7 @@ import type { AudioSpan } from '../audio/decode.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { convertModel } from './convert/wav2vec2.ts';
 import { packEmissions, unpackEmissions, type Emissions } from './emissions.ts';
-import { listenTo, listenToWindow } from './listen.ts';
+import { emissionsOf, listenTo, listenToWindow } from './listen.ts';
 import type { CtcModel } from './model.ts';
 import { findProvider } from './provider.ts';
 import type { ClipScore } from './results.ts';
@@ -59,7 +59,21 @@ async function listenAndScore(order: {
   }
 }
 
+/** Milliseconds for a few clips of different lengths, once the model is warm. */
+async function timeModel(model: CtcModel): Promise<number> {
+  const hear = (seconds: number) =>
+    emissionsOf(
+      model,
+      new Float32Array(seconds * model.sampleRateHz).map((_, at) => Math.sin(at / 9)),
+    );
+  await hear(1);
+  const startedMs = performance.now();
+  for (const seconds of [2, 4]) await hear(seconds);
+  return performance.now() - startedMs;
+}
+
 export const checkTasks = {
+  timeModel,
   convertModel,
   findProvider: findProvider as (input: null) => Promise<string>,
   listenToWindow,

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkerOf } from '../../../src/align/checker.ts';
-import { cliIn, manifest, openApi, openDataset, scratch, writeFile } from '../../support/fixtures.js';
+import { prepareCtcModel } from '../../../src/align/model.ts';
+import { cliIn, manifest, openApi, openDataset, runtimeIn, scratch, writeFile } from '../../support/fixtures.js';
 import { startMockHub } from '../../support/mock-hub.js';
 import { toySpeech, writeToyModel } from '../../support/toy-ctc.js';
 
@@ -155,4 +156,16 @@ test('a model is fetched only with --download, and its size is told first', asyn
   expect(await check()).toMatch(/toy\/model is \d.* Add --download/);
   expect(hub.requests.filter((url) => url.includes('/resolve/'))).toEqual([]);
   expect(await check('--download')).toContain('"fifteen" heard as "fifty"');
+});
+
+test('a GPU is used only if it runs the model, and faster than the cores together', async () => {
+  const [runtime, source] = [runtimeIn(scratch()), writeToyModel(scratch())];
+  copyFileSync(join(source, 'onnx/model_quantized.onnx'), join(source, 'onnx/model.onnx'));
+  vi.spyOn(runtime.background, 'run').mockResolvedValue('no-such-gpu');
+  const { key, ...model } = await prepareCtcModel(runtime, source);
+  expect(model).toMatchObject({ provider: 'cpu', graph: join(source, 'onnx/model_quantized.onnx') });
+  const worth = (cores) =>
+    writeFile(join(runtime.home, 'models', `${key}-no-such-gpu.txt`), cores) && prepareCtcModel(runtime, source);
+  expect(await worth('1.5')).toMatchObject({ provider: 'cpu' });
+  expect(await worth('9')).toMatchObject({ provider: 'no-such-gpu', graph: join(source, 'onnx/model.onnx') });
 });
