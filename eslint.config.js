@@ -9,6 +9,7 @@ const pureEngineModules = [
   'api/wire',
   'augment/(draw|rules|spec|table)',
   'batching/switch-sampler',
+  'draft/report',
   'export/options',
   'formats/source',
   'inspect/tiles',

@@ -30,7 +30,9 @@ const CONVERSION_VERSION = 1;
 function isWhisper(source: string): boolean {
   if (isHubName(source)) return /whisper/i.test(source) || findModel(modelKinds.whisper, source) !== null;
   const config = join(source, 'config.json');
-  return existsSync(config) ? readModelJson<WhisperConfig | null>(config)?.model_type === 'whisper' : true;
+  if (existsSync(config)) return readModelJson<WhisperConfig | null>(config)?.model_type === 'whisper';
+  // Only a CTC model can do without its settings.
+  return !modelKinds.ctc.files.vocabulary.some((name) => existsSync(join(source, name)));
 }
 
 /** A folder goes by its own name, since exports carry it and the rest of its path is nobody's business. */

@@ -1,14 +1,17 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
-import { root } from './hosts.js';
 
-const model = () => execFileSync(process.execPath, [join(root, 'test/models/ctc.js')], { encoding: 'utf8' }).trim();
+const model = process.env.EARMARK_CTC_MODEL;
+test.skip(!model, 'EARMARK_CTC_MODEL=$(node test/models/ctc.js) npm test');
 
+/** A copy, since the packaged app may run as a user who cannot read the cache. */
 async function chooseModel(app) {
-  await app.role('textbox', 'Model').fill(model());
+  const folder = join(app.folder, 'model');
+  for (const name of ['onnx/model_quantized.onnx', 'vocab.json', 'config.json'])
+    cpSync(join(model, name), join(folder, name));
+  await app.role('textbox', 'Model').fill(folder);
   await app.press('Enter');
 }
 

@@ -1,15 +1,13 @@
 """Drafts, cutting by text and word times, with real models on real speech."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
+import os
 
 import jiwer
 import numpy as np
 import pytest
 import soundfile
-from conftest import DEMO, ROOT, write_manifest
+from conftest import DEMO, write_manifest
 from praatio import textgrid
 
 RATE = 16000
@@ -22,18 +20,18 @@ def error_rate(texts, drafts):
     return jiwer.wer(texts, drafts, reference_transform=plain, hypothesis_transform=plain)
 
 
-def folder_from(*command):
-    return Path(subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip())
+def model_in(variable, command):
+    return os.environ.get(variable) or pytest.skip(f"{variable}=$({command}) npm test")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def whisper():
-    return folder_from(sys.executable, ROOT / "test/models/whisper.py")
+    return model_in("EARMARK_WHISPER_MODEL", "$EARMARK_PYTHON test/models/whisper.py")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def ctc():
-    return folder_from("node", ROOT / "test/models/ctc.js")
+    return model_in("EARMARK_CTC_MODEL", "node test/models/ctc.js")
 
 
 def untranscribed(folder, sounds, **columns):
@@ -93,7 +91,7 @@ def prompts():
 
 
 def join(clips, path):
-    """Writes the clips with faint noise between them, and gives the seconds over which each is within 26 dB of its peak."""
+    """Writes the clips with faint noise between, and gives the span in which each is within 26 dB of its peak."""
     random, parts, spans = np.random.default_rng(0), [], []
     for samples, _ in clips:
         parts.append(random.normal(0, 3e-4, int(random.uniform(0.2, 0.8) * RATE)))

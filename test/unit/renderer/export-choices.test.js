@@ -30,6 +30,8 @@ test('what applies to a format is sent as chosen', () => {
     evaluation: false,
     copies: 3,
     clock: 0.5,
+    wordTimes: 'lhotse',
+    model: 'some/model',
   };
   expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank', augment: ['gain'] })).settings).toEqual(chosen);
   expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank' })).settings).toMatchObject({

@@ -1,0 +1,89 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { draftClips } from '../../../src/draft/run.ts';
+import { exportFormats, wordTimeChoices } from '../../../src/export/options.ts';
+import { verifyExport } from '../../../src/export/verify.ts';
+import { exportTo } from '../../support/export.js';
+import { cliIn, openDataset, scratch, wav, writeFile } from '../../support/fixtures.js';
+import { toySpeech, writeToyModel } from '../../support/toy-ctc.js';
+
+/** The toy model hears only each frame's mean. A tone on top of each letter gives it a level. */
+function audible(spoken) {
+  const file = Buffer.from(toySpeech(spoken));
+  for (let at = 44; at < file.length; at += 2)
+    if (file.readInt16LE(at) > 0) file.writeInt16LE(file.readInt16LE(at) + (at % 4 ? 4000 : -4000), at);
+  return file;
+}
+
+const said = ['good morning', 'the kettle is on', 'shut the door', 'see you later'];
+
+async function setUp() {
+  const folder = scratch();
+  for (const [n, words] of said.entries()) writeFile(join(folder, `${n}.wav`), audible(words));
+  const dataset = await openDataset(scratch(), folder);
+  const request = { filter: [], model: writeToyModel(join(scratch(), 'toy')), language: null, redraft: false };
+  /** `onProgress` is told how many clips are done, and can cancel. */
+  const draft = (onProgress = () => {}) =>
+    dataset.run('Drafting', 'clips', (job) => {
+      const progress = (done) => onProgress(done, () => dataset.runtime.jobs.cancel(job.id));
+      return draftClips(dataset, request, { ...job, progress }, { firstSaveSeconds: 3600 });
+    });
+  const texts = async () => (await dataset.catalogue.select(['text', 'draftBy'])).map((row) => [row.text, row.draftBy]);
+  return { folder, dataset, request, draft, texts };
+}
+
+test('cancelling saves the drafts so far as one edit, and the next run does the rest', async () => {
+  const { dataset, draft, texts } = await setUp();
+  expect(await draft((done, cancel) => done === 1 && cancel())).toMatchObject({ drafted: 1, remaining: 3 });
+  expect(await draft()).toMatchObject({ drafted: 3, remaining: 0 });
+  expect(await texts()).toEqual(said.map((text) => [text, 'toy']));
+  expect(dataset.editor.history().map(({ title }) => title)).toEqual([
+    'Draft 1 clip with toy',
+    'Draft 3 clips with toy',
+  ]);
+});
+
+test('what is typed while the model listens stands, and silent and broken clips are listed', async () => {
+  const { folder, dataset, draft, texts } = await setUp();
+  writeFile(join(folder, '1.wav'), wav(16000, { sample: () => 0 }));
+  await dataset.measure();
+  rmSync(join(folder, '2.wav'));
+  const report = await draft((done) => done === 1 && void dataset.editor.edit('0.wav', { text: 'typed' }));
+  expect(Object.fromEntries(report.undrafted.map(({ id, code }) => [id, code]))).toEqual({
+    '0.wav': 'changed',
+    '1.wav': 'no-speech',
+    '2.wav': 'broken',
+  });
+  expect((await texts()).map(([text]) => text)).toEqual(['typed', null, null, said[3]]);
+});
+
+test('an export with word times still reads back, in every format that can have them', async () => {
+  const { dataset, request, draft } = await setUp();
+  await draft();
+  for (const format of exportFormats) {
+    const folder = scratch();
+    const exporting = exportTo(dataset, folder, { format, wordTimes: 'textgrid', model: request.model });
+    if (wordTimeChoices(format).length === 0) await expect(exporting).rejects.toThrow('cannot have word times');
+    else {
+      expect((await exporting).wordTimes, format).toEqual({ format: 'textgrid', model: 'toy', clips: 4, without: [] });
+      expect((await verifyExport(dataset.runtime, folder)).problems, format).toEqual([]);
+    }
+  }
+});
+
+test('split --text lists what it leaves out, and replaces transcribed clips only when told to', () => {
+  const [folder, cli] = [scratch(), cliIn(scratch())];
+  const talk = writeFile(join(folder, 'talk.wav'), audible(said.slice(0, 3).join(` ${'_'.repeat(30)}`)));
+  const text = writeFile(
+    join(folder, 'script.txt'),
+    '\ufeffThe kettle is on.\r\nShut the door!\r\nNobody spoke of this.',
+  );
+  const split = (...more) =>
+    cli('split', talk, '--text', text, '--model', writeToyModel(join(folder, 'toy')), '--save', '--json', ...more);
+  const first = split();
+  expect(first.json().map((clip) => clip.text)).toEqual(['The kettle is on.', 'Shut the door!']);
+  expect(first.stderr).toMatch(/s: good morning\n.*\n +line 3: Nobody spoke of this/);
+  expect(split()).toMatchObject({ status: 2, stderr: expect.stringContaining('--transcripts drop') });
+  expect(split('--transcripts', 'drop').stderr).toContain('Nothing changed.');
+});
