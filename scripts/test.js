@@ -137,5 +137,7 @@ if (!env.EARMARK_CTC_MODEL && total.skipped > 0)
   summary.push(
     'Tests with a real speech model (a 378 MB download): EARMARK_CTC_MODEL=$(node test/models/ctc.js) npm test',
   );
+if (env.EARMARK_PYTHON && !env.EARMARK_WHISPER_MODEL && total.skipped > 0)
+  summary.push('Tests with Whisper: EARMARK_WHISPER_MODEL=$($EARMARK_PYTHON test/models/whisper.py) npm test');
 console.log(`\n${summary.join('\n')}\n\n${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
 process.exit(total.failed > 0 || (flags['no-skip'] && total.skipped > 0) ? 1 : 0);
