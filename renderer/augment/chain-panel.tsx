@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
-import { Fragment, useEffect, useId, useRef } from 'react';
-import { chainOf, describeDraw, type Draw, type Link } from '../../src/augment/draw.ts';
-import { MOST_STEPS } from '../../src/augment/spec.ts';
+import { Fragment, useEffect, useId, useLayoutEffect, useRef } from 'react';
+import { chainOf, describeDraw, type Draw } from '../../src/augment/draw.ts';
+import { MOST_STEPS, type Step } from '../../src/augment/spec.ts';
 import { augmentationNames, augmentations, domains, type Domain } from '../../src/augment/table.ts';
 import { Button } from '../ui/controls.tsx';
 import { Menu, MenuItem, MenuLabel } from '../ui/layers.tsx';
@@ -46,7 +46,15 @@ function AddMenu({ chain: { steps, setSteps } }: { chain: ChainEditor }) {
 }
 
 /** The steps stand in the order in which they run, so each moves only among those of its own domain. */
-function Steps({ chain: { specs, steps, setSteps }, draws }: { chain: ChainEditor; draws: Draw[] }) {
+function Steps({ chain, draws }: { chain: ChainEditor; draws: Draw[] }) {
+  const { specs, steps } = chain;
+  const latest = useRef(chain);
+  useLayoutEffect(() => void (latest.current = chain));
+  const edit = (change: (steps: Step[]) => Step[]) => latest.current.setSteps(change(latest.current.steps));
+  const move = (position: number, by: number) => {
+    const order = chainOf(latest.current.specs).map((link) => link.position);
+    edit((all) => moved(all, position, order[order.indexOf(position) + by]!));
+  };
   const list = useRef<HTMLOListElement>(null);
   const counted = useRef(steps.length);
   const links = chainOf(specs);
@@ -61,8 +69,6 @@ function Steps({ chain: { specs, steps, setSteps }, draws }: { chain: ChainEdito
     <ol ref={list} className="sidebar-body steps" aria-label="Chain">
       {links.length === 0 && <li className="note">No augmentations yet. Add one, or type it below.</li>}
       {links.flatMap(({ name, domain, position }, at) => {
-        const towards = (other: Link | undefined) =>
-          other?.domain === domain ? () => setSteps(moved(steps, position, other.position)) : undefined;
         const draw = draws.find((each) => each.position === position && each.name === name);
         return [
           links[at - 1]?.domain !== domain && (
@@ -72,12 +78,14 @@ function Steps({ chain: { specs, steps, setSteps }, draws }: { chain: ChainEdito
           ),
           <StepCard
             key={`${name} ${steps.slice(0, position).filter((step) => step.name === name).length}`}
+            position={position}
             step={steps[position]!}
             drawn={draw && describeDraw(draw)}
-            onChange={(step) => setSteps(steps.map((each, index) => (index === position ? step : each)))}
-            moveUp={towards(links[at - 1])}
-            moveDown={towards(links[at + 1])}
-            remove={() => setSteps(steps.filter((_, index) => index !== position))}
+            onChange={(step) => edit((all) => all.map((each, index) => (index === position ? step : each)))}
+            isFirst={links[at - 1]?.domain !== domain}
+            isLast={links[at + 1]?.domain !== domain}
+            move={(by) => move(position, by)}
+            remove={() => edit((all) => all.filter((_, index) => index !== position))}
           />,
         ];
       })}

@@ -1,5 +1,5 @@
 import { TriangleAlert } from 'lucide-react';
-import { useMemo } from 'react';
+import { memo, useMemo } from 'react';
 import { chainOf, describeChance, describeDraw } from '../../src/augment/draw.ts';
 import { useEngine, type QuestionOf } from '../engine/use-engine.ts';
 import { keepFocus } from '../ui/controls.tsx';
@@ -68,7 +68,7 @@ function DrawCard({ request, colours }: DrawProps) {
 }
 
 /** The run of copies that holds the one that is shown. Each is what an export writes under that number. */
-export function DrawGrid({ request, colours }: DrawProps) {
+export const DrawGrid = memo(function DrawGrid({ request, colours }: DrawProps) {
   const first = useDrawing(({ copy }) => copy - ((copy - 1) % DRAWS_SHOWN));
   return (
     <div className="draw-grid" role="group" aria-label="Draws">
@@ -77,4 +77,4 @@ export function DrawGrid({ request, colours }: DrawProps) {
       ))}
     </div>
   );
-}
+});

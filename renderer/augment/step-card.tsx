@@ -1,8 +1,9 @@
 import { ArrowDown, ArrowUp, Diff, FileAudio, FolderOpen, TrendingUp, X } from 'lucide-react';
-import { useState } from 'react';
+import { memo, useState } from 'react';
 import {
   domainOf,
   extremesOf,
+  formatSpec,
   formatValue,
   numberKeyOf,
   pathOf,
@@ -134,16 +135,18 @@ function SourceRow({ step, onChange }: StepProps) {
 }
 
 interface StepCardProps extends StepProps {
+  position: number;
   /** What the copy that is shown drew. */
   drawn: string | undefined;
-  /** Undefined where it cannot move that way. */
-  moveUp?: () => void;
-  moveDown?: () => void;
+  /** Among the steps of its domain. */
+  isFirst: boolean;
+  isLast: boolean;
+  move: (by: 1 | -1) => void;
   remove: () => void;
 }
 
-export function StepCard({ drawn, moveUp, moveDown, remove, ...props }: StepCardProps) {
-  const { step, onChange } = props;
+function Card({ step, onChange, drawn, isFirst, isLast, move, remove }: StepCardProps) {
+  const props = { step, onChange };
   const { title, summary, source, domains, keys } = augmentations[step.name];
   const shownKeys = step.name === 'rir' && pathOf(step) ? [] : Object.keys(keys);
   return (
@@ -156,8 +159,8 @@ export function StepCard({ drawn, moveUp, moveDown, remove, ...props }: StepCard
           {drawn}
         </span>
         <div className="row push">
-          <IconButton icon={ArrowUp} label="Move up" disabled={!moveUp} onClick={moveUp} />
-          <IconButton icon={ArrowDown} label="Move down" disabled={!moveDown} onClick={moveDown} />
+          <IconButton icon={ArrowUp} label="Move up" disabled={isFirst} onClick={() => move(-1)} />
+          <IconButton icon={ArrowDown} label="Move down" disabled={isLast} onClick={() => move(1)} />
           <IconButton icon={X} label="Remove" onClick={remove} />
         </div>
       </header>
@@ -181,3 +184,9 @@ export function StepCard({ drawn, moveUp, moveDown, remove, ...props }: StepCard
     </li>
   );
 }
+
+const looksOf = ({ step, position, drawn, isFirst, isLast }: StepCardProps) =>
+  [formatSpec(step), position, drawn, isFirst, isLast].join();
+
+/** Only the card whose slider moves is drawn again, so the callbacks must read the chain when they are called. */
+export const StepCard = memo(Card, (before, after) => looksOf(before) === looksOf(after));

@@ -42,17 +42,19 @@ export function usePreview(wanted: Request) {
   const { id, epoch, seed } = asked;
   const before = useEngine('previewCopy', { id, epoch, seed, augment: [], copy: 0, columns });
   const [rested, setRested] = useState(asked);
+  const [overdue, setOverdue] = useState<Request | null>(null);
   useEffect(() => {
-    const timer = setTimeout(() => setRested(asked), REST_MS);
+    const timer = setTimeout(() => (isAnswered ? setRested : setOverdue)(asked), REST_MS);
     return () => clearTimeout(timer);
-  }, [asked]);
+  }, [asked, isAnswered]);
   const resynthesis = useEngine('resynthesiseCopy', after.data?.needsResynthesis && rested === asked ? asked : null);
   const resynthesised = resynthesis.stale || after.stale ? undefined : resynthesis.data;
   return {
     before,
     after,
     rested,
-    isBusy: isBehind || after.stale,
+    /** Only once the wait can be noticed: marking the pictures for each quick answer would have them painted twice. */
+    isBusy: after.stale && overdue === asked,
     resynthesis: useMemo(() => resynthesised && new Float32Array(resynthesised.data.buffer), [resynthesised]),
     error: before.error ?? after.error ?? resynthesis.error,
   };

@@ -2,29 +2,81 @@
 /* global document, MutationObserver, requestAnimationFrame, HTMLInputElement */
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
+import { build } from 'esbuild';
 import { hosts } from '../e2e/hosts.js';
 import { makeCorpus, timeEarmark } from './export.js';
 
 const peerScript = join(import.meta.dirname, 'augment_peer.py');
 const HOURS = 3;
 const COPIES = 3;
+const CHAIN_CLIPS = 200;
 const ROUNDS = 3;
 const MOVES = 40;
 const REDRAW_BUDGET_MS = 100;
 
+const CHAIN = ['speed[factor=1~0.1]', 'rir[source=sounds/rooms]', 'noise[source=sounds/noise,snr=15~5]'];
 const previews = {
   'speed, room and noise': ['speed', 'rir', 'noise[snr=15]'],
   'those, pitch, warp and masks': ['speed', 'rir', 'noise[snr=15]', 'pitch', 'warp', 'frequency_mask', 'time_mask'],
 };
 
+/** Node 20 cannot import TypeScript. The bundle goes beside the others, where it finds the kernels and the worker. */
+async function loadEngine() {
+  const root = resolve(import.meta.dirname, '../..');
+  const modules = ['audio/decode', 'augment/draw', 'augment/sound-lists', 'augment/waveform', 'jobs/runtime'];
+  const outfile = join(root, 'dist/bench-augment.cjs');
+  await build({
+    stdin: { contents: modules.map((name) => `export * from './src/${name}.ts';`).join('\n'), resolveDir: root },
+    bundle: true,
+    platform: 'node',
+    external: ['node-av', '@duckdb/node-bindings', '@node-rs/crc32'],
+    define: { 'import.meta.dirname': '__dirname' },
+    outfile,
+  });
+  try {
+    return createRequire(import.meta.url)(outfile);
+  } finally {
+    rmSync(outfile);
+  }
+}
+
+/** On one core, in processor time, with the clips in memory. Both sides read their noise from its files. */
+export async function benchChain(python, workDir) {
+  const { augmentWaveform, decodeMono, drawChain, listSounds, Runtime, soundsOf } = await loadEngine();
+  const runtime = new Runtime({ home: join(workDir, 'home'), workers: 1 });
+  const list = (path, areResponses) => listSounds(runtime, join(workDir, path), areResponses);
+  const { sounds } = await soundsOf(CHAIN, list).finally(() => runtime.close());
+  const paths = Array.from({ length: CHAIN_CLIPS }, (_, n) => join(workDir, 'source', `${n}.wav`));
+  const clips = [];
+  for (const path of paths)
+    clips.push((await decodeMono({ path, startSeconds: 0, durationSeconds: null })).samples.slice());
+  let seconds = Infinity;
+  for (let copy = 1; copy <= ROUNDS; copy++) {
+    const start = process.cpuUsage();
+    for (const [n, samples] of clips.entries()) {
+      const key = { seed: 0, epoch: 0, id: paths[n], copy, clock: 0 };
+      await augmentWaveform(samples, 16_000, drawChain(CHAIN, key), key, sounds);
+    }
+    const { user, system } = process.cpuUsage(start);
+    seconds = Math.min(seconds, (user + system) / 1e6);
+  }
+  const audioSeconds = clips.reduce((sum, { length }) => sum + length, 0) / 16_000;
+  return {
+    name: 'Speed, room and noise',
+    unit: 'x real time per core',
+    earmark: audioSeconds / seconds,
+    peerName: 'audiomentations',
+    peer: audioSeconds / Number(execFileSync(python, [peerScript, 'chain', join(workDir, 'sounds'), ...paths])),
+  };
+}
+
 /** The two sides take turns, and each keeps its best. Earmark's time includes starting, and measuring every file. */
 async function benchCopies(python, workDir, manifest, audioSeconds) {
   const [sounds, out, home] = ['sounds', 'out', 'home'].map((name) => join(workDir, name));
   const clear = () => [out, home].forEach((path) => rmSync(path, { recursive: true, force: true }));
-  execFileSync(python, [peerScript, 'sounds', sounds]);
-  const chain = ['speed[factor=1~0.1]', 'rir[source=sounds/rooms]', 'noise[source=sounds/noise,snr=15~5]'];
-  const args = ['export', manifest, '--format', 'webdataset', '--copies', COPIES, '--augment', ...chain, '-o', out];
+  const args = ['export', manifest, '--format', 'webdataset', '--copies', COPIES, '--augment', ...CHAIN, '-o', out];
   let [seconds, peerSeconds, bytes] = [Infinity, Infinity, 0];
   for (let round = 0; round < ROUNDS; round++) {
     const result = await timeEarmark(args, workDir, home);
@@ -99,5 +151,10 @@ export async function benchAugment({ python, workDir }) {
   const source = join(workDir, 'source');
   const audioSeconds = makeCorpus(python, source, { hours: HOURS, rate: 16_000, extension: 'wav' });
   const manifest = join(source, 'manifest.jsonl');
-  return [await benchCopies(python, workDir, manifest, audioSeconds), ...(await benchPreviews(workDir, manifest))];
+  execFileSync(python, [peerScript, 'sounds', join(workDir, 'sounds')]);
+  return [
+    await benchChain(python, workDir),
+    await benchCopies(python, workDir, manifest, audioSeconds),
+    ...(await benchPreviews(workDir, manifest)),
+  ];
 }

@@ -7,6 +7,7 @@ Its speed perturbation is `Resample`, which is soxr, with the result taken to be
 import json
 import os
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def make_sounds(folder):
         soundfile.write(folder / "rooms" / f"{index}.wav", response, RATE)
 
 
-def write_copies(sounds, copies, manifest, out, rank, size, barrier):
+def warm_chain(sounds):
     from audiomentations import AddBackgroundNoise, ApplyImpulseResponse, Compose, Resample
 
     chain = Compose(
@@ -43,6 +44,23 @@ def write_copies(sounds, copies, manifest, out, rank, size, barrier):
         ]
     )
     chain(np.random.default_rng(0).normal(0, 0.1, RATE).astype("f4"), RATE)
+    return chain
+
+
+def time_chain(sounds, paths):
+    clips = [soundfile.read(path, dtype="float32")[0] for path in paths]
+    chain = warm_chain(sounds)
+    seconds = []
+    for _ in range(3):
+        start = time.process_time()
+        for samples in clips:
+            chain(samples, RATE)
+        seconds.append(time.process_time() - start)
+    print(min(seconds))
+
+
+def write_copies(sounds, copies, manifest, out, rank, size, barrier):
+    chain = warm_chain(sounds)
     barrier.wait()
     with open(out / f"{rank}.bin", "wb") as shard:
         for line in manifest.read_text().splitlines()[rank::size]:
@@ -57,5 +75,7 @@ def write_copies(sounds, copies, manifest, out, rank, size, barrier):
 if __name__ == "__main__":
     if sys.argv[1] == "sounds":
         make_sounds(Path(sys.argv[2]))
+    elif sys.argv[1] == "chain":
+        time_chain(Path(sys.argv[2]), sys.argv[3:])
     else:
         export(partial(write_copies, Path(sys.argv[1]), int(sys.argv[2])), Path(sys.argv[3]), Path(sys.argv[4]))

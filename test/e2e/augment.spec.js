@@ -54,6 +54,13 @@ test('a chain is built by mouse and keyboard, heard, and exported as it was hear
   expect(await app.picture('Spectrogram before')).toEqual(before);
   await expect(warnings).toContainText('It would clip');
 
+  // A card that is not drawn again must still edit the chain as it now stands.
+  await text.fill('gain\nreverb\nnoise');
+  await app.role('textbox', 'Delay as text').fill('40');
+  await app.role('group', 'Noise').getByRole('button', { name: 'Move up' }).click();
+  await app.role('group', 'Gain').getByRole('button', { name: 'Remove' }).click();
+  await expect(text).toHaveValue('noise\nreverb[delay=40]');
+
   await text.fill('speed[factor=1.2]\nnoise[level=3]');
   await expect(page.getByRole('alert')).toHaveText(
     'Line 2, character 7: There is no key "level". The keys of noise are p, source, snr.',
