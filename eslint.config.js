@@ -6,6 +6,7 @@ import ts from 'typescript-eslint';
 
 /** The engine's modules that hold only types and pure functions, and so may be bundled into the page. */
 const pureEngineModules = [
+  'align/(accept|results)',
   'api/wire',
   'augment/(draw|rules|spec|table)',
   'batching/switch-sampler',

@@ -218,6 +218,7 @@ export class Checker {
 
   private async remember(model: CtcModel, warning: string | null): Promise<void> {
     this.warning = warning;
+    this.dataset.catalogue.revision++;
     await mkdir(this.folder, { recursive: true });
     await writeFileAtomic(join(this.folder, 'last.json'), JSON.stringify({ model, warning }), { fsync: false });
   }

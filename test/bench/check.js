@@ -1,7 +1,7 @@
 // Checking transcripts: its speed beside the same model in PyTorch, and what it finds beside a ranking by word error
 // rate. EARMARK_CHECK_CORPUS names a NeMo manifest of English speech with true transcripts. Without it the demo serves,
 // whose speaker the scoring was tuned on.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -16,11 +16,15 @@ const groups = [
   ['similar word', 'missing word', 'extra word'],
 ];
 
-const output = (program, args, env) =>
-  execFileSync(program, args, { env, encoding: 'utf8', maxBuffer: 1e9, stdio: ['ignore', 'pipe', 'ignore'] });
+/** The status is 1 for a corpus with a bad row, which the demo has. */
+function output(program, args, env) {
+  const { status, stdout, stderr } = spawnSync(program, args, { env, encoding: 'utf8', maxBuffer: 1e9 });
+  if (status !== 0 && !(status === 1 && stdout)) throw new Error(`${args.join(' ')} failed:\n${stderr}`);
+  return stdout;
+}
 const linesOf = (text) => text.split('\n').filter(Boolean).map(JSON.parse);
 
-export async function benchCheck({ python, workDir, timesPeer = true }) {
+export async function benchCheck({ python, workDir }) {
   const env = { ...process.env, EARMARK_HOME: join(workDir, 'home') };
   const earmark = (...args) => linesOf(output(process.execPath, [join(root, 'dist/cli.cjs'), ...args, '--json'], env));
   const manifest = join(workDir, 'manifest.jsonl');
@@ -39,9 +43,8 @@ export async function benchCheck({ python, workDir, timesPeer = true }) {
   const startedMs = performance.now();
   earmark('check', manifest, '--model', MODEL);
   const speed = seconds / ((performance.now() - startedMs) / 1000);
-  const peers = timesPeer
-    ? JSON.parse(output(python, [join(import.meta.dirname, 'check_peer.py'), MODEL, manifest]))
-    : {};
+  // Without -P, Transformers would import the kernels.py that lies beside the script.
+  const peers = JSON.parse(output(python, ['-P', join(import.meta.dirname, 'check_peer.py'), MODEL, manifest]));
   const rows = Object.entries(peers).map(([peerName, peerSeconds]) => ({
     name: `Check ${clips.length} transcripts (${name}), from start to exit`,
     unit: 'h of audio per h',
