@@ -52,6 +52,15 @@ export class Auditor {
     return this.known?.audit ?? null;
   }
 
+  /** What it goes by. The thresholds are those that have been set. */
+  settings(): { recipe: Recipe; thresholds: Record<string, number> } {
+    const { trialRecipe, recipe, projects } = this.dataset;
+    return {
+      recipe: trialRecipe ?? recipe,
+      thresholds: withThresholds(projects[0].settings.thresholds, this.trialThresholds),
+    };
+  }
+
   /** Starts on the edits that have been made since the last run. One that was cancelled or failed waits for the next edit. */
   followEdits(): void {
     const { editRevision } = this.dataset;
@@ -64,8 +73,7 @@ export class Auditor {
   async current(): Promise<Audit> {
     await this.dataset.measure();
     return this.inTurn(async () => {
-      const recipe = this.dataset.trialRecipe ?? this.dataset.recipe;
-      const thresholds = withThresholds(this.dataset.projects[0].settings.thresholds, this.trialThresholds);
+      const { recipe, thresholds } = this.settings();
       const [recipeKey, thresholdsKey] = [JSON.stringify(recipe), JSON.stringify(thresholds)];
       while (
         this.edited.length > 0 ||

@@ -11,6 +11,7 @@ export type Twins = Member[];
 
 export interface CopyGroup {
   kept: AuditedClip;
+  keptHasError: boolean;
   others: (Member & { clip: AuditedClip })[];
 }
 
@@ -88,5 +89,5 @@ export function chooseKept(
       const at = ours.findIndex((merit, index) => merit !== theirs[index]);
       return at >= 0 && ours[at]! > theirs[at]! ? member : best;
     });
-  return { kept: kept.clip, others: members.filter((member) => member !== kept) };
+  return { kept: kept.clip, keptHasError: hasError(kept.clip), others: members.filter((member) => member !== kept) };
 }

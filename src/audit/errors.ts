@@ -40,6 +40,14 @@ const errors: Record<ErrorCode, ErrorFacts> = {
     'within it',
     'Correct the times or the channel, or exclude the clip.',
   ),
+  'audio-changed': {
+    family: 'Files',
+    harm: 'Cuts and a gain that were chosen for other audio would ruin this.',
+    advice: 'Reset its audio, or replay the fixes. A recording that was split has to be split again.',
+    fix: { kind: 'reset-audio' },
+    observed: 'another length',
+    expected: 'the file that was edited',
+  },
   'duration-mismatch': {
     family: 'Files',
     harm: 'Lhotse stops on it. If the end of the audio is lost, the transcript has words that are never spoken.',

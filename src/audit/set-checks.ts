@@ -2,7 +2,7 @@
 import type { Recipe } from '../recipes/schema.ts';
 import { isEvaluationSplit } from '../recipes/training-set.ts';
 import { sentenceKey } from '../text/words.ts';
-import { formatCount, formatNumber, formatShare } from '../units.ts';
+import { formatCount, formatDuration, formatNumber, formatShare } from '../units.ts';
 import { countsOf, type AuditedClip } from './audited-clip.ts';
 import type { CopyGroup } from './copies.ts';
 import type { Check, Observation, Threshold } from './finding.ts';
@@ -70,6 +70,10 @@ export const DEFAULT_CLASS_RATIO = 4;
 /** Phrases as short as "yes" or "thank you" recur in any speech. */
 const SHORTEST_SENTENCE_BYTES = 12;
 const TRAINING = 'train';
+/** An excerpt of this share of a clip is that clip, trimmed. */
+const MOST_OF_A_CLIP = 0.6;
+/** Segments that were cut end to end, or padded, overlap by less. */
+const LEAST_OVERLAP_SECONDS = 0.5;
 
 type SetObservation = Observation<keyof typeof setChecks>;
 
@@ -78,11 +82,13 @@ export interface SetFindings {
   whole: Observation[];
 }
 
-/** The splits that must stay apart. Those for training are one, and Common Voice's pools, which overlap by design, are none. */
+/** The splits that must stay apart. Those for training are one with the clips that have no split, and Common Voice's pools, which overlap by design, are none. */
 function sideOf({ row: { split } }: AuditedClip): string | null {
-  if (split === null || /^((in)?validated|other)$/i.test(split)) return null;
-  return /^train/i.test(split) ? TRAINING : split;
+  if (split === null || /^train/i.test(split)) return TRAINING;
+  return /^((in)?validated|other)$/i.test(split) ? null : split;
 }
+
+const splitOf = ({ row }: AuditedClip) => row.split ?? 'no split';
 
 export function sentenceOf(clip: AuditedClip): string | null {
   if (clip.sentence === undefined) clip.sentence = sentenceKey(clip.row.text ?? '') || null;
@@ -91,12 +97,13 @@ export function sentenceOf(clip: AuditedClip): string | null {
 
 export function checkSet(clips: AuditedClip[], copies: CopyGroup[], recipe: Recipe, classRatio: number): SetFindings {
   const found: SetFindings = { byClip: new Map(), whole: [] };
-  for (const { kept, others } of copies) for (const copy of others) note(found, copy.clip, copyOf(copy, kept));
+  for (const group of copies) for (const copy of group.others) note(found, copy.clip, copyOf(copy, group));
 
   const placed = clips.filter((clip) => sideOf(clip) !== null);
   if (new Set(placed.map(sideOf)).size > 1) {
     const longSentence = (clip: AuditedClip) =>
       Buffer.byteLength(sentenceOf(clip) ?? '') >= SHORTEST_SENTENCE_BYTES ? sentenceOf(clip) : null;
+    findOverlaps(found, placed);
     // A copy has been named as such, and naming its recording, speaker and sentence too would say it four times.
     const originals = placed.filter((clip) => !found.byClip.has(clip));
     findLeaks(found, originals, 'recording', ({ row }) => row.audio);
@@ -117,21 +124,60 @@ function disagreement(a: AuditedClip, b: AuditedClip): 'transcripts' | 'labels' 
 
 function copyOf(
   { clip, isWhole, startSeconds, endSeconds }: CopyGroup['others'][number],
-  kept: AuditedClip,
+  { kept, keptHasError }: CopyGroup,
 ): SetObservation {
   const [side, keptSide] = [sideOf(clip), sideOf(kept)];
   const isLeak = side !== null && keptSide !== null && side !== keptSide;
-  const where = isLeak ? `, which is in ${kept.row.split} while this is in ${clip.row.split}` : '';
-  const disagree = isWhole ? disagreement(clip, kept) : null;
+  const where = isLeak ? `, which is in ${splitOf(kept)} while this is in ${splitOf(clip)}` : '';
+  const isMostOfIt = isWhole || endSeconds - startSeconds >= kept.row.duration! * MOST_OF_A_CLIP;
+  const disagree = isMostOfIt ? disagreement(clip, kept) : null;
+  // Dropping a sentence in favour of the chapter that holds it may lose the only usable copy, or its only transcript.
+  const isSpare = isWhole || (!keptHasError && (isMostOfIt || disagreement(clip, kept) === null));
   return {
     code: isLeak ? 'audio-in-two-splits' : 'duplicate-audio',
     message: `${isWhole ? 'It is the same audio as' : 'It is an excerpt of'} ${kept.row.id}${where}.${disagree ? ` Their ${disagree} differ.` : ''}`,
-    observed: isLeak ? `${clip.row.split} and ${kept.row.split}` : isWhole ? 'a copy' : 'an excerpt',
+    observed: isLeak ? `${splitOf(clip)} and ${splitOf(kept)}` : isWhole ? 'a copy' : 'an excerpt',
     expected: isLeak ? 'one split' : 'one of a kind',
     weight: Number(disagree !== null),
     span: { startSeconds, endSeconds },
     related: [kept.row.id],
+    ...(!isSpare && { fix: { kind: 'exclude' } }),
   };
+}
+
+/** Segments of one file that share some of their samples across splits. */
+function findOverlaps(found: SetFindings, clips: AuditedClip[]): void {
+  const endOf = ({ row }: AuditedClip) => row.start + row.duration!;
+  const segments = clips.filter(({ row }) => row.duration !== null && (row.spanSeconds !== null || row.start > 0));
+  /** For each recording and side, the segment so far that reaches furthest. */
+  const furthest = new Map<string, Map<string | null, AuditedClip>>();
+  for (const later of segments.sort((a, b) => a.row.start - b.row.start)) {
+    const recording = `${later.row.channel} ${later.row.audio}`;
+    const bySide = furthest.get(recording) ?? new Map<string | null, AuditedClip>();
+    furthest.set(recording, bySide);
+    for (const [side, earlier] of bySide) {
+      const [start, end] = [later.row.start, Math.min(endOf(earlier), endOf(later))];
+      const [clip, other] = side === TRAINING ? [earlier, later] : [later, earlier];
+      if (
+        side === sideOf(later) ||
+        end - start < LEAST_OVERLAP_SECONDS ||
+        found.byClip.has(clip) ||
+        found.byClip.has(other)
+      )
+        continue;
+      note(found, clip, {
+        code: 'audio-in-two-splits',
+        message: `It shares ${formatDuration(end - start)} with ${other.row.id}, which is in ${splitOf(other)} while this is in ${splitOf(clip)}.`,
+        observed: `${splitOf(clip)} and ${splitOf(other)}`,
+        expected: 'one split',
+        span: { startSeconds: start - clip.row.start, endSeconds: end - clip.row.start },
+        related: [other.row.id],
+        fix: { kind: 'exclude' },
+      });
+    }
+    const own = bySide.get(sideOf(later));
+    if (!own || endOf(later) > endOf(own)) bySide.set(sideOf(later), later);
+  }
 }
 
 /** Names the clips outside the split that has most of their speaker, sentence or recording. In a tie, training gives way. */
@@ -158,24 +204,27 @@ function findLeaks(
       (a, b) => b[1] - a[1] || Number(a[0] === TRAINING) - Number(b[0] === TRAINING),
     ) as [[string, number]];
     const related = members.filter((clip) => sideOf(clip) === home).slice(0, 3);
-    const homeSplit = related[0]!.row.split!;
+    const homeSplit = splitOf(related[0]!);
     const subject = what === 'speaker' ? `The speaker ${key}` : `Its ${what}`;
     for (const clip of members.filter((each) => sideOf(each) !== home)) {
       strays.push([
         clip,
         {
           code,
-          message: `${subject} is here in ${clip.row.split}, and in ${formatCount(count, 'clip')} of ${homeSplit}, such as ${related[0]!.row.id}.`,
-          observed: `${clip.row.split} and ${homeSplit}`,
+          message: `${subject} is here in ${splitOf(clip)}, and in ${formatCount(count, 'clip')} of ${homeSplit}, such as ${related[0]!.row.id}.`,
+          observed: `${splitOf(clip)} and ${homeSplit}`,
           expected: 'one split',
           related: related.map(({ row }) => row.id),
-          fix: { kind: 'set', field: 'split', value: homeSplit },
+          fix: { kind: 'set', field: 'split', value: related[0]!.row.split },
         },
       ]);
     }
   }
-  // With one voice or one recording, there is nothing to keep apart.
-  if (groups.size === 1) return;
+  if (groups.size === 1 && strays.length > 0) {
+    // Nothing could have been kept apart, as in a set for one synthetic voice.
+    const message = `The dataset has one ${what}, so every split shares it.`;
+    return void found.whole.push({ code, message, observed: `1 ${what}`, expected: 'several', severity: 'info' });
+  }
   // Where the splits were never made this way, that is one fault of the dataset, and not one of each clip.
   const isUsual = strays.length > 5 && heldOut.shared > heldOut.all / 2;
   for (const [clip, observation] of strays)

@@ -1,3 +1,4 @@
+import { UserError } from '../errors.ts';
 import { applyFix, previewFix } from '../fixes/apply.ts';
 import type { FixPreview } from '../fixes/preview.ts';
 import { replayFixes, type Replay } from '../fixes/replay.ts';
@@ -18,6 +19,9 @@ export function fix(
   options: DatasetOptions & { dryRun?: boolean; replay?: string },
 ): Promise<number> {
   const [chosen, filter] = [fixOf({ ...options }), parseFilter(options.where ?? '')];
+  // An unset shell variable must not turn a fix of a few clips into one of all.
+  if (options.where !== undefined && filter.length === 0)
+    throw new UserError('bad-request', '--where is empty. To fix every clip, leave it out.');
   const { dryRun = false, json } = options;
   return withDataset(runtime, paths, options, async (dataset) => {
     if (chosen === null) {

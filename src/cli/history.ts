@@ -26,7 +26,9 @@ export function history(
           : options.revert
             ? 'Reverted'
             : 'Restored';
-      await (options.json ? printJson(result) : printLines([printable(`${outcome}: ${entry.title}`)]));
+      await (options.json
+        ? printJson(result)
+        : printLines([printable(`${outcome}: ${result.count === 0 ? entry.title : result.description}`)]));
     } else if (options.json) await printLines(entries.map((entry) => JSON.stringify(entry)));
     else if (entries.length === 0) printNote('Nothing has been edited yet.');
     else {

@@ -1,6 +1,5 @@
 // From a fix and a filter to one edit. The preview and the edit come from the same plan.
 import type { Audit } from '../audit/audit.ts';
-import { acceptedDigest } from '../audit/audited-clip.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { checkOf } from '../audit/checks.ts';
 import { auditIfAsked } from '../audit/for-filter.ts';
@@ -11,7 +10,7 @@ import { textChange, type EditResult, type Proposal } from '../project/editor.ts
 import { formatFilter, NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import { formatCount } from '../units.ts';
 import { fixAudio, needsMeasures } from './audio.ts';
-import { assignSplits } from './assign-splits.ts';
+import { assignSplits, earlierSplitCosts } from './assign-splits.ts';
 import { fixColumns, type ClipToFix, type Outcome } from './outcome.ts';
 import type { FixPreview } from './preview.ts';
 import { isAudioFix, isTextFix, type Fix, type FixOf } from './schema.ts';
@@ -23,8 +22,8 @@ const MOST_EXAMPLES = 200;
 export interface FixRequest {
   fix: Fix;
   filter: Condition[];
-  /** In a replay: the edit that first made the fix. Clips that have had it already are left alone. */
-  replays?: string;
+  /** In a replay: the edit that first made the fix, and when this dataset first had it. What was done by hand since then stays. */
+  replays?: { id: string; firstMadeAt?: string };
 }
 
 export async function previewFix(dataset: Dataset, request: FixRequest): Promise<FixPreview> {
@@ -80,54 +79,49 @@ async function planFix(dataset: Dataset, request: FixRequest): Promise<{ proposa
   const remarks = new Map<string, { count: number; id: string }>();
 
   const splits = fix.kind === 'splits' ? assignSplits(fix, (await audit!.within(scope)).clips, audit!) : null;
-  for await (const rows of dataset.catalogue.scan(fixColumns, scope)) {
-    const clips = replays === undefined ? rows : rows.filter((clip) => !hasHad(dataset, clip, replays));
+  for await (const clips of dataset.catalogue.scan(fixColumns, scope)) {
     const outcomes = splits
       ? clips.map(splits.outcomeOf)
       : outcomesOf(dataset, fix as Exclude<Fix, FixOf<'splits'>>, clips, audit);
-    preview.matched += rows.length;
+    preview.matched += clips.length;
     outcomes.forEach((outcome, index) => {
       const { id, source, duration } = clips[index]!;
       const { remark, before = '', after = '' } = outcome ?? {};
       if (remark) remarks.set(remark, { id, ...remarks.get(remark), count: (remarks.get(remark)?.count ?? 0) + 1 });
-      if (!outcome?.changes?.length) return;
+      if (!outcome?.changes?.length || undoesHandwork(dataset, source, outcome.changes, replays?.firstMadeAt)) return;
       changes[source]!.push(...outcome.changes);
       preview.seconds += duration ?? 0;
       if (preview.changed++ < MOST_EXAMPLES) preview.examples.push({ id, before, after });
     });
   }
-  if ((fix.kind === 'accept' || fix.kind === 'reopen') && filter.length === 0) {
-    const [{ code }, isAccepting] = [fix, fix.kind === 'accept'];
-    const entry = audit!.entries.find(({ clip, observation }) => clip === null && observation.code === code);
-    if (entry && entry.isAccepted !== isAccepting) {
-      changes[0]!.push({
-        clip: WHOLE_DATASET,
-        field: 'accepted',
-        code,
-        to: isAccepting ? audit!.digestFor(null, code) : null,
-      });
-      preview.examples.unshift({
-        id: 'the dataset',
-        before: entry.observation.message,
-        after: isAccepting ? 'accepted' : 'open',
-      });
-      preview.changed ||= 1;
-    }
+  const ofWhole =
+    (fix.kind === 'accept' || fix.kind === 'reopen') && filter.length === 0 && setAccepted(null, fix, audit!);
+  if (ofWhole) {
+    changes[0]!.push(...ofWhole.changes!);
+    preview.examples.unshift({ id: 'the dataset', before: ofWhole.before!, after: ofWhole.after! });
+    preview.changed ||= 1;
   }
   preview.splits = splits?.plan ?? null;
   preview.title = `${describeFix(fix)}: ${preview.changed === 1 ? preview.examples[0]!.id : formatCount(preview.changed, 'clip')}`;
   preview.notes = [...remarks].map(([remark, { count, id }]) =>
     count === 1 ? `${id} is ${remark}.` : `${formatCount(count, 'clip')}, such as ${id}, are ${remark}.`,
   );
-  return { preview, proposal: { title: preview.title, fix, where: formatFilter(filter), replays, changes } };
+  if (splits) preview.notes.push(...earlierSplitCosts(dataset));
+  const audited = filter.some(({ field }) => field === 'finding') ? auditorOf(dataset).settings() : undefined;
+  return {
+    preview,
+    proposal: { title: preview.title, fix, where: formatFilter(filter), replays: replays?.id, audited, changes },
+  };
 }
 
-function hasHad({ projects }: Dataset, clip: ClipToFix, editId: string): boolean {
-  return projects[clip.source]!.journal.stepsOf(clip.key).some(
-    ({ edit, change }) =>
-      (edit.replays ?? edit.id) === editId &&
-      !edit.undone &&
-      (change.field !== 'text' || clip.conflict || change.source === clip.sourceText),
+function undoesHandwork({ projects }: Dataset, source: number, changes: Change[], since: string | undefined): boolean {
+  if (since === undefined) return false;
+  return changes.some(
+    ({ clip, field }) =>
+      ['text', 'excluded', 'span'].includes(field) &&
+      projects[source]!.journal.stepsOf(clip).some(
+        ({ edit, change }) => change.field === field && !edit.fix && !edit.undone && edit.madeAt >= since,
+      ),
   );
 }
 
@@ -179,6 +173,8 @@ function outcomesOf(
         if (copy?.isAccepted) return { remark: 'kept, having been accepted' };
         if (!copy) return null;
         const { related, weight } = copy.observation;
+        if (copy.observation.fix)
+          return { remark: 'left for you to judge, being part of a clip that cannot stand in for it' };
         const remark = weight
           ? 'excluded in favour of a copy with another transcript or label, so check that the right one stays'
           : undefined;
@@ -203,13 +199,14 @@ function setExcluded({ key, excluded: from }: ClipToFix, to: boolean): Outcome {
     : { changes: [{ clip: key, field: 'excluded', from, to }], before: name(from), after: name(to) };
 }
 
-function setAccepted({ n, key }: ClipToFix, { kind, code }: FixOf<'accept' | 'reopen'>, audit: Audit): Outcome {
-  const entry = audit.of(n).find(({ observation }) => observation.code === code);
-  if (!entry) return null;
+/** Without a clip, it is the finding about the dataset as a whole. */
+function setAccepted(clip: ClipToFix | null, { kind, code }: FixOf<'accept' | 'reopen'>, audit: Audit): Outcome {
+  const entries = clip ? audit.of(clip.n) : audit.entries.filter((each) => each.clip === null);
+  const entry = entries.find(({ observation }) => observation.code === code);
+  if (!entry || entry.isAccepted === (kind === 'accept')) return null;
   const to = kind === 'accept' ? audit.digestFor(entry.clip, code) : null;
-  if (to === (acceptedDigest(entry.clip!, code) ?? null)) return null;
   return {
-    changes: [{ clip: key, field: 'accepted', code, to }],
+    changes: [{ clip: clip?.key ?? WHOLE_DATASET, field: 'accepted', code, to }],
     before: entry.observation.message,
     after: to ? 'accepted' : 'open',
   };

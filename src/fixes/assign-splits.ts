@@ -2,6 +2,8 @@
 import type { Audit } from '../audit/audit.ts';
 import type { AuditedClip } from '../audit/audited-clip.ts';
 import { sentenceOf } from '../audit/set-checks.ts';
+import type { Dataset } from '../project/dataset.ts';
+import { formatCount } from '../units.ts';
 import type { ClipToFix, Outcome } from './outcome.ts';
 import type { FixOf } from './schema.ts';
 import { planSplits } from './splits.ts';
@@ -44,4 +46,16 @@ export function assignSplits(fix: FixOf<'splits'>, clips: AuditedClip[], audit: 
     return { changes: [{ clip: key, field: 'split', from, to }], before, after: to };
   };
   return { plan, outcomeOf };
+}
+
+/** Clips that earlier splits had to drop are excluded, so a new plan does not see them. */
+export function earlierSplitCosts({ projects }: Dataset): string[] {
+  const edits = projects
+    .flatMap(({ journal }) => journal.allEdits())
+    .filter(({ fix, undone }) => fix?.kind === 'splits' && !undone);
+  const dropped = edits.flatMap(({ changes }) => changes).filter(({ field }) => field === 'excluded').length;
+  if (dropped === 0) return [];
+  return [
+    `Earlier splits excluded ${formatCount(dropped, 'clip')}, which this does not count. To plan with them, first revert that edit in the history.`,
+  ];
 }

@@ -10,7 +10,6 @@ export const fixColumns = [
     'text',
     'sourceText',
     'draftBy',
-    'conflict',
     'speaker',
     'label',
     'split',

@@ -2,16 +2,16 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readPathBytes } from '../audio/embedded.ts';
+import { auditorOf } from '../audit/auditor.ts';
 import { UserError } from '../errors.ts';
-import type { Change } from '../project/changes.ts';
+import type { Edit } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { textChange } from '../project/editor.ts';
 import { parseFilter } from '../project/filter.ts';
 import { findProjects } from '../project/find-projects.ts';
 import { historyOf } from '../project/history.ts';
 import { Journal } from '../project/journal.ts';
 import { JOURNAL_FILE } from '../project/project-file.ts';
-import { formatCount } from '../units.ts';
+import { parseRecipe } from '../recipes/parse.ts';
 import { applyFix, previewFix } from './apply.ts';
 import { describeFix } from './titles.ts';
 
@@ -31,41 +31,62 @@ async function journalsAt(home: string, path: string): Promise<Journal[]> {
   return journals;
 }
 
-export async function replayFixes(dataset: Dataset, path: string, isTrial: boolean): Promise<Replay> {
-  const inForce = historyOf(await journalsAt(dataset.runtime.home, path)).filter(({ undone }) => !undone);
-  // Accepting is a judgement of what was heard, and does not carry over to clips that nobody has heard.
-  const replayable = inForce.filter(
-    ({ fix }) => fix !== null && !['accept', 'reopen', 'accept-drafts'].includes(fix.kind),
-  );
-  if (replayable.length === 0) throw new UserError('bad-request', `No bulk fix has been made in ${path}.`);
-  const replay: Replay = { fixes: [], skipped: inForce.length - replayable.length };
-  if (!isTrial) await takeNewTranscripts(dataset);
+const originOf = ({ replays, id }: Edit) => replays ?? id;
 
-  const seen = new Set<string>();
-  for (const { id, fix, where, replays } of replayable) {
-    const request = { fix: fix!, filter: parseFilter(where ?? ''), replays: replays ?? id };
-    if (seen.has(request.replays)) continue;
-    seen.add(request.replays);
-    const { changed } = isTrial ? await previewFix(dataset, request) : (await applyFix(dataset, request)).preview;
-    replay.fixes.push({ title: describeFix(fix!), where: where ?? '', count: changed });
-  }
-  return replay;
+/** Oldest first, each once. */
+function editsInForce(journals: Journal[]): Edit[] {
+  const partOf = (id: string) => journals.map((journal) => journal.editWithId(id)).find((edit) => edit && !edit.undone);
+  return historyOf(journals).flatMap(({ id }) => partOf(id) ?? []);
 }
 
-/** Where a release has replaced the old one in place, a transcript that only rules had changed starts again from the new words. */
-function takeNewTranscripts({ editor, catalogue, projects }: Dataset) {
-  return editor.commit(async () => {
-    const changes = projects.map((): Change[] => []);
-    const conflicts = await catalogue.select(
-      ['source', 'key', 'text', 'sourceText'],
-      [{ field: 'is', op: '=', values: ['conflict'] }],
-    );
-    for (const clip of conflicts) {
-      const wasTyped = projects[clip.source]!.journal.stepsOf(clip.key).some(
-        ({ edit, change }) => change.field === 'text' && !edit.undone && !edit.fix && change.to !== change.source,
+/**
+ * Fixes that this dataset has had already, as when a release has overwritten the old one, are reverted first. So each is
+ * made once, in order, on the rows as they are now. If one is refused, everything is put back.
+ */
+export async function replayFixes(dataset: Dataset, path: string, isTrial: boolean): Promise<Replay> {
+  const inForce = editsInForce(await journalsAt(dataset.runtime.home, path));
+  // Accepting is a judgement of what was heard, and does not carry over to clips that nobody has heard.
+  const fixes = inForce.filter(({ fix }) => fix && !['accept', 'reopen', 'accept-drafts'].includes(fix.kind));
+  if (fixes.length === 0) throw new UserError('bad-request', `No bulk fix has been made in ${path}.`);
+  const { editor, projects } = dataset;
+  const journals = projects.map(({ journal }) => journal);
+  const origins = new Set(fixes.map(originOf));
+  const madeHere = () => (isTrial ? [] : editsInForce(journals).filter((edit) => origins.has(originOf(edit))));
+
+  await dataset.catchUp();
+  const earlier = madeHere();
+  const replay: Replay = { fixes: [], skipped: inForce.length - fixes.length };
+  try {
+    for (const { id } of [...earlier].reverse()) await editor.revisit('undo', id);
+    for (const edit of fixes) {
+      const first = journals.flatMap((journal) => journal.allEdits()).find((own) => originOf(own) === originOf(edit));
+      const request = {
+        fix: edit.fix!,
+        filter: parseFilter(edit.where ?? ''),
+        replays: { id: originOf(edit), firstMadeAt: first?.madeAt },
+      };
+      const { changed } = await auditingAs(dataset, edit.audited, async () =>
+        isTrial ? previewFix(dataset, request) : (await applyFix(dataset, request)).preview,
       );
-      if (!wasTyped && clip.sourceText !== null) changes[clip.source]!.push(textChange(clip, clip.sourceText));
+      replay.fixes.push({ title: describeFix(request.fix), where: edit.where ?? '', count: changed });
     }
-    return { title: `Take the source's new transcripts: ${formatCount(changes.flat().length, 'clip')}`, changes };
-  });
+    return replay;
+  } catch (error) {
+    for (const { id } of madeHere().reverse()) await editor.revisit('undo', id);
+    for (const { id } of earlier) await editor.revisit('redo', id);
+    throw error;
+  }
+}
+
+/** A filter on findings has to mean what it meant, under the same recipe and thresholds. */
+async function auditingAs<T>(dataset: Dataset, audited: Edit['audited'], work: () => Promise<T>): Promise<T> {
+  if (!audited) return work();
+  const auditor = auditorOf(dataset);
+  const [recipe, thresholds] = [dataset.trialRecipe, auditor.trialThresholds];
+  [dataset.trialRecipe, auditor.trialThresholds] = [parseRecipe(audited.recipe), audited.thresholds];
+  try {
+    return await work();
+  } finally {
+    [dataset.trialRecipe, auditor.trialThresholds] = [recipe, thresholds];
+  }
 }

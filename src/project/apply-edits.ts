@@ -35,6 +35,7 @@ const pendingColumns = {
   dcOffset: 'DOUBLE',
   accepted: 'VARCHAR',
   cutOf: 'VARCHAR',
+  fileSeconds: 'DOUBLE',
 };
 
 export const EDIT_TABLES_SQL = `
@@ -91,14 +92,15 @@ const updateSql = (source: number) => `
     draftBy = u.draftBy,
     excluded = u.excluded, hidden = u.hidden, accepted = u.accepted, adjusted = u.adjusted,
     speaker = u.speaker, label = u.label, split = u.split, channel = u.channel, gainDb = u.gainDb, dcOffset = u.dcOffset,
-    start = u.start, spanSeconds = u.spanSeconds, statedSeconds = u.statedSeconds,
-    unmeasured = unmeasured OR (listed.start, listed.spanSeconds, listed.channel) IS DISTINCT FROM (u.start, u.spanSeconds, u.channel)
+    start = u.start, spanSeconds = u.spanSeconds, statedSeconds = u.statedSeconds, editedSeconds = u.fileSeconds,
+    unmeasured = unmeasured OR (listed.start, listed.spanSeconds, listed.channel, editedSeconds)
+      IS DISTINCT FROM (u.start, u.spanSeconds, u.channel, u.fileSeconds)
   FROM (
     SELECT *, spanChanged OR gainDb IS NOT NULL OR dcOffset IS NOT NULL OR (speaker, label, split, channel) IS DISTINCT FROM original AS adjusted
     FROM (
       SELECT o.n, CASE WHEN ${IS_OVERTAKEN} THEN NULL ELSE e.text END AS text, e.oldSource,
         CASE WHEN e.text IS NULL OR ${IS_OVERTAKEN} THEN o.draftBy ELSE e.draftBy END AS draftBy,
-        e.accepted, e.gainDb, e.dcOffset, coalesce(e.excluded, false) AS excluded,
+        e.accepted, e.gainDb, e.dcOffset, e.fileSeconds, coalesce(e.excluded, false) AS excluded,
         coalesce(e.replaced, false) OR (o.n < 0 AND e.cutOf IS NULL) AS hidden,
         ${['speaker', 'label', 'split'].map(named).join(', ')},
         CASE WHEN e.channel IS NULL THEN o.channel ELSE nullif(e.channel, -1) END AS channel,

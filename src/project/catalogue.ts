@@ -27,6 +27,9 @@ export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeature
   /** The segment's length as the source gives it, or null for "to the end". */
   spanSeconds: number | null;
   statedSeconds: number | null;
+  /** The samples in its whole file, and the seconds that the file had when the clip's span or level was edited. */
+  fileSamples: number | null;
+  editedSeconds: number | null;
   /** Null when it is the source's own path. */
   file: string | null;
   /** These three are JSON. `accepted` holds a digest of the clip for the code of each finding that was accepted. */
@@ -85,6 +88,7 @@ const editColumns = {
   sourceText: 'VARCHAR',
   gainDb: 'DOUBLE',
   dcOffset: 'DOUBLE',
+  editedSeconds: 'DOUBLE',
   accepted: 'VARCHAR',
   doubt: 'DOUBLE',
   ...Object.fromEntries(

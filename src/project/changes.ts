@@ -12,6 +12,9 @@ const setting = <Field extends z.ZodType, Value extends z.ZodType>(field: Field,
 /** Seconds into the recording. A null length runs to its end. */
 const span = z.object({ start: z.number().min(0), seconds: z.number().positive().nullable() });
 
+/** The length of the file when the change was made, which shows if other audio takes its place. */
+const madeFor = { fileSeconds: z.number().optional() };
+
 export const changeSchema = z.discriminatedUnion('field', [
   // `source` is the source's own transcript when the edit was made, which shows if it changes underneath.
   // `draftBy` names the model that wrote the words, which nobody has accepted yet.
@@ -27,8 +30,8 @@ export const changeSchema = z.discriminatedUnion('field', [
   setting(z.enum(labelFields), name),
   // For these two, null hands the setting back to the source.
   setting(z.literal('channel'), z.union([z.int().min(0), z.literal('mix')]).nullable()),
-  setting(z.literal('span'), span.nullable()),
-  setting(z.enum(['gainDb', 'dcOffset']), z.number()),
+  setting(z.literal('span'), span.nullable()).extend(madeFor),
+  setting(z.enum(['gainDb', 'dcOffset']), z.number()).extend(madeFor),
   // `to` is a digest of the clip as it was accepted, and null takes the acceptance back.
   z.object({ clip, field: z.literal('accepted'), code: z.string(), to: name }),
   // Makes a new clip of the recording of the source's clip `of`.
@@ -50,6 +53,8 @@ export interface Edit {
   where?: string;
   /** For a fix that was replayed: the id of the edit that first made it. */
   replays?: string;
+  /** For a filter on findings: what the audit went by. */
+  audited?: { recipe: unknown; thresholds: Record<string, number> };
   undone: boolean;
   /** When it was first made, and when it was last made, undone or redone. ISO 8601. */
   madeAt: string;
@@ -72,6 +77,8 @@ export interface ClipEdits {
   /** Digests, by the finding's code. */
   accepted?: Record<string, string>;
   cutOf?: string;
+  /** The length of the file that its span, or else its level, was set for. */
+  fileSeconds?: number;
 }
 
 export interface Step {
@@ -82,6 +89,7 @@ export interface Step {
 /** Null when the steps leave the clip as the source has it. */
 export function foldSteps(steps: Step[]): ClipEdits | null {
   const state: ClipEdits = {};
+  const madeFor: Partial<Record<string, number>> = {};
   for (const { edit, change } of steps) {
     if (edit.undone) continue;
     switch (change.field) {
@@ -107,8 +115,10 @@ export function foldSteps(steps: Step[]): ClipEdits | null {
         break;
       default:
         Object.assign(state, { [change.field]: change.to || undefined });
+        madeFor[change.field] = change.to && 'fileSeconds' in change ? change.fileSeconds : undefined;
     }
   }
+  state.fileSeconds = madeFor.span ?? madeFor.gainDb ?? madeFor.dcOffset;
   return Object.values(state).some((value) => value !== undefined) ? state : null;
 }
 
@@ -142,6 +152,6 @@ function rewrittenOr(fix: Parameters<typeof rewriteTexts>[0], text: string, reco
 export function titleOf({ title, changes }: Pick<Edit, 'title' | 'changes'>): string {
   if (title) return title;
   const verbs = changes.map((change) => (change.field !== 'excluded' ? 'edit' : change.to ? 'exclude' : 'include'));
-  const action = [...new Set(verbs)].join(' and ');
-  return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]!.clip}`;
+  const action = [...new Set(verbs)].join(' and ') || 'nothing';
+  return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]?.clip ?? ''}`;
 }

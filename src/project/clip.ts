@@ -1,7 +1,7 @@
 import type { AudioErrorCode } from '../audio/errors.ts';
 
-/** 'crashed': the decoder took its process down, twice. */
-export type ClipProblemCode = AudioErrorCode | 'crashed';
+/** 'crashed': the decoder took its process down, twice. 'audio-changed': another file has taken the place of one that was edited. */
+export type ClipProblemCode = AudioErrorCode | 'crashed' | 'audio-changed';
 
 /** A clip with its edits applied. Measurements are null until they are made, or when the audio has a problem. */
 export interface Clip {

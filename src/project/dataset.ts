@@ -20,6 +20,7 @@ import { stampOf } from './stamp.ts';
 import { measureClips, measureEditedSpans } from './measure.ts';
 import type { Project } from './project.ts';
 import { relocated } from './relocate.ts';
+import { followTwins } from './twins.ts';
 
 /** The number in the name changes whenever measuring would give another result. */
 const MEASUREMENTS_FILE = 'measurements-1.parquet';
@@ -169,8 +170,11 @@ export class Dataset {
     for (const [source, { journal }] of this.projects.entries()) {
       const keys = this.phase === 'reading' ? [] : journal.editedClips();
       const known = await this.catalogue.idsOf(source, keys, 'listed');
+      const inherited = journal.inheritedKeys();
       problems.push(...journal.problems);
-      for (const key of keys.filter((each) => !known.has(each) && isStrandedEdit(journal, each))) {
+      for (const key of keys.filter(
+        (each) => !known.has(each) && !inherited.has(each) && isStrandedEdit(journal, each),
+      )) {
         const message = `"${key}" was edited, but the source no longer lists it under that id. The edit is kept.`;
         problems.push({ file: journal.path, line: null, message });
       }
@@ -252,6 +256,10 @@ export class Dataset {
       await adding;
       await this.inTurn(async () => {
         await this.catalogue.separateDuplicates();
+        for (const [source, { journal }] of this.projects.entries()) {
+          await journal.catchUp();
+          await followTwins(this.catalogue, source, journal);
+        }
         await this.catchUpNow('all');
       });
     } catch (error) {

@@ -1,8 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { UserError } from '../errors.ts';
+import { formatCount } from '../units.ts';
 import type { Catalogue, ClipRow } from './catalogue.ts';
 import { titleOf, type Change, type Edit } from './changes.ts';
-import { historyOf, keysOf, nextTo, refuseTangledCuts, type HistoryEntry, type Revisit } from './history.ts';
+import {
+  countOverruled,
+  historyOf,
+  keysOf,
+  nextTo,
+  refuseTangledCuts,
+  type HistoryEntry,
+  type Revisit,
+} from './history.ts';
 import type { Project } from './project.ts';
 
 /** How many ids an EditResult names. */
@@ -16,7 +25,7 @@ export interface EditResult {
 }
 
 /** One step of the history, not yet made. */
-export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where' | 'replays'> {
+export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audited'> {
   /** By source. */
   changes: Change[][];
 }
@@ -50,10 +59,15 @@ export class Editor {
   commit(propose: () => Promise<Proposal>): Promise<EditResult> {
     return this.host.exclusively(async (catchUp) => {
       const { changes, ...about } = await propose();
-      if (changes.every((list) => list.length === 0)) return { description: 'Nothing changed', count: 0, ids: [] };
+      // A replayed fix that finds nothing to do is still kept, for the release after this one.
+      const isEmpty = changes.every((list) => list.length === 0);
+      if (isEmpty && about.replays === undefined) return { description: 'Nothing changed', count: 0, ids: [] };
       const id = randomUUID();
-      for (const [source, list] of changes.entries())
-        if (list.length > 0) await this.host.projects[source]!.record(list, { id, ...about });
+      for (const [source, list] of changes.entries()) {
+        if (list.length === 0 && !(isEmpty && source === 0)) continue;
+        await this.noteFileLengths(source, list);
+        await this.host.projects[source]!.record(list, { id, ...about });
+      }
       await catchUp();
       return this.resultOf(id);
     });
@@ -83,7 +97,10 @@ export class Editor {
       for (const { journal, edit } of due) refuseTangledCuts(journal, edit, op);
       for (const { journal, edit } of due) await journal.revisit(op, edit);
       await catchUp();
-      return this.resultOf(id!);
+      const result = await this.resultOf(id!);
+      const kept = due.reduce((sum, { journal, edit }) => sum + countOverruled(journal, edit), 0);
+      const note = ` (it makes no difference to ${formatCount(kept, 'clip')} that ${kept === 1 ? 'was' : 'were'} retyped or cut later)`;
+      return kept === 0 ? result : { ...result, description: result.description + note };
     });
   }
 
@@ -95,6 +112,25 @@ export class Editor {
 
   history(): HistoryEntry[] {
     return historyOf(this.journals);
+  }
+
+  private async noteFileLengths(source: number, changes: Change[]): Promise<void> {
+    const ofAudio = changes.filter(
+      (change) => change.field === 'span' || change.field === 'gainDb' || change.field === 'dcOffset',
+    );
+    if (ofAudio.length === 0) return;
+    const wholeOf = new Map(changes.flatMap((change) => (change.field === 'cut' ? [[change.clip, change.of]] : [])));
+    const keyOf = ({ clip }: Change) => wholeOf.get(clip) ?? clip;
+    const rows = await this.host.catalogue.withKeys(['key', 'fileSamples', 'sampleRate'], source, [
+      ...new Set(ofAudio.map(keyOf)),
+    ]);
+    const lengths = new Map(
+      rows.map(({ key, fileSamples, sampleRate }) => [
+        key,
+        fileSamples && Number((fileSamples / sampleRate!).toFixed(3)),
+      ]),
+    );
+    for (const change of ofAudio) Object.assign(change, { fileSeconds: lengths.get(keyOf(change)) ?? undefined });
   }
 
   private partsOf(id: string | undefined) {

@@ -6,7 +6,7 @@ import { fixSchema } from '../fixes/schema.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import { changeSchema, foldSteps, type Change, type ClipEdits, type Edit, type Step } from './changes.ts';
 
-const changes = z.array(changeSchema).min(1);
+const changes = z.array(changeSchema);
 const stamped = { id: z.string(), at: z.string() };
 
 const entrySchema = z.discriminatedUnion('op', [
@@ -17,6 +17,7 @@ const entrySchema = z.discriminatedUnion('op', [
     fix: fixSchema.optional(),
     where: z.string().optional(),
     replays: z.string().optional(),
+    audited: z.object({ recipe: z.unknown(), thresholds: z.record(z.string(), z.number()) }).optional(),
     /** How many `part` lines hold its earlier changes. It counts only if all of them are there. */
     parts: z.int().positive().optional(),
     changes,
@@ -26,7 +27,7 @@ const entrySchema = z.discriminatedUnion('op', [
 ]);
 
 type Entry = z.output<typeof entrySchema>;
-export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where' | 'replays'>;
+export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where' | 'replays' | 'audited'>;
 
 /** Keeps a line to a few megabytes, however many clips an edit changes. */
 const CHANGES_PER_LINE = 10_000;
@@ -43,6 +44,8 @@ export class Journal {
   private readonly stepsByClip = new Map<string, Step[]>();
   /** The parts of edits whose own line has not come yet, by the edit's id. */
   private readonly parts = new Map<string, Change[][]>();
+  /** For a clip whose key has changed: its former key, and its transcript in the source. */
+  private readonly heirs = new Map<string, { from: string; sourceText: string | null }>();
   private undoStack: Edit[] = [];
   private redoStack: Edit[] = [];
   private readonly changedClips = new Set<string>();
@@ -72,7 +75,26 @@ export class Journal {
   }
 
   stepsOf(clip: string): Step[] {
-    return this.stepsByClip.get(clip) ?? [];
+    const own = this.stepsByClip.get(clip) ?? [];
+    const heir = this.heirs.get(clip);
+    if (!heir) return own;
+    // A transcript was written for one of the twins, and pieces stay with the key that they were cut from.
+    const inherited = (this.stepsByClip.get(heir.from) ?? []).filter(
+      ({ change }) => change.field !== 'replaced' && (change.field !== 'text' || change.source === heir.sourceText),
+    );
+    return [...inherited, ...own].sort((a, b) => Date.parse(a.edit.madeAt) - Date.parse(b.edit.madeAt));
+  }
+
+  /** The edits that were made to the key `from` also apply to `clip`. */
+  inherit(clip: string, from: string, sourceText: string | null): void {
+    this.heirs.set(clip, { from, sourceText });
+    this.changedClips.add(clip);
+  }
+
+  /** The keys whose edits have all been passed on. */
+  inheritedKeys(): Set<string> {
+    const isWhole = (from: string) => !this.editsOf(from)?.replaced;
+    return new Set([...this.heirs.values()].map(({ from }) => from).filter(isWhole));
   }
 
   /** Null when no edit in force touches the clip. */
@@ -82,6 +104,7 @@ export class Journal {
 
   /** The clips whose edits have changed since the last call. */
   takeChangedClips(): string[] {
+    for (const [clip, { from }] of this.heirs) if (this.changedClips.has(from)) this.changedClips.add(clip);
     const clips = [...this.changedClips];
     this.changedClips.clear();
     return clips;
@@ -121,7 +144,7 @@ export class Journal {
 
   async edit(all: Change[], about?: AboutEdit): Promise<void> {
     const head = { ...stamp(), ...about };
-    const parts = Math.ceil(all.length / CHANGES_PER_LINE) - 1;
+    const parts = Math.max(0, Math.ceil(all.length / CHANGES_PER_LINE) - 1);
     const run = (index: number) => all.slice(index * CHANGES_PER_LINE, (index + 1) * CHANGES_PER_LINE);
     for (let index = 0; index < parts; index++)
       await this.append({ op: 'part', id: randomUUID(), edit: head.id, index, changes: run(index) });
@@ -165,7 +188,7 @@ export class Journal {
     }
     let edit = this.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
     if (entry.op === 'edit') {
-      const { id, at, title, fix, where, replays } = entry;
+      const { id, at, title, fix, where, replays, audited } = entry;
       const parts = Object.values(this.parts.get(id) ?? []);
       this.parts.delete(id);
       if (edit) return true;
@@ -176,6 +199,7 @@ export class Journal {
         fix,
         where,
         replays,
+        audited,
         changes: [...parts, entry.changes].flat(),
         undone: false,
         madeAt: at,

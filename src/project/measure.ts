@@ -3,17 +3,18 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { AudioInfo } from '../audio/decode.ts';
 import { AudioError } from '../audio/errors.ts';
-import { spanSamples } from '../audio/span.ts';
+import { SEGMENT_TOLERANCE_SECONDS, spanSamples } from '../audio/span.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
+import { formatDuration } from '../units.ts';
 import { type Catalogue, type ClipMeasurement, type ClipRow } from './catalogue.ts';
 import { columnDefinitions, type Database } from './database.ts';
 import type { FileMeasurement } from './measure-task.ts';
 
 const PUBLISH_EVERY_MS = 250;
 
-const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel'] as const;
+const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel', 'editedSeconds'] as const;
 type ClipToMeasure = Pick<ClipRow, 'n' | (typeof clipColumns)[number]>;
 
 type CachedFile = AudioInfo & { path: string; stamp: string };
@@ -124,6 +125,17 @@ type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels'
 function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasurement {
   const { sampleRate: sampleRateHz, channels, fileSamples: sampleCount } = format;
   const span = { startSeconds: clip.start, durationSeconds: clip.spanSeconds };
+  if (
+    clip.editedSeconds !== null &&
+    Math.abs(sampleCount / sampleRateHz - clip.editedSeconds) > SEGMENT_TOLERANCE_SECONDS
+  ) {
+    const [then, now] = [clip.editedSeconds, sampleCount / sampleRateHz].map(formatDuration);
+    return {
+      ...format,
+      problemCode: 'audio-changed',
+      problem: `It was cut or levelled when its file lasted ${then}, and the file now lasts ${now}.`,
+    };
+  }
   if ((clip.channel ?? 0) >= channels) {
     return {
       ...format,

@@ -12,6 +12,7 @@ export const leftOutTitles = {
   truncated: 'Audio is cut off',
   undecodable: 'Audio cannot be decoded',
   'segment-out-of-range': 'Segment outside its audio',
+  'audio-changed': 'Audio changed under an edit',
   'duration-mismatch': 'Audio shorter than stated',
   'too-long': 'Too long',
   'non-finite': 'Audio holds NaN or infinity',

@@ -17,6 +17,8 @@ const MAX_OVERSHOOT = 1.45;
 /** Where only a few levels occur, as in 8 bits, the top one must hold this many times more than the next. */
 const COARSE = { occupiedShare: 0.3, samples: 12, ratio: 3 };
 
+const TONE = { tolerance: 0.05, share: 0.9 };
+
 export interface Clipping extends TimeRange {
   /** Of all samples. The range is the worst stretch. */
   share: number;
@@ -110,6 +112,18 @@ function worstStretch(
   return { startSeconds: (best * frameSamples) / sampleRateHz, endSeconds: (bestEnd * frameSamples) / sampleRateHz };
 }
 
+/** A sine lingers at its peaks too. It gives itself away by a power of half its amplitude squared, in frame after frame. */
+function isTone({ count, highs, lows, powers }: Frames, low: number, high: number): boolean {
+  let [loud, likeSine] = [0, 0];
+  for (let frame = 0; frame < count; frame++) {
+    const amplitude = (highs[frame]! - lows[frame]!) / 2;
+    if (amplitude < (high - low) * 0.4) continue;
+    loud++;
+    if (Math.abs(powers[frame]! / amplitude ** 2 - 0.5) < TONE.tolerance) likeSine++;
+  }
+  return loud > 0 && likeSine >= loud * TONE.share;
+}
+
 function overFullScale(frames: Frames): Clipping {
   const count = frames.count * frames.frameSamples;
   const atLeast = (level: number) => kernels().countAtLeast(frames.address, count, level);
@@ -125,7 +139,8 @@ export function findClipping(frames: Frames, centre: number, low: number, high: 
     if (levels) return coarsePile(levels, reach);
     return flatPile(tails, reach) ?? blurredPile(tails, reach, Math.max(high - centre, centre - low));
   });
-  if (!under && !over) return high > 1 || low < -1 ? overFullScale(frames) : null;
+  if ((!under && !over) || (Math.max(high, -low) < 0.999 && isTone(frames, low, high)))
+    return high > 1 || low < -1 ? overFullScale(frames) : null;
   return {
     share: ((under?.samples ?? 0) + (over?.samples ?? 0)) / (frames.count * frames.frameSamples),
     level: Math.max(under ? under.height - centre : 0, over ? over.height + centre : 0),

@@ -41,7 +41,7 @@ export async function levelProblem(
   levels?: ChannelLevels | null,
 ): Promise<Reason | null> {
   const { samples, channels, encoding } = audio;
-  if (!INTEGER_ENCODINGS.test(encoding)) {
+  if (!INTEGER_ENCODINGS.test(encoding) || (span.gainDb ?? 0) > 0) {
     const { low, high } = extremesOf(samples);
     const peak = Math.max(high, -low);
     if (peak > MAX_PEAK)

@@ -281,3 +281,35 @@ test('the manual explains every code and threshold', () => {
   const manual = existsSync(path) ? readFileSync(path, 'utf8') : '';
   expect([...checks.keys(), ...thresholds.keys()].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
+
+test('overlapping segments leak, also from clips that have no split', async () => {
+  const folder = scratch();
+  writeFile(join(folder, 'talk.wav'), wavOf(babble('talk', { seconds: 8 })));
+  const rows = [
+    { offset: 0, duration: 4 },
+    { offset: 2.5, duration: 4, split: 'test' },
+  ];
+  const dataset = await openDataset(
+    scratch(),
+    manifest(
+      folder,
+      rows.map((row, n) => ({ name: 'talk.wav', text: sentence(n), ...row })),
+    ),
+  );
+  expect((await findingsOf(dataset)).filter(({ code }) => code === 'audio-in-two-splits')).toMatchObject([
+    { line: 1, span: { startSeconds: 2.5, endSeconds: 4 } },
+  ]);
+});
+
+test('a clean tone is not clipped, and a flattened one is', async () => {
+  const tone = (hz, amplitude) =>
+    Int16Array.from({ length: 16000 }, (_, n) =>
+      Math.round(Math.max(-16384, Math.min(16384, amplitude * Math.sin((2 * Math.PI * hz * n) / 16000)))),
+    );
+  const tones = [tone(440, 16384), tone(1000, 8000), tone(200, 16000), tone(440, 30000)];
+  const dataset = await openDataset(
+    scratch(),
+    speechSet(scratch(), 4, (n) => ({ samples: tones[n] })),
+  );
+  expect(idsWith(await findingsOf(dataset), 'clipped')).toEqual(['3.wav']);
+});

@@ -197,7 +197,7 @@ test('fixes replay on the next release, in order and once, from a journal alone'
     skipped: 1,
     fixes: [{ count: 2 }, { count: 1, where: 'text=noise' }, { count: 2 }],
   });
-  expect(replay().fixes.map(({ count }) => count)).toEqual([0, 0, 0]);
+  replay();
   expect(
     earmark('ls', next, '--json')
       .json()
@@ -205,7 +205,7 @@ test('fixes replay on the next release, in order and once, from a journal alone'
   ).toEqual([true, 'new cats', 'a cats']);
 });
 
-test('a release that takes the place of the old one gets the fixes on its new and changed rows only', async () => {
+test('a release that takes the place of the old one gets each fix once, and keeps what was typed', async () => {
   const [home, folder] = [scratch(), scratch()];
   await fixedRelease(home, folder);
   const path = texts(folder, ['A cat, changed', 'Better cat', 'noise', 'Added cat']);
@@ -249,4 +249,99 @@ test('the history and the word table work from the command line', () => {
       .map(({ undone }) => undone),
   ).toEqual([true, false]);
   expect(earmark('history', path, '--revert', '3').status).toBe(2);
+});
+
+test('a replay on an unchanged source changes nothing', async () => {
+  const path = manifest(
+    scratch(),
+    ['St John', 'two cats', 'x'].map((text, n) => ({ name: `${n}.wav`, seconds: 0.1, text, speaker: 'xyz'[n] })),
+  );
+  const dataset = await openDataset(scratch(), path);
+  await fix(dataset, { kind: 'case', to: 'lower' });
+  await dataset.editor.edit('2.wav', { text: 'NASA typed' });
+  await fix(dataset, { kind: 'replace', find: 'cats', with: 'Cats' });
+  await fix(dataset, { kind: 'exclude' }, 'speaker=x');
+  await fix(dataset, { kind: 'set', field: 'speaker', value: 'x' }, 'speaker=y');
+  const state = () => dataset.catalogue.select(['text', 'speaker', 'excluded']);
+  const before = await state();
+  for (let run = 0; run < 2; run++) await replayFixes(dataset, path, false);
+  expect(await state()).toEqual(before);
+  expect(before.map(({ text }) => text)).toEqual(['st john', 'two Cats', 'NASA typed']);
+});
+
+test('replayed splits cover old and new rows together, and a refusal puts everything back', async () => {
+  const [home, folder] = [scratch(), scratch()];
+  const release = async (count) =>
+    openDataset(
+      home,
+      speechSet(folder, count, (n) => ({ speaker: `s${n % (count / 3)}` })),
+    );
+  await fix(await release(12), { kind: 'splits', devHours: 0.002, testHours: 0.002 });
+  const larger = await release(24);
+  await replayFixes(larger, larger.projects[0].source.path, false);
+  const rows = await larger.catalogue.select(['speaker', 'split']);
+  expect(new Set(rows.map(({ speaker, split }) => speaker + split)).size).toBe(8);
+
+  const tiny = await release(3);
+  const before = await column(tiny, 'split');
+  await expect(replayFixes(tiny, tiny.projects[0].source.path, false)).rejects.toThrow();
+  expect(await column(tiny, 'split')).toEqual(before);
+});
+
+test('a trim that was made for other audio is an error until it is replayed, under the recipe that the filter had', () => {
+  const folder = scratch();
+  const path = speechSet(folder, 3, (n) => n === 0 && { samples: babble(0, { quietSeconds: 2 }) });
+  const earmark = cliIn(scratch());
+  earmark('fix', path, '--set', 'limits.maxSeconds=5', '--where', 'finding=too-long', '--trim-silence');
+  writeFile(join(folder, '0.wav'), wavOf(babble('new', { seconds: 4, quietSeconds: 1.5 })));
+  expect(earmark('export', path, '--format', 'nemo', '-o', scratch(), '--json').json()[0].leftOut).toMatchObject([
+    { id: '0.wav', code: 'audio-changed' },
+  ]);
+  earmark('fix', path, '--replay', path);
+  expect(earmark('ls', path, '--json').json()[0].duration).toBeCloseTo(4.6, 0);
+});
+
+test('keeping one of each does not drop sentences in favour of their untranscribed chapter', async () => {
+  const chapter = Int16Array.from([0, 1, 2].flatMap((n) => [...babble(n)]));
+  const dataset = await openDataset(
+    scratch(),
+    speechSet(scratch(), 5, (n) => n === 4 && { samples: chapter, text: '' }),
+  );
+  expect((await fix(dataset, { kind: 'keep-one' })).preview).toMatchObject({
+    changed: 0,
+    notes: [expect.stringMatching(/^3 clips.*to judge/)],
+  });
+});
+
+test('a cut is not reverted from under later edits of its pieces', () => {
+  const [earmark, path] = [cliIn(scratch()), speechSet(scratch(), 1)];
+  earmark('fix', path, '--case', 'upper');
+  earmark('cut', path, '0.wav', '--at', '1.2', '--words', '2');
+  earmark('fix', path, '--split', 'test');
+  expect(earmark('history', path, '--revert', '2')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Set split'),
+  });
+  expect(earmark('history', path, '--revert', '1').stdout).toContain('no difference to 1 clip');
+});
+
+test('edits follow a row that gains a twin, and one that loses it', async () => {
+  const [home, folder] = [scratch(), scratch()];
+  const [a, b, other] = [
+    { name: 'a.wav', seconds: 0.1, text: 'a' },
+    { name: 'b.wav', seconds: 0.1, text: 'b' },
+    { name: 'b.wav', text: 'other' },
+  ];
+  const open = (...rows) => openDataset(home, manifest(folder, rows));
+  const first = await open(a, b);
+  await first.editor.edit('a.wav', { excluded: true });
+  await first.editor.edit('b.wav', { text: 'typed' });
+  const doubled = await open(a, a, b, other);
+  expect([await column(doubled, 'excluded'), await column(doubled, 'text')]).toEqual([
+    [true, true, false, false],
+    ['a', 'a', 'typed', 'other'],
+  ]);
+  expect(await doubled.projectProblems()).toEqual([]);
+  await doubled.editor.edit((await column(doubled, 'id'))[2], { text: 'typed again' });
+  expect(await column(await open(a, b), 'text')).toEqual(['a', 'typed again']);
 });
