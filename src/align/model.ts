@@ -27,7 +27,7 @@ export interface CtcModel {
 }
 
 /** Rises when `convertModel` would write another graph. */
-const CONVERSION_VERSION = 2;
+const CONVERSION_VERSION = 3;
 const FLOAT_GRAPHS = ['onnx/model.onnx', 'model.onnx'];
 
 function readJson<T extends object>(path: string): Partial<T> {

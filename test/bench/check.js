@@ -39,14 +39,19 @@ export async function benchCheck({ python, workDir }) {
 
   // The model is fetched and converted before the clock starts.
   earmark('check', corpus, '--model', MODEL, '--download', '--where', 'duration<0');
-  write(clips);
-  const startedMs = performance.now();
-  earmark('check', manifest, '--model', MODEL);
-  const speed = seconds / ((performance.now() - startedMs) / 1000);
+  const secondsFor = (some, project) => {
+    write(some);
+    const startedMs = performance.now();
+    earmark('check', manifest, '--model', MODEL, ...project);
+    return (performance.now() - startedMs) / 1000;
+  };
+  // The peer is timed once its model has loaded, so what a check of one clip takes is left out here.
+  const startUp = secondsFor(clips.slice(0, 1), ['--project', join(workDir, 'one-clip')]);
+  const speed = (seconds - clips[0].duration) / (secondsFor(clips, []) - startUp);
   // Without -P, Transformers would import the kernels.py that lies beside the script.
   const peers = JSON.parse(output(python, ['-P', join(import.meta.dirname, 'check_peer.py'), MODEL, manifest]));
   const rows = Object.entries(peers).map(([peerName, peerSeconds]) => ({
-    name: `Check ${clips.length} transcripts (${name}), from start to exit`,
+    name: `Check ${clips.length} transcripts (${name}), after start-up`,
     unit: 'h of audio per h',
     earmark: speed,
     peerName,

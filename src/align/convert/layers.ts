@@ -110,6 +110,19 @@ export class Layers {
   paddedConvolution(value: string, { shape, values }: Tensor, bias: Tensor): string {
     const { graph } = this;
     const [width, groupWidth, taps] = shape as [number, number, number];
+    if (this.precision === 'int8') {
+      const padded = graph.op('Pad', [value, graph.integers([taps >> 1, 0, (taps - 1) >> 1, 0])]);
+      const size = groupWidth * groupWidth * taps;
+      const groups = Array.from({ length: width / groupWidth }, (_, group) => {
+        const edges = [group * groupWidth, (group + 1) * groupWidth, 1].map((each) => graph.integers([each]));
+        const weight = {
+          shape: [groupWidth, groupWidth, taps],
+          values: values.subarray(group * size, (group + 1) * size),
+        };
+        return this.evenConvolution(graph.op('Slice', [padded, ...edges]), weight);
+      });
+      return graph.op('Add', [graph.op('Concat', groups, { axis: 1n }), graph.constant(bias.values)]);
+    }
     const convolved = graph.op(
       'Conv',
       [
@@ -120,6 +133,19 @@ export class Layers {
       { group: BigInt(width / groupWidth), pads: [taps >> 1, (taps - 1) >> 1] },
     );
     return graph.op('Transpose', [graph.reshape(convolved, [width, -1])]);
+  }
+
+  /** In 8 bits, of frames that have been normalised, so that one scale serves them all. */
+  private evenConvolution(value: string, weight: Tensor): string {
+    const { graph } = this;
+    const peak = graph.op('ReduceMax', [graph.op('Abs', [value])], { keepdims: 0n });
+    const scale = graph.op('Div', [graph.op('Max', [peak, graph.scalar(1e-6)]), graph.scalar(127)]);
+    const zero = graph.constant(Uint8Array.of(128), []);
+    const rows = this.windows(graph.op('QuantizeLinear', [value, scale, zero]), weight.shape[1]!, weight.shape[2]!, 1);
+    const matrix = asMatrix(weight);
+    const { steps, scales } = quantised(matrix);
+    const inputs = [rows, graph.constant(steps, matrix.shape), scale, graph.constant(scales), zero];
+    return graph.op('com.microsoft.MatMulIntegerToFloat', inputs);
   }
 
   attention(query: string, key: string, value: string, width: number, heads: number): string {
