@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { clipTask } from '../augment/clip-task.ts';
 import { chainNotes, checkPreviewLength } from '../augment/rules.ts';
+import { heldOutAudio } from '../augment/held-out.ts';
 import { listSounds, soundsOf, type SoundList } from '../augment/sound-lists.ts';
 import { getsCopies } from '../export/copies.ts';
 import { stampOf } from '../project/stamp.ts';
@@ -8,6 +9,7 @@ import { withAugment } from '../recipes/parse.ts';
 import type { HandlersOf } from './arguments.ts';
 import type { augmentRequests, AugmentResponses } from './augment-methods.ts';
 import type { Engine } from './engine.ts';
+import type { Workspace } from './workspace.ts';
 import { rememberLatest } from './latest.ts';
 
 const THUMBNAIL_COLUMNS = 192;
@@ -17,10 +19,14 @@ const LIST_LIFE_MS = 300_000;
 export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentRequests, AugmentResponses> {
   const { runtime } = engine;
   const lists = rememberLatest<SoundList>(8);
-  const list = (path: string, areResponses: boolean) =>
-    lists([path, areResponses, stampOf(path), Math.floor(performance.now() / LIST_LIFE_MS)], () =>
-      listSounds(runtime, path, areResponses),
+  const listFor = (workspace: Workspace) => (path: string, areResponses: boolean) => {
+    const { dataset, key } = workspace;
+    const age = Math.floor(performance.now() / LIST_LIFE_MS);
+    return lists(
+      [key, dataset.editRevision, dataset.recipe.evaluationSplits, path, areResponses, stampOf(path), age],
+      async () => listSounds(runtime, path, areResponses, await heldOutAudio(dataset, dataset.recipe)),
     );
+  };
 
   async function taskFor(request: z.output<typeof augmentRequests.copyThumbnail>) {
     const workspace = engine.require(request);
@@ -29,7 +35,7 @@ export function augmentHandlers(engine: Engine): HandlersOf<typeof augmentReques
       workspace.dataset.catalogue.get(request.id),
       // Without the chain, so that saving it does not build the alphabet again.
       workspace.vocabulary({ ...workspace.dataset.recipe, augment: [] }),
-      soundsOf(recipe.augment, list),
+      soundsOf(recipe.augment, listFor(workspace)),
     ]);
     checkPreviewLength(clip.duration ?? 0);
     const augmenting = { clock: request.clock, sounds };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../errors.ts';
+import { withoutIdleChain } from '../export/copies.ts';
 import { previewExport } from '../export/preview.ts';
 import { featurePresets } from '../features/presets.ts';
 import { modelInputOf } from '../inspect/model-input.ts';
@@ -198,7 +199,10 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
       const workspace = engine.require(request);
       const planned = { ...request, recipe: workspace.dataset.recipe, folder: expandHome(request.folder) };
       const training = () =>
-        Promise.all([workspace.vocabulary(planned.recipe), workspace.trainingSet(planned.recipe, request.filter)]);
+        Promise.all([
+          workspace.vocabulary(planned.recipe),
+          workspace.trainingSet(withoutIdleChain(planned).recipe, request.filter),
+        ]);
       return previewExport(workspace.dataset, planned, training);
     },
     startExport: (request) =>

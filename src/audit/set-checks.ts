@@ -1,4 +1,5 @@
 // What shows only when clips are compared: copies, leaks between splits, and classes out of balance.
+import { soundsHeldOut } from '../formats/file-names.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { isEvaluationSplit } from '../recipes/training-set.ts';
 import { sentenceKey } from '../text/words.ts';
@@ -84,7 +85,7 @@ export interface SetFindings {
 
 /** The splits that must stay apart. Those for training are one with the clips that have no split, and Common Voice's pools, which overlap by design, are none. */
 function sideOf({ row: { split } }: AuditedClip): string | null {
-  if (split === null || /^train/i.test(split)) return TRAINING;
+  if (split === null || (/^train/i.test(split) && !soundsHeldOut(split))) return TRAINING;
   return /^((in)?validated|other)$/i.test(split) ? null : split;
 }
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { UserError } from '../errors.ts';
 import { detectSources } from '../formats/detect.ts';
-import { isAudioName } from '../formats/file-names.ts';
+import { isAudioName, soundsHeldOut } from '../formats/file-names.ts';
 import { readSource } from '../formats/read.ts';
 import { realPath } from '../formats/real-path.ts';
 import { blankClip, type SourceClip } from '../formats/source.ts';
@@ -69,13 +69,18 @@ async function measureAll({ background }: Runtime, paths: string[], signal: Abor
   return measured;
 }
 
+/** Sounds are passed over if their own split is held out, or if their file is among `heldOut`. */
 export async function listSounds(
   runtime: Runtime,
   path: string,
   areResponses: boolean,
+  heldOut: ReadonlySet<string> = new Set(),
   signal = new AbortController().signal,
 ): Promise<SoundList> {
-  const clips = await clipsAt(path);
+  const all = await clipsAt(path);
+  const clips = all.filter(({ audio, split }) => !heldOut.has(audio!) && !soundsHeldOut(split ?? ''));
+  if (all.length > 0 && clips.length === 0)
+    throw new UserError('bad-source', `Every sound of ${path} is held out, and would leak into training.`);
   const measured = await measureAll(runtime, [...new Set(clips.map(({ audio }) => audio!))], signal);
   const sounds: Sound[] = [];
   const faults: string[] = [];
@@ -102,9 +107,10 @@ export async function listSounds(
     await writeFileAtomic(file, text);
   }
   const unused = `${formatCount(faults.length, 'sound')} of ${path} cannot be used, such as ${faults[0]}`;
+  const passedOver = `${formatCount(all.length - clips.length, 'held-out sound')} of ${path} will not be used.`;
   return {
     file,
-    note: faults.length > 0 ? unused : null,
+    note: [clips.length < all.length && passedOver, faults.length > 0 && unused].filter(Boolean).join(' ') || null,
     holds: (other) => existsSync(other) && [...measured.keys()].some((each) => realPath(each) === realPath(other)),
   };
 }

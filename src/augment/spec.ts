@@ -101,9 +101,12 @@ export function parseSpec(spec: string): Step | SpecProblem {
   const start = spec.length - spec.trimStart().length;
   const end = spec.trimEnd().length;
   const open = spec.includes('[') ? spec.indexOf('[') : end;
-  const name = spec.slice(start, open) as AugmentationName;
+  const name = spec.slice(start, open).trimEnd() as AugmentationName;
   if (!augmentationNames.includes(name))
-    return problem(start, `There is no augmentation "${name}". The names are ${augmentationNames.join(', ')}.`);
+    return problem(
+      start,
+      `There is no augmentation "${name}".${/\s/.test(name) ? ' Give each spec on its own.' : ''} The names are ${augmentationNames.join(', ')}.`,
+    );
   const { aliases = {}, source } = augmentations[name];
   const keys = keysOf(name);
   const valid = `The keys of ${name} are ${keys.join(', ')}.`;

@@ -125,7 +125,7 @@ const table = {
     title: 'Codec',
     summary: 'Encodes as Opus and decodes again.',
     domains: ['sample'],
-    keys: { bitrate: int('Bit rate', 'bit/s', '3200', [500, 256_000], [2400, 48_000, 400]) },
+    keys: { bitrate: int('Bit rate', 'bit/s', '3200', [2400, 256_000], [2400, 48_000, 400]) },
   },
   pitch: {
     title: 'Pitch',

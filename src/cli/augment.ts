@@ -30,7 +30,10 @@ interface AugmentOptions extends ChainOptions, RecipeOptions, DatasetOptions {
 }
 
 /** `isOutputSource`: the output would replace the audio that is read, or other audio of its dataset. */
-type Subject = Pick<CopyTask, 'recipe' | 'span' | 'copy' | 'demands'> & { isOutputSource: boolean };
+type Subject = Pick<CopyTask, 'recipe' | 'span' | 'copy' | 'demands'> & {
+  isOutputSource: boolean;
+  heldOut?: Set<string>;
+};
 
 function refuse(message: string): never {
   throw new UserError('refused', message);
@@ -59,10 +62,11 @@ async function fileSubject({ home }: Runtime, file: string, output: string, opti
 
 /** The catalogue is loaded only here, since it takes longer than augmenting a file does. */
 async function clipSubject(runtime: Runtime, path: string, output: string, options: AugmentOptions): Promise<Subject> {
-  const [{ withDataset }, { Vocabulary }, { clipTask }] = await Promise.all([
+  const [{ withDataset }, { Vocabulary }, { clipTask }, { heldOutAudio }] = await Promise.all([
     import('./with-dataset.ts'),
     import('../recipes/targets.ts'),
     import('../augment/clip-task.ts'),
+    import('../augment/held-out.ts'),
   ]);
   return withDataset(runtime, [path], options, async (dataset) => {
     const recipe = await chooseRecipe(runtime.home, options, dataset.recipe);
@@ -71,7 +75,8 @@ async function clipSubject(runtime: Runtime, path: string, output: string, optio
     const files = exists ? await dataset.catalogue.select(['audio']) : [];
     const real = realPath(output);
     const isOutputSource = files.some(({ audio }) => audio !== null && realPath(parseAudioPath(audio).file) === real);
-    return { recipe, isOutputSource, ...clipTask(clip, await Vocabulary.load(dataset, recipe), options.copy) };
+    const heldOut = await heldOutAudio(dataset, recipe);
+    return { recipe, isOutputSource, heldOut, ...clipTask(clip, await Vocabulary.load(dataset, recipe), options.copy) };
   });
 }
 
@@ -108,11 +113,11 @@ async function writeCopy(runtime: Runtime, file: string, options: AugmentOptions
   const extension = extname(output).slice(1).toLowerCase();
   const clock = clockOf(options);
   const subjectOf = options.clip === undefined ? fileSubject : clipSubject;
-  const { isOutputSource, ...subject } = await subjectOf(runtime, file, output, options);
+  const { isOutputSource, heldOut, ...subject } = await subjectOf(runtime, file, output, options);
   const recipe = withAugment(subject.recipe, options);
   if (recipe.augment.length === 0) refuse('There is nothing to apply. Add --augment SPEC; --help lists them.');
   const { sounds, notes } = await soundsOf(recipe.augment, async (path, areResponses) => {
-    const list = await listSounds(runtime, path, areResponses);
+    const list = await listSounds(runtime, path, areResponses, heldOut);
     if (list.holds(output)) refuse(`${output} is one of the sounds that this reads. Choose another name.`);
     return list;
   });

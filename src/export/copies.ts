@@ -1,11 +1,16 @@
 // Adds augmented copies to the clips that an export plans. From here on a copy is a clip like any other.
+import { basename, resolve, sep } from 'node:path';
 import type { Augmenting, CopyOf } from '../augment/copy.ts';
-import { drawChain } from '../augment/draw.ts';
+import { chainOf, drawChain } from '../augment/draw.ts';
+import { heldOutAudio } from '../augment/held-out.ts';
 import { chainNotes, copyId, namesAtWork, stepsOffWaveform } from '../augment/rules.ts';
 import { listSounds, soundsOf } from '../augment/sound-lists.ts';
 import { firstPlanOf, samplesAfter, samplesUnderTempo } from '../augment/tempo.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import { UserError } from '../errors.ts';
+import { isManifestName, soundsHeldOut, splitNamed } from '../formats/file-names.ts';
+import { realPath } from '../formats/real-path.ts';
+import type { Source } from '../formats/source.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { LeftOut, Reason } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
@@ -73,6 +78,11 @@ function whyNoCopies({ recipe, format, evaluation }: ExportRequest): string | nu
   return evaluation ? 'An export for evaluation is never augmented.' : null;
 }
 
+/** Without copies the chain does nothing, so its fastest tempo must not rule clips out. */
+export function withoutIdleChain<T extends Pick<ExportRequest, 'copies' | 'recipe'>>(request: T): T {
+  return request.copies === 0 ? { ...request, recipe: { ...request.recipe, augment: [] } } : request;
+}
+
 export function refuseImpossibleCopies(request: ExportRequest): void {
   const obstacle = request.copies ? whyNoCopies(request) : null;
   if (obstacle) refuse(obstacle);
@@ -86,12 +96,22 @@ function refuseUnstorable(recipe: Recipe, store: Store): void {
   refuse(`${namesAtWork(steps)} on ${where}, which stored audio cannot hold. ${advice}, or change the chain.`);
 }
 
-/** In a dataset with no splits at all, every clip is a training clip. */
-export async function getsCopies({ catalogue }: Dataset, recipe: Recipe): Promise<(split: string | null) => boolean> {
+/** A manifest such as `an4_test.json`. Folders get casual names such as `my-test`, so there the whole name must say it. */
+function isNamedHeldOut({ path }: Source): boolean {
+  const name = basename(path);
+  return soundsHeldOut(isManifestName(name) ? name : (splitNamed(name) ?? ''));
+}
+
+/** In a dataset with no splits at all, every clip is a training clip, unless the dataset's own name says otherwise. */
+export async function getsCopies(
+  { catalogue, projects }: Dataset,
+  recipe: Recipe,
+): Promise<(split: string | null) => boolean> {
   const { hasSplits } = await catalogue.database.one<{ hasSplits: boolean }>(
     'SELECT count(split) > 0 AS hasSplits FROM clips',
   );
-  return (split) => (split === null ? !hasSplits : isTrainingSplit(recipe, split));
+  const isHeldOut = projects.some(({ source }) => isNamedHeldOut(source));
+  return (split) => (split === null ? !hasSplits && !isHeldOut : isTrainingSplit(recipe, split));
 }
 
 function describeSplits(splits: (string | null)[], trained: Set<string | null>): string {
@@ -99,7 +119,7 @@ function describeSplits(splits: (string | null)[], trained: Set<string | null>):
   const names = (wanted: boolean) =>
     splits.flatMap((split) => (trained.has(split) === wanted ? (split ?? 'clips with no split') : [])).join(', ');
   if (trained.size === 0)
-    return `No clip is in a training split, so none gets copies. Its name would start with "train"; these are ${names(false)}.`;
+    return `No clip is in a training split, so none gets copies. Its name would start with "train"; these are ${names(false)}. "earmark fix --split train" sets it.`;
   return `Copies are made of ${names(true)}${names(false) && `, and not of ${names(false)}`}.`;
 }
 
@@ -194,9 +214,20 @@ export async function planCopies(
     const sizes = `${formatCount(total, 'copy', 'copies')}, and the limit is ${formatNumber(MOST_PLANNED_COPIES)}`;
     refuse(`That would make ${sizes}. Export fewer at a time, each with its own epoch and folder.`);
   }
-  const { sounds, notes } = await soundsOf(recipe.augment, (path, areResponses) =>
-    dataset.run('Listing sounds', 'files', (job) => listSounds(dataset.runtime, path, areResponses, job.signal)),
-  );
+  const folder = realPath(resolve(request.folder)) + sep;
+  const { sounds, notes } = await soundsOf(recipe.augment, async (path, areResponses) => {
+    if ((realPath(path) + sep).startsWith(folder))
+      refuse(`${path} is read for its sounds, and lies in the export's folder. Choose another folder.`);
+    const heldOut = await heldOutAudio(dataset, recipe);
+    return dataset.run('Listing sounds', 'files', (job) =>
+      listSounds(dataset.runtime, path, areResponses, heldOut, job.signal),
+    );
+  });
+  const idleChance = chainOf(recipe.augment).reduce((chance, { p }) => chance * (1 - p), 1);
+  if (idleChance >= 0.05)
+    notes.push(
+      `No step applies to about ${Math.round(idleChance * 100)}% of the copies, which then equal their originals.`,
+    );
   return {
     set: withCopies(dataset, vocabulary, set, request, copiesOf),
     copies: { copies, clock, notes: [onSplits, ...chainNotes(recipe), ...notes] },

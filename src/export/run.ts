@@ -11,7 +11,7 @@ import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
 import { trainingSetOf } from '../recipes/training-set.ts';
 import { changedFiles } from './changed-files.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
-import { leaveOutPlanned, refuseImpossibleCopies } from './copies.ts';
+import { leaveOutPlanned, refuseImpossibleCopies, withoutIdleChain } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import { inTheWay, type Delivery, type Destination } from './destination.ts';
 import { formatFacts } from './options.ts';
@@ -47,7 +47,8 @@ type Contents = Pick<
 };
 
 /** Writes the export and its report. If it fails or is cancelled, the folder's files are left as they were. */
-export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
+export async function runExport(dataset: Dataset, asked: ExportRequest, job: Job): Promise<ExportResult> {
+  const request = withoutIdleChain(asked);
   refuseImpossibleCopies(request);
   refuseImpossibleWordTimes(request);
   await dataset.measure(job.signal);

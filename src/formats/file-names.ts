@@ -48,6 +48,11 @@ export function splitNamed(name: string): string | null {
   return split.test(name) ? name.toLowerCase() : null;
 }
 
+/** True if one word of the name says that it is not for training, as in `train_dev` or `an4_test`. */
+export function soundsHeldOut(name: string): boolean {
+  return /(^|[^a-z])(dev|val|valid|validation|eval|test|h[oe]ld[-_]?out)($|[^a-z])/i.test(name);
+}
+
 /** The split of a manifest named `train.csv` or `dev_manifest.json`. */
 export function splitOfManifest(path: string): string | null {
   return splitNamed(stemOf(path).replace(/^(manifest|metadata)[-_.]|[-_.](manifest|metadata)$/i, ''));

@@ -35,6 +35,8 @@ const asJson = (name: string, ids: Map<string, number>): OutputFile => ({
 export class Vocabulary {
   tokenizer: Tokenizer | null = null;
   frameLabels: FrameLabels | null = null;
+  /** The keys of clips whose start has been edited, so that their frame labels no longer line up. */
+  private moved = new Set<string>();
   private classIds: Map<string, number> | null = null;
   private speakerIds: Map<string, number> | null = null;
 
@@ -53,6 +55,8 @@ export class Vocabulary {
     const labelFile =
       recipe.frameLabels && (recipe.frameLabels.file ?? (await labelFileBeside(dataset.projects[0].source.path)));
     if (labelFile) {
+      const sql = 'SELECT key FROM listed JOIN originals USING (n) WHERE n >= 0 AND listed.start <> originals.start';
+      vocabulary.moved = new Set((await catalogue.database.all<{ key: string }>(sql)).map(({ key }) => key));
       const keys = (await catalogue.select(['key'])).map(({ key }) => key);
       vocabulary.frameLabels = await loadFrameLabels(
         { file: labelFile, tokensFile: recipe.frameLabels!.tokensFile },
@@ -129,6 +133,8 @@ export class Vocabulary {
     } else if (this.frameLabels) {
       const labels = this.frameLabels.labelsOf(clip.key);
       if (!labels?.length) return { code: 'no-label', message: 'The label file has no labels for it.' };
+      if (this.moved.has(clip.key))
+        return { code: 'labels-do-not-fit', message: 'Its start has moved since its labels were made.' };
       targets.labelCount = labels.length;
       targets.tokens = downsampleLabels(labels, this.recipe.frameLabels!.downsampling);
     }

@@ -3,6 +3,7 @@ import { fastestTempo } from '../augment/tempo.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
+import { soundsHeldOut } from '../formats/file-names.ts';
 import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
@@ -67,7 +68,7 @@ export function isEvaluationSplit({ evaluationSplits }: Recipe, split: string | 
 
 /** Only splits that are plainly for training. One of any other name may be held out. */
 export function isTrainingSplit(recipe: Recipe, split: string | null): boolean {
-  return /^(train|fold\d)/i.test(split ?? '') && !isEvaluationSplit(recipe, split);
+  return /^(train|fold\d)/i.test(split ?? '') && !soundsHeldOut(split!) && !isEvaluationSplit(recipe, split);
 }
 
 /** How much faster than it is a clip of this split may be played. */

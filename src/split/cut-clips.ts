@@ -112,6 +112,8 @@ function splitPieces(recording: Recording, clip: RecordingClip, { at, words }: C
   ];
 }
 
+const MOST_MERGED_GAP_SECONDS = 3;
+
 function mergeChanges(journal: Journal, recording: Recording, clip: RecordingClip, side: 'previous' | 'next') {
   const at = recording.clips.indexOf(clip) - (side === 'previous' ? 1 : 0);
   const [first, second] = [recording.clips[at], recording.clips[at + 1]];
@@ -119,6 +121,14 @@ function mergeChanges(journal: Journal, recording: Recording, clip: RecordingCli
   const unlike = labelFields.find((field) => first[field] !== second[field]);
   if (unlike) refuse(`${first.id} and ${second.id} differ in their ${unlike}. Give them the same one first.`);
   if (first.excluded !== second.excluded) refuse(`Only one of ${first.id} and ${second.id} is excluded.`);
+  // Either would give a transcript that covers only part of what is said.
+  const transcribed = [first, second].filter(({ text }) => text?.trim());
+  if (transcribed.length === 1)
+    refuse(`Only ${transcribed[0]!.id} has a transcript. Type the other's first, or move its end instead.`);
+  if (transcribed.length === 2 && second.start - first.end > MOST_MERGED_GAP_SECONDS)
+    refuse(
+      `${time(second.start - first.end)} lie between them, which no transcript covers. If nothing is said there, move an end across it first.`,
+    );
   const piece = snapped(recording, { start: first.start, end: Math.max(first.end, second.end) });
   const text = joinTexts(first.text, second.text);
   const draftBy = first.draftBy ?? second.draftBy;

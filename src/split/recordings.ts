@@ -158,7 +158,9 @@ export function targetsOf({ clips, wholes }: Recording, rule: TranscriptRule): T
     const whole = wholes.get(place);
     if (!whole || family[0]!.n >= 0 || !family.every(({ isChosen }) => isChosen))
       return family.filter(({ isChosen }) => isChosen).map((clip) => ({ clips: [clip], scopes: united([clip]) }));
-    const free = uncovered(whole, clips);
-    return [{ clips: family, scopes: united([...family, ...free].sort((a, b) => a.start - b.start)) }];
+    const members = new Set(family);
+    const staying = clips.filter((clip) => !members.has(clip));
+    const spans = united([whole, ...family].sort((a, b) => a.start - b.start));
+    return [{ clips: family, scopes: spans.flatMap((span) => uncovered(span, staying)) }];
   });
 }

@@ -23,6 +23,7 @@ const keptReasons = {
   transcribed: 'Has a transcript, whose words a detector cannot place',
   excluded: 'Excluded',
   'no-speech': 'No speech was found',
+  'long-silence': 'No speech was found, and it is over the maximum, so saving excludes it',
   broken: 'Its audio cannot be used',
 };
 
@@ -34,7 +35,9 @@ export interface KeptClip {
 }
 
 export interface SplitPlan {
-  cuts: { recording: Recording; clips: RecordingClip[]; segments: Segment[] }[];
+  cuts: { recording: Recording; clips: RecordingClip[]; scopes: Segment[]; segments: Segment[] }[];
+  /** Clips over the maximum in which no speech was found. Saving excludes them, since the maximum is firm. */
+  silent: RecordingClip[];
   /** The chosen clips that are left as they are. */
   kept: KeptClip[];
   /** The dataset's, when the clips were read. */
@@ -77,7 +80,7 @@ async function detectSegments(
 
 export async function planSplit(dataset: Dataset, filter: Condition[], request: SplitRequest): Promise<SplitPlan> {
   await dataset.measure();
-  const plan: SplitPlan = { cuts: [], kept: [], editRevision: dataset.editRevision };
+  const plan: SplitPlan = { cuts: [], silent: [], kept: [], editRevision: dataset.editRevision };
   const keep = ({ id }: RecordingClip, code: KeptClip['code'], problem: string | null = null) =>
     plan.kept.push({ id, code, problem });
   const work = (await recordingsOf(dataset.catalogue, filter)).flatMap((recording) => {
@@ -93,10 +96,16 @@ export async function planSplit(dataset: Dataset, filter: Condition[], request: 
   );
   work.forEach(({ audio: recording, targets }, at) => {
     const result = results[at]!;
-    targets.forEach(({ clips }, index) => {
+    targets.forEach(({ clips, scopes }, index) => {
       if (result instanceof AudioError) for (const clip of clips) keep(clip, 'broken', result.message);
-      else if (result[index]!.length === 0) for (const clip of clips) keep(clip, 'no-speech');
-      else plan.cuts.push({ recording, clips, segments: result[index]! });
+      else if (result[index]!.length > 0) plan.cuts.push({ recording, clips, scopes, segments: result[index]! });
+      else {
+        for (const clip of clips) {
+          const isTooLong = clip.end - clip.start > request.settings.maxSeconds;
+          keep(clip, isTooLong ? 'long-silence' : 'no-speech');
+          if (isTooLong) plan.silent.push(clip);
+        }
+      }
     });
   });
   return plan;
@@ -109,7 +118,7 @@ export function totalsOf({ cuts }: SplitPlan) {
     recordings: new Set(cuts.map(({ recording }) => recording)).size,
     clips: clips.length,
     transcribed: clips.filter(({ text }) => text?.trim()).length,
-    clipSeconds: totalSeconds(clips),
+    clipSeconds: totalSeconds(cuts.flatMap((cut) => cut.scopes)),
     segments: segments.length,
     segmentSeconds: totalSeconds(segments),
   };
@@ -134,6 +143,8 @@ export function saveSplit(dataset: Dataset, plan: SplitPlan): Promise<EditResult
       const { journal } = dataset.projects[recording.source]!;
       for (const change of acceptChanges(journal, recording, clips, segments)) changes[recording.source]!.push(change);
     }
+    for (const { source, key } of plan.silent)
+      changes[source]!.push({ clip: key, field: 'excluded', from: false, to: true });
     const { recordings, segments } = totalsOf(plan);
     const what = recordings === 1 ? plan.cuts[0]!.recording.id : formatCount(recordings, 'recording');
     return Promise.resolve({ title: `Split ${what} into ${formatCount(segments, 'clip')}`, changes });

@@ -224,3 +224,14 @@ test('the command writes the same file as the export, warns, and refuses a wrong
     });
   }
 });
+
+test('held-out audio is neither copied nor used as noise, whatever its split or manifest is called', () => {
+  const { folder, source, home } = setUp((n) => ({ split: ['train_nodev', 'train_nodev', 'train_dev', 'test'][n] }), 4);
+  const run = (path, ...specs) =>
+    cliIn(home)('export', path, '--format', 'nemo', '--augment', ...specs, '-o', scratch(), '--json');
+  const [{ augmentation }] = run(source, `overlay[source=${source}]`).json();
+  expect(augmentation.written).toBe(2);
+  expect(augmentation.notes.join(' ')).toContain('2 held-out sounds');
+  expect(run(source, `noise[source=${join(folder, 'data/3.wav')}]`).stderr).toContain('would leak');
+  expect(run(manifest(join(folder, 'other'), numberedRows(2), 'an4_test.json'), 'speed').status).toBe(2);
+});

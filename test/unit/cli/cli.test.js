@@ -61,10 +61,12 @@ test('batches gives padding that can be worked out by hand', () => {
   expect(inOrder.batches[0]).toMatchObject({ ids: ['0.wav', '1.wav'], realFrames: 64_000, paddedFrames: 96_000 });
   expect(inOrder.padding).toBeCloseTo(2 / 11, 12);
   expect(run('--recipe', 'coqui-stt', '--max-seconds', '100')).toMatchObject({ clips: 5, dropped: [] });
-  expect(run('--recipe', 'coqui-stt', '--compare').samplers.at(-1)).toMatchObject({
-    sampler: 'buckets',
-    totals: { clips: 5 },
-  });
+  expect(run('--recipe', 'coqui-stt', '--compare').samplers.find(({ sampler }) => sampler === 'buckets')).toMatchObject(
+    {
+      sampler: 'buckets',
+      totals: { clips: 5 },
+    },
+  );
   expect(run('--recipe', 'coqui-stt', '--batch-size', '2')).toMatchObject({ padding: 0, dropped: ['1.wav'] });
   expect(Math.max(...run('--max-seconds', '4').batches.map(({ paddedFrames }) => paddedFrames))).toBeLessThanOrEqual(
     64_000,

@@ -44,6 +44,16 @@ test('a clip is trimmed, split and merged, its words follow, and each step is un
   expect(await listed()).toHaveLength(2);
 });
 
+test('a merge is refused where the transcript would not cover what is said', async () => {
+  const { cut } = await setUp([
+    { offset: 0, duration: 1, text: 'a' },
+    { offset: 6, duration: 1, text: 'b' },
+    { offset: 7, duration: 1, text: '' },
+  ]);
+  await expect(cut(0, { op: 'merge', with: 'next' })).rejects.toThrow('no transcript covers');
+  await expect(cut(1, { op: 'merge', with: 'next' })).rejects.toThrow('has a transcript');
+});
+
 test("a manifest's own segments merge with their neighbours in time, and cuts that make no sense are refused", async () => {
   const row = (offset, text, speaker) => ({ offset, duration: 2, text, speaker });
   const { call, clips, listed, cut } = await setUp([row(3, 'b', 'anna'), row(7, 'c', 'bob'), row(0, 'a', 'anna')]);
