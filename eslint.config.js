@@ -8,6 +8,7 @@ import ts from 'typescript-eslint';
 const pureEngineModules = [
   'align/(accept|results)',
   'api/wire',
+  'draft/long/replaced',
   'augment/(draw|rules|spec|table)',
   'batching/switch-sampler',
   'draft/report',

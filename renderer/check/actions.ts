@@ -73,7 +73,9 @@ export function playWords({ startSeconds, endSeconds }: Pick<Difference, 'startS
 /** Does nothing if the transcript has changed since it was scored, as it has after a key is pressed twice. */
 export function acceptHeard(dataset: string, id: string, { text }: ClipScore, differences: Difference[]): void {
   inTurn(() => api('clip', { dataset, id }))
-    .then((clip) => (clip.text === text ? saveTranscript(dataset, id, withAccepted(text, differences)) : undefined))
+    .then((clip) =>
+      clip.text === text ? saveTranscript(dataset, id, withAccepted(text, differences), true) : undefined,
+    )
     .catch(notifyError);
 }
 

@@ -4,6 +4,7 @@ import { FolderOpen, Play } from 'lucide-react';
 import { useState } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
 import type { TextSplit } from '../../src/draft/long/cut.ts';
+import { transcriptsLost } from '../../src/draft/long/replaced.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { totalSeconds } from '../../src/vad/segmenter.ts';
 import { splitSettings } from '../../src/vad/settings.ts';
@@ -104,7 +105,7 @@ export function TextSplitDialog({ recording, onClose }: { recording: RecordingVi
   const browse = () => void choosePaths('text-file').then(([file]) => file && setText(file), notifyError);
   const split = align.data;
   const error = save.error ?? (isCancelled(align.error) ? null : align.error);
-  const transcribed = clips.filter((clip) => clip.text?.trim()).length;
+  const transcribed = transcriptsLost(clips, seconds);
 
   return (
     <Dialog
@@ -151,9 +152,9 @@ export function TextSplitDialog({ recording, onClose }: { recording: RecordingVi
             </div>
           </>
         )}
-        {split && transcribed > 1 && (
+        {split && transcribed > 0 && (
           <Callout tone="warning">
-            These take the place of {formatCount(transcribed, 'transcribed clip')}. Undo brings those back.
+            These take the place of {formatCount(transcribed, 'transcribed clip')}. Undo reverses that.
           </Callout>
         )}
         {error && <Callout tone="danger">{error.message}</Callout>}

@@ -16,9 +16,9 @@ export function inTurn<T>(change: () => Promise<T>): Promise<T> {
 }
 
 /** Resolves once the page's copy of the clip has the new text, so that the editor never flashes the old one. */
-export function saveTranscript(dataset: string, id: string, text: string): Promise<void> {
+export function saveTranscript(dataset: string, id: string, text: string, keepsDraft = false): Promise<void> {
   return inTurn(async () => {
-    await api('edit', { dataset, id, text });
+    await api('edit', { dataset, id, text, keepsDraft });
     await queryClient.invalidateQueries({ queryKey: ['dataset', dataset, 'clip', { id }] });
     // React Query tells its observers on a timer, and this one comes after it.
     await new Promise((resolve) => setTimeout(resolve));

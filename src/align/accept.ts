@@ -1,5 +1,5 @@
 // Writes what a model heard into a transcript, in the transcript's own style. Pure, so the page uses it too.
-import { cardinal } from './english-numbers.ts';
+import { cardinal, inPairs } from './english-numbers.ts';
 import { IDEOGRAPH } from './ideographs.ts';
 import type { Difference } from './results.ts';
 
@@ -10,18 +10,24 @@ const OPENER =
 
 const capitalised = (text: string) => text.replace(/\p{L}/u, (letter) => letter.toUpperCase());
 
-/** "50" for "fifty". Null for anything but a whole number under 10,000. */
-function inDigits(heard: string): string | null {
-  const wanted = heard.replace(' and ', ' ');
-  for (let value = 0; value < 10_000; value++) if (cardinal(value) === wanted) return String(value);
-  return null;
+const numberKey = (reading: string) => reading.replace(/^a /, 'one').replace(/ and | /g, '');
+let numbers: Map<string, number> | undefined;
+
+/** 50 for "fifty", and 1455 for "fourteen fifty five". Only whole numbers under 10,000 are known. */
+function valueOf(heard: string): number | undefined {
+  if (!numbers) {
+    numbers = new Map();
+    for (let value = 100; value < 10_000; value++) numbers.set(numberKey(inPairs(String(value))), value);
+    for (let value = 0; value < 10_000; value++) numbers.set(numberKey(cardinal(value)), value);
+  }
+  return numbers.get(numberKey(heard));
 }
 
 /** The heard words as they would stand in the transcript. */
 export function styled(text: string, { start, end, heard }: Difference): string {
   const written = text.slice(start, end);
-  const digits = /^\d+$/.test(written) ? inDigits(heard) : null;
-  if (digits) return digits;
+  const value = /^\d+(?:,\d{3})*$/.test(written) ? valueOf(heard) : undefined;
+  if (value !== undefined) return value.toLocaleString('en', { useGrouping: written.includes(',') });
   const words = text.includes('’') ? heard.replaceAll("'", '’') : heard;
   if (!/\p{Lu}/u.test(text)) return words;
   if (!/\p{Ll}/u.test(text)) return words.toUpperCase();

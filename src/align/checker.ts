@@ -6,11 +6,13 @@ import { UserError } from '../errors.ts';
 import type { Job } from '../jobs/job-board.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Dataset } from '../project/dataset.ts';
+import { filterSql } from '../project/filter-sql.ts';
 import { NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import { groupLeftOut, type LeftOut, type Reason } from '../recipes/left-out.ts';
 import { Doubts, type Keyed } from './doubts.ts';
 import { prepareCtcModel, type CtcModel } from './model.ts';
 import { DOUBTFUL, type CheckOutcome, type CheckSummary, type ClipScore, type TimedWord } from './results.ts';
+import { Speller } from './spelling.ts';
 import {
   CHECKABLE_SQL,
   checkColumns,
@@ -18,6 +20,7 @@ import {
   otherLanguageSql,
   refuseOtherLanguage,
   sampleOf,
+  UNSPELLABLE,
   warningFor,
   whyUncheckable,
   type CheckRow,
@@ -85,16 +88,19 @@ export class Checker {
     }
   }
 
-  async summary(): Promise<CheckSummary> {
+  async summary(filter: Condition[] = []): Promise<CheckSummary> {
     await this.current();
     const model = this.doubts?.model;
+    const { where, parameters } = filterSql(filter);
+    const unspellable = `SELECT unnest('[${[...(this.doubts?.unspellable ?? [])].join()}]'::INTEGER[])`;
     const { checked, unchecked, doubtful } = await this.dataset.catalogue.database.one<
       Record<'checked' | 'unchecked' | 'doubtful', number>
     >(
       `SELECT count(doubt)::INTEGER AS checked,
          count(*) FILTER (doubt IS NULL AND ${otherLanguageSql(model)} IS NULL)::INTEGER AS unchecked,
          count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful
-       FROM clips WHERE NOT excluded AND ${CHECKABLE_SQL}`,
+       FROM clips WHERE NOT excluded AND ${CHECKABLE_SQL} AND n NOT IN (${unspellable}) AND (${where})`,
+      parameters,
     );
     const { warning } = this;
     return {
@@ -179,10 +185,16 @@ export class Checker {
       reason !== null && leftOut.push({ id: row.id, file: dataset.fileOf(row), line: row.line, ...reason }) > 0;
     const foreign = anyLanguage ? new Map<number, Reason>() : await this.foreignClips(model);
     const fit = rows.filter((row) => !leaveOut(row, whyUncheckable(row)));
-    const wanted = fit.filter((row) => !leaveOut(row, foreign.get(row.n) ?? null));
-    if (!anyLanguage) refuseOtherLanguage(model, wanted);
+    const native = fit.filter((row) => !leaveOut(row, foreign.get(row.n) ?? null));
+    const speller = new Speller(model.alphabet);
+    const wanted = native.filter((row) => !leaveOut(row, speller.cannotSpell(row.text!) ? UNSPELLABLE : null));
+    // A few clips in another script do not make it the dataset's.
+    if (!anyLanguage) refuseOtherLanguage(model, wanted.length > native.length / 2 ? wanted : native);
     if (wanted.length === 0 && fit.length > 0)
-      throw new UserError('other-language', `No clip suits ${model.name}. ${foreign.get(fit[0]!.n)!.message}`);
+      throw new UserError(
+        'other-language',
+        `No clip suits ${model.name}. ${(foreign.get(fit[0]!.n) ?? UNSPELLABLE).message}`,
+      );
 
     const previous = this.doubts;
     const doubts = (this.doubts = new Doubts(dataset, model, this.folder));
@@ -213,7 +225,7 @@ export class Checker {
     for await (const chunk of this.scores(sampleOf(wanted, SAMPLED_CLIPS)))
       sample.push(...chunk.map(({ score }) => score));
     await this.remember(model, warningFor(model, sample));
-    return { ...(await this.summary()), listened: unheard.length, leftOut: groupLeftOut(leftOut) };
+    return { ...(await this.summary(filter)), listened: unheard.length, leftOut: groupLeftOut(leftOut) };
   }
 
   private async remember(model: CtcModel, warning: string | null): Promise<void> {

@@ -12,6 +12,7 @@ import type { Reason } from '../recipes/left-out.ts';
 import { GPU_WORKERS } from './device.ts';
 import type { CtcModel } from './model.ts';
 import type { ClipScore } from './results.ts';
+import { Speller } from './spelling.ts';
 import { audioKey, CheckStore, textKey, type Entry } from './store.ts';
 import { whyUncheckable, type CheckRow } from './suitability.ts';
 
@@ -30,6 +31,9 @@ type Stored = Keyed & { entry: Entry };
 
 export class Doubts {
   readonly store: CheckStore;
+  /** The numbers of the clips that have no doubt because the model cannot spell their text. */
+  readonly unspellable = new Set<number>();
+  private readonly speller: Speller;
 
   constructor(
     private readonly dataset: Dataset,
@@ -37,11 +41,13 @@ export class Doubts {
     folder: string,
   ) {
     this.store = new CheckStore(join(folder, model.key));
+    this.speller = new Speller(model.alphabet);
   }
 
   /** The rows that can be checked, with the keys of their audio as it is on disk now. */
   async keyed(rows: CheckRow[], job: Job): Promise<Keyed[]> {
-    const fit = rows.filter((row) => !whyUncheckable(row));
+    for (const { n, text } of rows) this.unspellable[text && this.speller.cannotSpell(text) ? 'add' : 'delete'](n);
+    const fit = rows.filter((row) => !whyUncheckable(row) && !this.unspellable.has(row.n));
     const stamps = await stampsOf([...new Set(fit.map(({ audio }) => audio!))], this.dataset.runtime.background, job);
     return fit.map((row) => ({ row, key: audioKey(spanOf(row), stamps.get(row.audio!) ?? null) }));
   }

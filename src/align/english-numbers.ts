@@ -38,6 +38,13 @@ export function ordinal(reading: string): string {
   return reading.replace(/\w+$/, (last) => IRREGULAR_ORDINALS[last] ?? `${last.replace(/y$/, 'ie')}th`);
 }
 
+const CARDINALS = [...SMALL, ...TENS, ...SCALES.map(([, name]) => name)];
+const NUMBER_WORD = `(?:${[...new Set([...CARDINALS, ...CARDINALS.map(ordinal)])].join('|')})`;
+const IN_WORDS = new RegExp(`^${NUMBER_WORD}(?:(?:and|oh|point)?${NUMBER_WORD})*$`);
+
+/** Wherever the spaces fall. */
+export const isNumberInWords = (words: string[]) => IN_WORDS.test(words.join(''));
+
 function digitByDigit(digits: string): string[] {
   const plain = [...digits].map((digit) => SMALL[Number(digit)]).join(' ');
   const doubled = plain.replace(/\b(\w+) \1\b/g, 'double $1');
@@ -45,7 +52,7 @@ function digitByDigit(digits: string): string[] {
 }
 
 /** As years, flights and rooms are read: "nineteen oh five", "three twenty", "twelve hundred". */
-function inPairs(digits: string): string {
+export function inPairs(digits: string): string {
   const [head, tail] = [Number(digits.slice(0, -2)), Number(digits.slice(-2))];
   return `${cardinal(head)} ${tail === 0 ? 'hundred' : tail < 10 ? `oh ${SMALL[tail]}` : cardinal(tail)}`;
 }
@@ -66,6 +73,7 @@ function quantity(written: string): string[] {
 }
 
 function integer(written: string): string[] {
+  if (/^\d,\d{3}$/.test(written)) return unique([...quantity(written), inPairs(written.replace(',', ''))]);
   if (written.includes(',')) return quantity(written);
   if (/^0\d$/.test(written)) return [...digitByDigit(written), ...integer(written[1]!)];
   if (written.startsWith('0')) return [...digitByDigit(written), ...(written === '0' ? ['nought', 'nil'] : [])];

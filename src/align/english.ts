@@ -1,5 +1,5 @@
 // How English that is not written out in full may be spoken.
-import { cardinal, ordinal } from './english-numbers.ts';
+import { cardinal, inPairs, ordinal } from './english-numbers.ts';
 
 /** "key: reading, reading; key: …". A reading of "-" is silence. */
 function table(text: string): Map<string, string[]> {
@@ -28,14 +28,16 @@ const SIGNS = table(`&: and; %: percent; +: plus, -; =: equals, is; @: at; #: nu
 /** Between letters or digits, with no space. */
 const JOINERS = table(`.: -, dot, point; /: -, slash, or, per; _: -, underscore`);
 
-const ROMAN = /^(?=..)(X{0,3})(IX|IV|V?I{0,3})$/;
-const ROMAN_UNITS = ['', 'I', 'II', 'III', 'IV', 'V', 'VI', 'VII', 'VIII', 'IX'];
+const ROMAN = /^(?=..)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})$/;
+const ROMAN_VALUES: Record<string, number> = { I: 1, V: 5, X: 10, L: 50, C: 100, D: 500, M: 1000 };
 
 function romanReadings(written: string): string[] {
-  const [, tens, units] = ROMAN.exec(written) ?? [];
-  if (tens === undefined) return [];
-  const reading = cardinal(10 * tens.length + ROMAN_UNITS.indexOf(units!));
-  return [reading, ordinal(reading), `the ${ordinal(reading)}`];
+  if (!ROMAN.test(written)) return [];
+  const values = [...written].map((letter) => ROMAN_VALUES[letter]!);
+  const value = values.reduce((sum, each, at) => sum + (each < (values[at + 1] ?? 0) ? -each : each), 0);
+  const reading = cardinal(value);
+  const others = value > 100 ? [cardinal(value, 'and '), inPairs(String(value))] : [];
+  return [reading, ordinal(reading), `the ${ordinal(reading)}`, ...others];
 }
 
 /** Of a run of letters. `standsOut` says that it is in capitals among words that are not. */

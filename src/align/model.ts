@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
-import { findModel, isHubName } from '../models/model.ts';
+import { findModel, isHubName, noSuchFolder } from '../models/model.ts';
 import { readAlphabet, type Alphabet } from './alphabet.ts';
 import { canConvert, USUAL_STRIDES, type ModelConfig } from './convert/wav2vec2.ts';
 import { onFastestDevice } from './device.ts';
@@ -44,7 +44,7 @@ export async function prepareCtcModel(runtime: Runtime, source: string = modelKi
   if (!files)
     throw new UserError(
       'refused',
-      `${source} has not been downloaded. "earmark model ctc --from ${source}" shows its size, and with --download fetches it.`,
+      `${source} has not been downloaded.${noSuchFolder(modelKinds.ctc, source)} "earmark model ctc --from ${source}" shows its size, and with --download fetches it.`,
     );
   const name = isHubName(source) ? source : resolve(source);
   const folder = dirname(files.vocabulary);

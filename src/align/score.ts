@@ -1,14 +1,16 @@
 // How much a model doubts a transcript, word by word.
 import { isEnglish, type Alphabet } from './alphabet.ts';
 import { bestPath, type Emissions } from './emissions.ts';
+import { isNumberInWords } from './english-numbers.ts';
 import { forcedAlign, tokenFrames } from './forced-align.ts';
 import { matchWords, type Match } from './match.ts';
 import { passagesOf, type Passage } from './passages.ts';
-import { greedyWords, joinWords } from './reading.ts';
+import { greedyWords, joinWords, type HeardWord } from './reading.ts';
 import { DOUBTFUL, type ClipScore, type Difference } from './results.ts';
 import { slipsOf, type Slips } from './slips.ts';
 import { soundOf } from './sounds.ts';
 import { Speller, tokensOf, withinLetters, type SpelledWord } from './spelling.ts';
+import { withoutGreedyWildcards } from './wildcards.ts';
 
 /** A long word has more letters to misspell, so its cost is divided by its length to this power. */
 const LENGTH_POWER = 0.3;
@@ -19,6 +21,13 @@ const MISSING_WORD_WEIGHT = 3;
 const SAME_SOUND_WEIGHT = 0.25;
 /** The weighted cost at which doubt is one half. */
 const HALF_DOUBT_COST = 10;
+/** The least that it costs when one number is clearly heard for another, though few of their letters differ. */
+const OTHER_NUMBER_COST = 25;
+/** The least for words with nothing heard near them. On silence a model is unsure, which would make them cheap. */
+const SILENCE_COST = 50;
+const NEAR_SECONDS = 0.5;
+/** The mean probability of the letters of a word that was clearly heard. */
+const SURE = 0.9;
 /** Of further doubtful passages, so that a transcript that is all wrong ranks above one with a wrong word. */
 const OTHERS_SHARE = 0.5;
 /** Frames by letters, at three bytes each. Only minutes of audio that are full of numbers come near it. */
@@ -30,6 +39,7 @@ const doubtOf = (cost: number) => rounded(cost ** 2 / (cost ** 2 + HALF_DOUBT_CO
 interface Evidence {
   emissions: Emissions;
   best: Int32Array;
+  heard: HeardWord[];
   words: SpelledWord[];
   match: Match;
 }
@@ -40,6 +50,11 @@ function sumOver({ firstFrame, endFrame }: Frames, valueAt: (frame: number) => n
   let sum = 0;
   for (let frame = firstFrame; frame < endFrame; frame++) sum += valueAt(frame);
   return sum;
+}
+
+function isSure(frames: Frames, { emissions, best }: Evidence, { symbols }: Alphabet) {
+  const margin = (frame: number) => Math.exp(emissions.values[frame * emissions.width + best[frame]!]!) - SURE;
+  return sumOver(frames, (frame) => (symbols[best[frame]!] ? margin(frame) : 0)) >= 0;
 }
 
 /** A missing word goes beside the nearer of its neighbours, which decides on which side of a comma it falls. */
@@ -71,10 +86,19 @@ export class Scorer {
   /** A clip is as doubtful as its worst passage, so one wrong word is not lost in a long transcript. */
   score(text: string, emissions: Emissions): ClipScore {
     const best = bestPath(emissions);
-    const words = withinLetters(this.speller.words(text), MOST_CELLS / emissions.frames);
-    const match = matchWords(words, emissions, best, this.alphabet, this.slips);
-    const evidence = { emissions, best, words, match };
     const heard = greedyWords(emissions, this.alphabet, best);
+    const evidenceFor = (words: SpelledWord[]): Evidence => ({
+      emissions,
+      best,
+      heard,
+      words,
+      match: matchWords(words, emissions, best, this.alphabet, this.slips),
+    });
+    const first = evidenceFor(withinLetters(this.speller.words(text), MOST_CELLS / emissions.frames));
+    const sure = heard.filter((word) => isSure(word, first, this.alphabet));
+    const stricter = withoutGreedyWildcards(text, first.words, first.match, sure);
+    const evidence = stricter ? evidenceFor(stricter) : first;
+    const { words, match } = evidence;
     const timed = ({ firstFrame, endFrame }: Frames) => ({
       startSeconds: rounded(firstFrame * emissions.frameSeconds),
       endSeconds: rounded(endFrame * emissions.frameSeconds),
@@ -89,25 +113,25 @@ export class Scorer {
       const own = match.words.slice(passage.firstWord, passage.endWord);
       const cost = own.reduce((sum, word) => sum + word.dropCost, costOver(passage));
       if (cost < 1e-3) continue;
-      const weight = this.weightOf(passage, evidence);
+      const weighted = this.weigh(cost, passage, evidence);
       const reading = joinWords(passage.heard.map((word) => word.text));
       const difference = {
         ...rangeOf(passage, evidence),
         ...timed(passage),
         heard: reading,
-        doubt: doubtOf(cost * weight),
+        doubt: doubtOf(weighted),
       };
       const isOneSided = own.length === 0 || reading === '';
       // A missing or extra word beside another difference is a part of the same mistake.
       const joins = last?.endWord === passage.firstWord && (isOneSided || last.isOneSided);
       differences.push(joins ? joined(differences.pop()!, difference) : difference);
       last = { endWord: passage.endWord, isOneSided };
-      costs.push(cost * weight);
+      costs.push(weighted);
       // Where the model ran words together, they share the passage's doubt by what each costs.
       const shares = own.map((word) => costOver(word) + word.dropCost + 0.1);
       const largest = Math.max(...shares);
       for (const [index, share] of shares.entries())
-        wordDoubts[passage.firstWord + index] = doubtOf((cost * weight * share) / largest);
+        wordDoubts[passage.firstWord + index] = doubtOf((weighted * share) / largest);
     }
 
     const [worst = 0, ...others] = costs.sort((a, b) => b - a);
@@ -131,7 +155,8 @@ export class Scorer {
     };
   }
 
-  private weightOf(passage: Passage, { emissions, best, words, match }: Evidence): number {
+  private weigh(cost: number, passage: Passage, evidence: Evidence): number {
+    const { emissions, best, words, match } = evidence;
     const { symbols } = this.alphabet;
     const written = words
       .slice(passage.firstWord, passage.endWord)
@@ -142,7 +167,15 @@ export class Scorer {
     const unsure = sumOver(passage, (frame) => 1 - Math.exp(emissions.values[frame * emissions.width + best[frame]!]!));
     const soundsSame = isEnglish(this.alphabet) && soundOf(written) === soundOf(heard);
     const kind = written.length === 0 ? MISSING_WORD_WEIGHT : soundsSame ? SAME_SOUND_WEIGHT : 1;
-    return kind / length ** LENGTH_POWER / (1 + UNSURE_DISCOUNT * unsure);
+    const weighted = (cost * kind) / length ** LENGTH_POWER / (1 + UNSURE_DISCOUNT * unsure);
+
+    const near = NEAR_SECONDS / emissions.frameSeconds;
+    const isNear = (word: Frames) =>
+      word.endFrame + near > passage.firstFrame && word.firstFrame - near < passage.endFrame;
+    if (heard.length === 0 && !evidence.heard.some(isNear)) return Math.max(weighted, SILENCE_COST);
+    const isOtherNumber =
+      !soundsSame && [written, heard].every(isNumberInWords) && isSure(passage, evidence, this.alphabet);
+    return isOtherNumber ? Math.max(weighted, OTHER_NUMBER_COST) : weighted;
   }
 
   private forcedFrames({ emissions, words, match }: Evidence): Frames[] | null {

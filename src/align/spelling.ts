@@ -19,6 +19,7 @@ export interface SpelledWord {
 const anything = (): Part => [[WILDCARD], []];
 /** Notes such as [laughter] and <unk>. */
 const NOTE = String.raw`\[[^\[\]]{1,80}\]|<[^<>]{1,80}>|\{[^{}]{1,80}\}`;
+const NOTES = new RegExp(NOTE, 'g');
 const MONEY = String.raw`[$€£][\d,.]+ (?:thousand|[mb]illion|trillion)\b`;
 const CHUNK = new RegExp(
   String.raw`(${NOTE})|${MONEY}|${IDEOGRAPH.source}\p{M}*|(?:(?!--|\.\.|[,;!?](?!\d)|${IDEOGRAPH.source})[^\s—…\[<{])+`,
@@ -57,6 +58,13 @@ export class Speller {
   /** The model can write this letter, with its accents. */
   knows(letter: string): boolean {
     return this.ids.has(letter) || [...letter.normalize('NFD')].every((each) => this.ids.has(each));
+  }
+
+  /** Most of its letters, notes aside, are of a script that the model cannot write. */
+  cannotSpell(text: string): boolean {
+    if (this.isEnglish && !/[^ -~]/.test(text)) return false;
+    const letters = text.replace(NOTES, '').match(/\p{L}/gu) ?? [];
+    return letters.filter((letter) => !this.idsOf(letter)).length > letters.length / 2;
   }
 
   private partAt(chunk: string, at: number, hasLowerCase: boolean): { length: number; part: Part | null } {

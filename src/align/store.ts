@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import type { AudioSpan } from '../audio/decode.ts';
 
 /** Rises when the same emissions and text would score otherwise. */
-const SCORING_VERSION = 2;
+const SCORING_VERSION = 3;
 
 export interface StoredEmissions {
   file: string;

@@ -36,13 +36,18 @@ export const CHECKABLE_SQL = `trim(text) <> '' AND audio IS NOT NULL AND problem
 export function otherLanguageSql(model: CtcModel | undefined): string {
   if (!model || !isEnglish(model.alphabet)) return 'NULL';
   const stated = ['lang', 'language', 'locale'].map((field) => `nullif(extra->>'${field}', '')`).join(', ');
-  return `nullif(regexp_replace(coalesce(${stated}), '^en(g|glish|[-_].*)?$', '', 'i'), '')`;
+  return `nullif(regexp_replace(coalesce(${stated}), '^(en(g|glish|[-_].*)?|unk(nown)?|und(efined|etermined)?|none|null|n/a|auto|[-?])$', '', 'i'), '')`;
 }
 
 export const inOtherLanguage = (language: string): Reason => ({
   code: 'other-language',
   message: `The dataset gives its language as "${language}", and the model knows English.`,
 });
+
+export const UNSPELLABLE: Reason = {
+  code: 'other-language',
+  message: "The model cannot write most of its transcript's letters.",
+};
 
 export function whyUncheckable({ audio, text, duration, problem, problemCode }: CheckRow): Reason | null {
   if (audio === null) return { code: 'no-audio', message: NO_AUDIO };

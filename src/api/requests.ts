@@ -69,7 +69,12 @@ export const requests = {
   problems: inDataset,
   overview: inDataset.extend({ filter }),
 
-  edit: inDataset.extend({ id: z.string(), text: z.string().optional(), excluded: z.boolean().optional() }),
+  edit: inDataset.extend({
+    id: z.string(),
+    text: z.string().optional(),
+    keepsDraft: z.boolean().optional(),
+    excluded: z.boolean().optional(),
+  }),
   undo: inDataset,
   redo: inDataset,
 

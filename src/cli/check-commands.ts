@@ -19,7 +19,7 @@ export function addCheckCommands(program: Command): void {
     .option('--limit <n>', 'list so many clips (default: the doubtful ones; with --json, all)', positiveInteger)
     .option(
       '--accept <id[:n]>',
-      "write what the model heard into a clip's transcript: all of it, or difference n; may be repeated",
+      "write what the model heard into a clip's transcript: the doubtful differences, difference n, or with :all every one; may be repeated",
       collect,
     );
   define(
@@ -30,7 +30,7 @@ export function addCheckCommands(program: Command): void {
   );
   withExamples(
     check,
-    ['check train.jsonl --download', 'check train.jsonl --accept clip-17.wav:1', 'ls train.jsonl --where "doubt>0.8"'],
+    ['check train.jsonl --download', 'check train.jsonl --accept clip-17.wav:1', 'ls train.jsonl --where "doubt>=0.5"'],
     FILTER_HELP,
   );
 }

@@ -1,7 +1,7 @@
 import { styled, withAccepted } from '../align/accept.ts';
 import { checkerOf } from '../align/checker.ts';
 import { DOUBTFUL, type CheckOutcome, type ClipScore } from '../align/results.ts';
-import { checkColumns } from '../align/suitability.ts';
+import { checkColumns, whyUncheckable } from '../align/suitability.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { downloadModel, offerModel } from '../models/download.ts';
@@ -76,24 +76,39 @@ async function accept(dataset: Dataset, names: string[], json = false): Promise<
   const checker = checkerOf(dataset);
   await checker.current();
   const result = await dataset.editor.commit(async () => {
-    const wanted = new Map<string, number[]>();
+    const wanted = new Map<string, string[]>();
     for (const name of names) {
       const isId = await dataset.catalogue.get(name).then(Boolean, () => false);
-      const [, id = name, number] = (!isId && /^(.*):(\d+)$/s.exec(name)) || [];
-      wanted.set(id, [...(wanted.get(id) ?? []), number === undefined ? -1 : Number(number)]);
+      const [, id = name, which = 'doubtful'] = (!isId && /^(.*):(\d+|all)$/s.exec(name)) || [];
+      wanted.set(id, [...(wanted.get(id) ?? []), which]);
     }
     const changes = dataset.projects.map(() => [] as ReturnType<typeof textChange>[]);
-    for (const [id, numbers] of wanted) {
+    for (const [id, choices] of wanted) {
       const [clip, score] = [await dataset.catalogue.get(id), await checker.scoreOf(id)];
-      if (!score) throw new UserError('bad-clip', `"${id}" has not been checked. Run check without --accept first.`);
+      const reason = whyUncheckable(clip);
+      if (reason) throw new UserError('bad-clip', `"${id}" cannot be checked. ${reason.message}`);
+      if (!score)
+        throw new UserError(
+          'bad-clip',
+          `"${id}" has not been checked. Run check without --accept, which checks it or says why it cannot.`,
+        );
+      if (!score.heard)
+        throw new UserError(
+          'refused',
+          `The model heard nothing in "${id}". Exclude the clip, or change its transcript with "earmark edit".`,
+        );
+      const numbers = choices.map(Number);
       const { differences, text } = score;
       if (numbers.some((number) => number === 0 || number > differences.length))
         throw new UserError('bad-request', `"${id}" has ${formatCount(differences.length, 'difference')}.`);
-      const to = withAccepted(
-        text,
-        differences.filter((_, index) => numbers.includes(-1) || numbers.includes(index + 1)),
+      const taken = differences.filter(
+        ({ doubt }, index) =>
+          numbers.includes(index + 1) || choices.includes('all') || (choices.includes('doubtful') && doubt >= DOUBTFUL),
       );
-      if (to !== text) changes[clip.source]!.push(textChange(clip, to));
+      if (taken.length === 0 && differences.length > 0)
+        printNote(`No difference of "${id}" is doubtful. Add :N or :all to take others.`);
+      const to = withAccepted(text, taken);
+      if (to !== text) changes[clip.source]!.push(textChange(clip, to, clip.draftBy));
     }
     return { changes, title: wanted.size > 1 ? 'Accept what the model heard' : undefined };
   });

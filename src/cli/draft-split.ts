@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { cutByText, type Lengths, type TextSplit } from '../draft/long/cut.ts';
 import { HEAR_JOB, hearRecording, readScriptFile } from '../draft/long/hear.ts';
+import { transcriptsLost } from '../draft/long/replaced.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
@@ -20,11 +21,13 @@ interface TextOptions extends DatasetOptions, Lengths {
   save?: boolean;
 }
 
-/** One transcript is the recording's own, which the text stands for. Several are somebody's work on its clips. */
-function refuseToLoseTranscripts({ id, clips }: Recording): void {
-  const count = clips.filter(({ text, draftBy }) => text?.trim() && draftBy === null).length;
+function refuseToLoseTranscripts({ id, clips, seconds }: Recording): void {
+  const count = transcriptsLost(
+    clips.filter(({ draftBy }) => draftBy === null),
+    seconds,
+  );
   const advice = 'To put the new clips in their place, add --transcripts drop.';
-  if (count > 1)
+  if (count > 0)
     throw new UserError('refused', `${id} already has ${formatCount(count, 'transcribed clip')}. ${advice}`);
 }
 

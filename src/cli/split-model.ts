@@ -24,7 +24,7 @@ export async function model({ jobs }: Runtime, name: ModelKindName, options: Mod
   }
   const files = findModel(kind, source);
   const line = files
-    ? `${kind.title} is ready: ${[...new Set(Object.values(files))].join(', ')}`
+    ? `${kind.title.replace(/^a /, 'The ')} is ready: ${[...new Set(Object.values(files))].join(', ')}`
     : `${size} Add --download to fetch it.`;
   await (options.json ? printJson({ source, files, bytes: offer?.bytes ?? null }) : printLines([printable(line)]));
   return 0;

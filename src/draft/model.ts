@@ -6,7 +6,7 @@ import { prepareCtcModel, type CtcModel } from '../align/model.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
-import { findModel, isHubName } from '../models/model.ts';
+import { findModel, isHubName, noSuchFolder } from '../models/model.ts';
 import { readModelJson, type GenerationConfig, type WhisperConfig, type WhisperFiles } from './whisper-model.ts';
 import { languagesOf } from './whisper.ts';
 
@@ -45,7 +45,10 @@ async function prepareWhisper(runtime: Runtime, source: string): Promise<Omit<Dr
   if (!files) {
     const command = `earmark model whisper${source === modelKinds.whisper.hubName ? '' : ` --from ${source}`}`;
     const advice = `"${command}" shows its size, and with --download fetches it. Or name a folder that holds it, with --model.`;
-    throw new UserError('refused', `${source} has not been downloaded. ${advice}`);
+    throw new UserError(
+      'refused',
+      `${source} has not been downloaded.${noSuchFolder(modelKinds.whisper, source)} ${advice}`,
+    );
   }
   // A file in the hub's cache is named for its checksum. Any other is known by its size and time.
   const identities = Object.values(files).map((file) => {

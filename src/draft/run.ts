@@ -1,4 +1,5 @@
 // Gives clips that have no transcript a model's draft.
+import { isEnglish } from '../align/alphabet.ts';
 import { freemem, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { AnalysisCache } from '../audit/analysis-cache.ts';
@@ -69,7 +70,7 @@ function languageChooser(
       return (typeof stated === 'string' && languageAmong(languages, stated)) || null;
     };
   }
-  const isEnglishOnly = drafter.kind === 'whisper' && languages.length === 0;
+  const isEnglishOnly = drafter.kind === 'whisper' ? languages.length === 0 : isEnglish(drafter.model.alphabet);
   const code = languageAmong(isEnglishOnly ? ['en'] : languages, wanted);
   if (code) return () => code;
   const known = languages.length > 0 ? `It knows ${[...languages].sort().join(' ')}.` : 'It knows only one language.';

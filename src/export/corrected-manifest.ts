@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { UserError } from '../errors.ts';
 import { readers } from '../formats/registry.ts';
-import { sourceFormats, type Correction } from '../formats/source.ts';
+import { DRAFT_FIELD, sourceFormats, type Correction } from '../formats/source.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { EXCLUDED, type LeftOut } from '../recipes/left-out.ts';
 import { chosenColumns, leaveOut } from '../recipes/training-set.ts';
@@ -16,6 +16,16 @@ function refuseAdjusted(id: string): never {
   throw new UserError('refused', `${limit} ${id} has been edited. Export in another format, such as nemo or lhotse.`);
 }
 
+const isMarkedDraft = (extra: string | null) =>
+  Boolean(extra?.includes(DRAFT_FIELD) && (JSON.parse(extra) as Record<string, unknown>)[DRAFT_FIELD]);
+
+function refuseMarked(id: string): never {
+  throw new UserError(
+    'refused',
+    `The draft of ${id} has been corrected or accepted, but its ${DRAFT_FIELD} can be cleared only in a NeMo manifest. Export in another format, such as nemo or lhotse.`,
+  );
+}
+
 /** Each source's own manifest with the edits made. Clips that the filter does not choose are dropped from it, like excluded ones. */
 export async function correctManifests(dataset: Dataset, request: ExportRequest) {
   const { filter, recipe } = request;
@@ -27,7 +37,7 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
   const modelLabelled: ExportReport['modelLabelled'] = [];
   const kept = { clips: 0, seconds: 0 };
   for await (const rows of dataset.catalogue.scan(
-    [...chosenColumns, 'sourceText', 'sourceId', 'adjusted'],
+    [...chosenColumns, 'sourceText', 'sourceId', 'adjusted', 'extra'],
     [],
     'listed',
   )) {
@@ -42,7 +52,9 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
       // A manifest has no place to mark a draft, which would then pass for a person's words.
       if (!excluded && clip.draftBy !== null) modelLabelled.push({ id: clip.id, by: clip.draftBy });
       const isUnchanged = clip.text === clip.sourceText || clip.draftBy !== null;
-      if (clip.n < 0 || (!excluded && isUnchanged)) continue;
+      const unmarks = !excluded && clip.draftBy === null && Boolean(clip.text) && isMarkedDraft(clip.extra);
+      if (unmarks && dataset.projects[clip.source]!.source.format !== 'nemo') refuseMarked(clip.id);
+      if (clip.n < 0 || (!excluded && isUnchanged && !unmarks)) continue;
       corrections[clip.source]!.push({
         id: clip.sourceId ?? clip.key,
         audio: clip.audio,
@@ -50,6 +62,7 @@ export async function correctManifests(dataset: Dataset, request: ExportRequest)
         line: clip.line,
         text: isUnchanged ? null : clip.text,
         excluded,
+        unmarks,
       });
     }
   }

@@ -4,7 +4,7 @@ import { type JsonFormat, readJsonClips } from './json-clips.ts';
 import { asRow, isDocument, type JsonRow, jsonString } from './json-rows.ts';
 import { readHead } from './manifest.ts';
 import { cannotHold, Corrections, editLines, editText, pathMover, replaceSpans, type Span } from './rewrite.ts';
-import type { Correction, SourceClip } from './source.ts';
+import { DRAFT_FIELD, type Correction, type SourceClip } from './source.ts';
 
 /** A row's text, and what takes its place: null drops it. */
 type Change = [before: string, after: string | null];
@@ -29,6 +29,7 @@ export async function rewriteJson(
       const moved = move(written, file);
       if (moved !== null) after = setField(after, field, moved);
     }
+    if (correction?.unmarks) after = setField(after, [DRAFT_FIELD], '');
     if (typeof correction?.text !== 'string') return after;
     if (!format.textField) throw cannotHold(clip.id, path, 'no field is mapped to the text');
     return setField(after, format.textField, correction.text);

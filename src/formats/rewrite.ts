@@ -76,7 +76,8 @@ export class Corrections {
 
   constructor(corrections: Correction[]) {
     for (const correction of corrections) {
-      if (correction.excluded || correction.text !== null) this.byRow.set(keyOf(correction), correction);
+      if (correction.excluded || correction.unmarks || correction.text !== null)
+        this.byRow.set(keyOf(correction), correction);
     }
     this.waiting = new Set(this.byRow.values());
   }

@@ -125,4 +125,6 @@ export interface Correction extends Pick<SourceClip, 'id' | 'audio' | 'file' | '
   /** Null when the transcript is unchanged. */
   text: string | null;
   excluded: boolean;
+  /** The row is marked as a draft, and its words are now a person's. */
+  unmarks?: boolean;
 }

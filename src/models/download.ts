@@ -7,7 +7,15 @@ import { pipeline } from 'node:stream/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../errors.ts';
 import type { Job, JobBoard } from '../jobs/job-board.ts';
-import { adviceOn, chooseFiles, describeFiles, isHubName, repositoryFolder, type ModelKind } from './model.ts';
+import {
+  adviceOn,
+  chooseFiles,
+  describeFiles,
+  isHubName,
+  noSuchFolder,
+  repositoryFolder,
+  type ModelKind,
+} from './model.ts';
 
 const ANSWER_TIMEOUT_MS = 20_000;
 /** A commit or a file's digest. Each becomes a name in the cache. */
@@ -34,7 +42,7 @@ export interface ModelOffer {
 function unavailable(kind: ModelKind, hubName: string, reason: string): UserError {
   return new UserError(
     'refused',
-    `${hubName} could not be fetched: ${reason}. To work without the hub, put ${describeFiles(kind)} in a folder, and choose that folder as the model.`,
+    `${hubName} could not be fetched: ${reason}.${noSuchFolder(kind, hubName)} To work without the hub, put ${describeFiles(kind)} in a folder, and choose that folder as the model.`,
   );
 }
 

@@ -1,5 +1,5 @@
 // Where a model's files are: in a folder that the user chose, or in Hugging Face's cache. Nothing here uses the network.
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
@@ -19,8 +19,12 @@ export interface ModelKind<Role extends string = string> {
 
 /** A hub name is "owner/name". One that also exists on disk is taken for the folder. */
 export function isHubName(source: string): boolean {
-  return /^\w[\w.-]*\/\w[\w.-]*$/.test(source) && !statSync(source, { throwIfNoEntry: false });
+  return /^\w[\w.-]*\/\w[\w.-]*$/.test(source) && !existsSync(source);
 }
+
+/** A mistyped folder such as "models/mine" looks like a name on the hub. */
+export const noSuchFolder = ({ hubName }: ModelKind, source: string) =>
+  source === hubName ? '' : ' There is no such folder here either.';
 
 /** Laid out as Python's huggingface_hub has it, so that each finds what the other fetched. */
 export function repositoryFolder(hubName: string): string {
@@ -29,7 +33,7 @@ export function repositoryFolder(hubName: string): string {
   return resolve(HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(home, 'hub'), `models--${hubName.replace('/', '--')}`);
 }
 
-const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
 
 /** For each role, the first of its paths that is there. Null if a role has none. */
 export function chooseFiles<Role extends string>(kind: ModelKind<Role>, isThere: (path: string) => boolean) {
@@ -59,6 +63,11 @@ export function findModel<Role extends string>(kind: ModelKind<Role>, source: st
     const main = join(folder, 'refs', 'main');
     return isFile(main) ? filesIn(kind, join(folder, 'snapshots', readFileSync(main, 'utf8').trim())) : null;
   }
+  if (!existsSync(source))
+    throw new UserError(
+      'bad-request',
+      `There is no such folder as ${source}. Give one with ${describeFiles(kind)}, or a name on Hugging Face, such as ${kind.hubName}.`,
+    );
   const [role, ...others] = Object.keys(kind.files);
   if (others.length === 0 && isFile(source)) return { [role!]: resolve(source) } as Record<Role, string>;
   const found = !isFile(source) && filesIn(kind, source);

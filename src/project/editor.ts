@@ -32,6 +32,8 @@ export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where' | 'replay
 
 export interface ClipChanges {
   text?: string;
+  /** The new words are a model's too, so a draft stays one. */
+  keepsDraft?: boolean;
   excluded?: boolean;
 }
 
@@ -73,13 +75,13 @@ export class Editor {
     });
   }
 
-  edit(id: string, { text, excluded }: ClipChanges): Promise<EditResult> {
+  edit(id: string, { text, keepsDraft, excluded }: ClipChanges): Promise<EditResult> {
     return this.commit(async () => {
       const clip = await this.host.catalogue.get(id);
       const changes: Change[] = [];
       // Saving the same words again is how a conflict is settled in the edit's favour, and how a draft is accepted.
       if (text !== undefined && (text !== clip.text || clip.conflict || clip.draftBy !== null))
-        changes.push(textChange(clip, text));
+        changes.push(textChange(clip, text, keepsDraft ? clip.draftBy : null));
       if (excluded !== undefined && excluded !== clip.excluded)
         changes.push({ clip: clip.key, field: 'excluded', from: clip.excluded, to: excluded });
       return { changes: inSource(clip.source, changes) };
@@ -154,6 +156,10 @@ export class Editor {
   }
 }
 
-export function textChange(clip: Pick<ClipRow, 'key' | 'text' | 'sourceText'>, to: string): Change {
-  return { clip: clip.key, field: 'text', from: clip.text, to, source: clip.sourceText };
+export function textChange(
+  clip: Pick<ClipRow, 'key' | 'text' | 'sourceText'>,
+  to: string,
+  draftBy?: string | null,
+): Change {
+  return { clip: clip.key, field: 'text', from: clip.text, to, source: clip.sourceText, ...(draftBy && { draftBy }) };
 }

@@ -5,6 +5,7 @@ import { LEVEL_FRAME_SECONDS, quietestBorder } from '../sound.ts';
 import { frameAt, heardLetters, scriptRows, type HeardLetters, type HeardToken, type Hearing } from './letters.ts';
 import { placeWords, type Placement } from './match.ts';
 import type { Break, ScriptWord } from './script.ts';
+import { dropStrangers } from './strangers.ts';
 
 export interface TextSplit {
   clips: (Segment & { text: string })[];
@@ -20,8 +21,6 @@ export interface Lengths {
   targetSeconds: number;
 }
 
-/** A sentence with fewer of its letters heard than this share is another sentence. */
-const LEAST_AGREEMENT = 0.4;
 /** No clip holds a longer pause. */
 const LONGEST_PAUSE_SECONDS: Record<Break, number> = { sentence: 1.5, clause: 2.5, word: 2.5 };
 /** The price of a cut in a full pause, and the most that is added where there is none. */
@@ -40,17 +39,6 @@ interface Unit extends Segment {
   from: number;
   to: number;
   breakBefore: Break;
-}
-
-/** Takes back the placements of sentences that agree too little with what was heard there. */
-function dropStrangers(words: ScriptWord[], placements: Placement[]): void {
-  for (let first = 0, end = 1; first < words.length; first = end++) {
-    while (end < words.length && words[end]!.breakBefore !== 'sentence') end++;
-    const placed = placements.slice(first, end).filter((each) => each !== null);
-    const sum = (count: (each: NonNullable<Placement>) => number) => placed.reduce((all, each) => all + count(each), 0);
-    const agrees = sum((each) => each.sameLetters) >= LEAST_AGREEMENT * sum((each) => each.letters);
-    if (!agrees || sum((each) => each.to - each.from) === 0) placements.fill(null, first, end);
-  }
 }
 
 /** A word of which nothing was heard goes with its neighbour in the sentence. */
@@ -163,7 +151,7 @@ export const joinTokens = (tokens: HeardToken[]) =>
 export function cutByText(words: ScriptWord[], hearing: Hearing, lengths: Lengths): TextSplit {
   const heard = heardLetters(hearing);
   const placements = placeWords(scriptRows(words), heard);
-  dropStrangers(words, placements);
+  dropStrangers(words, placements, heard.codes);
   const units = unitsOf(words, placements, heard);
   const split: TextSplit = { clips: [], extraSpeech: [], unspokenText: [] };
   const textOf = (some: ScriptWord[]) => some.map(({ text }) => text).reduce(joinTexts, '');

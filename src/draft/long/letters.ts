@@ -82,6 +82,8 @@ export function heardLetters(hearing: Hearing): HeardLetters {
   return letters;
 }
 
+export const letterCount = (text: string) => folded(text).match(/\p{L}/gu)?.length ?? 0;
+
 /** Each word has a border before it, and the last one after it too. Digits and signs become room, which suits any language. */
 export function scriptRows(words: ScriptWord[]): number[] {
   const rows: number[] = [];

@@ -27,7 +27,7 @@ const SWITCH = { word: [-15, -11, -6], sentence: [-11, -7, -2] };
 const [DIAGONAL, DOWN, ACROSS, SWITCHED] = [0, 1, 2, 3];
 
 /** The letters of the reading that a word was matched with, from `from` up to `to`. Null for a word passed over. */
-export type Placement = { from: number; to: number; sameLetters: number; letters: number } | null;
+export type Placement = { from: number; to: number; sameLetters: number } | null;
 
 /** Anchors around which text and reading keep step, so that the path surely runs through them. */
 function blockEnds(anchors: Anchor[]): Anchor[] {
@@ -152,6 +152,6 @@ export function placeWords(rows: number[], heard: HeardLetters): Placement[] {
     const [from, to] = [starts.get(first), ends.get(last)];
     if (from === undefined || to === undefined) return null;
     const sameLetters = isSame.subarray(first, last).reduce((sum, each) => sum + each, 0);
-    return { from, to, sameLetters, letters: rows.slice(first, last).filter((code) => code >= 0).length };
+    return { from, to, sameLetters };
   });
 }

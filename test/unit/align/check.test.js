@@ -117,7 +117,7 @@ test('a model for another language is said to be so once', async () => {
   const russian = setUp([['Добрый день', 'dobry den']]);
   const checker = checkerOf(await openDataset(russian.home, russian.path));
   await expect(checker.check({ filter: [], source: russian.source })).rejects.toThrow(/another language.*100\.0%/);
-  expect(await checker.check({ filter: [], source: russian.source, anyLanguage: true })).toMatchObject({ checked: 1 });
+  await expect(checker.check({ filter: [], source: russian.source, anyLanguage: true })).rejects.toThrow('No clip');
 
   const { home, path, source } = setUp(Array.from({ length: 20 }, () => ['goede morgen', 'who the mark']));
   const { warning } = await checkerOf(await openDataset(home, path)).check({ filter: [], source });
@@ -168,4 +168,31 @@ test('a GPU is used only if it runs the model, and faster than the cores togethe
     writeFile(join(runtime.home, 'models', `${key}-no-such-gpu.txt`), cores) && prepareCtcModel(runtime, source);
   expect(await worth('1.5')).toMatchObject({ provider: 'cpu' });
   expect(await worth('9')).toMatchObject({ provider: 'no-such-gpu', graph: join(source, 'onnx/model.onnx') });
+});
+
+test('a clip in another script is listed, and gets neither a doubt nor word times', async () => {
+  const { home, path, source } = setUp([
+    usual[0],
+    ['こんにちは'.repeat(9), 'hello'],
+    ['Yes', 'yes', { lang: 'unknown' }],
+  ]);
+  const checker = checkerOf(await openDataset(home, path));
+  const outcome = await checker.check({ filter: [], source });
+  expect(outcome).toMatchObject({ checked: 2, unchecked: 0, leftOut: [{ code: 'other-language' }] });
+  expect([...(await checker.wordTimes([])).keys()]).toEqual(['0.wav', '2.wav']);
+});
+
+test('accepting takes only what is doubtful, keeps a draft marked, and never empties a transcript', () => {
+  const draft = ['Ask Catherine for ten.', 'ask katherin for six', { model_labelled_by: 'some/model' }];
+  const { home, path, source } = setUp([draft, ['Yes.', '____'], ['gone', null]]);
+  const earmark = cliIn(home);
+  const accept = (name) => earmark('check', path, '--accept', name);
+  const drafts = () => earmark('ls', path, '--where', 'is:draft').stdout;
+  earmark('check', path, '--model', source);
+  expect(earmark('check', path, '--where', 'is:draft').stderr).toContain('1 transcript checked');
+  accept('0.wav');
+  expect(drafts()).toContain('Ask Catherine for six.');
+  expect(accept('0.wav:all').stdout).toContain('Ask Katherin for six.');
+  expect(accept('1.wav').stderr).toContain('heard nothing');
+  expect(accept('2.wav').stderr).toContain('cannot be checked');
 });

@@ -24,6 +24,8 @@ test.each([
   ['pages 10-12, 1/2, May 5', 'pages ten to twelve a half may fifth'],
   ['Mr. and Dr. Li of the FBI', 'mister and doctor li of the ef be eye'],
   ['Henry VIII, B-52s', 'henry the eighth be fifty twos'],
+  ['the XLII line Bible of MCDLV', 'the forty two line bible of fourteen fifty five'],
+  ['about 1,455', 'about fourteen fifty five'],
   ['C U R Y', 'see you are why'],
   ['press # at example.com', 'press pound at example dot com'],
   ['so [laughter] yes <unk>', 'so ha ha yes'],
@@ -43,6 +45,8 @@ test.each([
 test.each([
   ['It costs fifteen pounds.', 'it costs fifty pounds', 'It costs fifty pounds.'],
   ['It costs 15, I think.', 'it costs fifty i think', 'It costs 50, I think.'],
+  ['About 1465, then.', 'about fourteen fifty five then', 'About 1455, then.'],
+  ['The book <unk>.', 'the book was printed with types', 'The book was printed with types.'],
   ['Call me now, please!', 'text me now please', 'Text me now, please!'],
   ['WE MET ON MONDAY', 'we met on friday', 'WE MET ON FRIDAY'],
   ['We met on Monday.', 'we met on friday', 'We met on Friday.'],
@@ -118,4 +122,13 @@ test('packing keeps the best path of a large alphabet, in little room', () => {
   const packed = packEmissions(emissions);
   expect(bestPath(unpackEmissions(packed, width, 0.02))).toEqual(bestPath(emissions));
   expect(packed.length / frames).toBeLessThan(200);
+});
+
+test.each([
+  ['the book [noise]', 'the book was printed with types'],
+  ['да was printed', 'the earliest of books was printed'],
+  ['a', '____'],
+  ['room sixty', 'room sixth'],
+])('"%s" is strongly doubted when "%s" is heard', (text, spoken) => {
+  expect(score(text, spoken).doubt).toBeGreaterThan(0.85);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cutByText } from '../../../src/draft/long/cut.ts';
+import { transcriptsLost } from '../../../src/draft/long/replaced.ts';
 import { readScript } from '../../../src/draft/long/script.ts';
 import { seededRandom } from '../../../src/random.ts';
 import { hearingOf, madeUpSentences } from '../../support/hearing.js';
@@ -125,4 +126,22 @@ test('whatever was said, clips are in order and under the maximum, and each word
     },
   );
   fc.assert(property, { seed: 7, numRuns: 40 });
+});
+
+test('words that an unrelated text shares with the speech make no clip', () => {
+  const spoken = madeUpSentences(6, 9).flatMap((each, at) => (at === 4 ? [each, 'in the first place'] : each));
+  const text = 'It was, in the first place, the Dover road that lay before the persons of this history.';
+  expect(split(text, spoken).clips).toEqual([]);
+});
+
+test('a number on its own line gets only speech that reads it', () => {
+  const [before, after] = madeUpSentences(7, 2);
+  const read = (middle) => split([before, '18', after].join('\n\n'), [before, middle, after]);
+  expect(read('and so on')).toMatchObject({ unspokenText: [{ text: '18' }], extraSpeech: [{ heard: 'and so on' }] });
+  expect(read('eighteen')).toMatchObject({ unspokenText: [], extraSpeech: [] });
+});
+
+test('only a transcript of the whole recording may be replaced unasked', () => {
+  const lost = (start, end) => transcriptsLost([{ start, end, text: 'words' }], 60);
+  expect([lost(0, 60), lost(9, 12), lost(0, 12)]).toEqual([0, 1, 1]);
 });

@@ -105,3 +105,23 @@ test('ls marks a draft, which gives way to a transcript that the source gains', 
   rowsIn(folder, ['by a person', 'written since']);
   expect((await marksOf(await openDataset(home, path)))[1]).toEqual(['written since', null]);
 });
+
+test("taking another model's word does not accept a draft", async () => {
+  const { dataset } = await drafted();
+  await dataset.editor.edit('1.wav', { text: 'by one model', keepsDraft: true });
+  expect((await marksOf(dataset))[1]).toEqual(['by one model', BY]);
+});
+
+test.each(['by a model', 'retyped'])("a corrected manifest clears the source's mark from %j", async (text) => {
+  const [nemo, table, corrected] = [scratch(), scratch(), scratch()];
+  const { dataset: first } = await drafted();
+  const correct = async (folder, format) => {
+    await exportTo(first, folder, { format });
+    const dataset = await openDataset(scratch(), folder);
+    await dataset.editor.edit((await dataset.catalogue.select(['id']))[1].id, { text });
+    return exportTo(dataset, corrected, { format: 'source' });
+  };
+  await expect(correct(table, 'audiofolder')).rejects.toThrow('model_labelled_by');
+  await correct(nemo, 'nemo');
+  expect((await marksOf(await openDataset(scratch(), corrected)))[1]).toEqual([text, null]);
+});

@@ -86,3 +86,8 @@ test('a folder serves as a model only if it has every file, and a file that is n
   expect(findModel(kind, folder)).toEqual({ weights, words });
   await expect(loadModel(weights)).rejects.toThrow('is not an ONNX model');
 });
+
+test('a path that is not there, or that runs through a file, is said to be no folder', () => {
+  for (const path of ['./nope', join(writeFile(join(scratch(), 'file'), ''), 'x')])
+    expect(() => findModel(kind, path)).toThrow('no such folder');
+});
