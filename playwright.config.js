@@ -1,6 +1,7 @@
 import { defineConfig } from '@playwright/test';
 
-// Both projects run the same tests, on a build that is already there: dist/ for Chromium, a packaged app for Electron.
+// Both projects run on a build that is already there: dist/ for Chromium, a packaged app for Electron. The packaged app
+// repeats every job that reaches audio, a model or the disk, and leaves forms and focus to Chromium.
 export default defineConfig({
   testDir: 'test/e2e',
   workers: 1,
@@ -8,5 +9,8 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   forbidOnly: true,
   reporter: 'list',
-  projects: [{ name: 'chromium', testIgnore: 'desktop.spec.js' }, { name: 'electron' }],
+  projects: [
+    { name: 'chromium', testIgnore: 'desktop.spec.js' },
+    { name: 'electron', testIgnore: /(editing|recipes|sources|large-dataset)\.spec\.js/ },
+  ],
 });

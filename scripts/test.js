@@ -1,5 +1,7 @@
 // Runs every suite that this machine allows, and names the rest. Arguments choose suites; --no-skip makes a skip fail.
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -26,7 +28,7 @@ function playwright(project, report, extraEnv, wrapper = []) {
   return run(command[0], command.slice(1), { env: { ...env, ...extraEnv, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report } });
 }
 
-/** Each returns whether it passed, or as a string what would let it run. */
+/** Each returns whether it passed, or as a string what would let it run. Python's runs in the background. */
 const suites = {
   unit: (report) => vitest(process.execPath, report),
 
@@ -86,15 +88,14 @@ const suites = {
 
   python(report) {
     if (!env.EARMARK_PYTHON) return 'EARMARK_PYTHON=$(bash scripts/python-env.sh) npm test (needs micromamba)';
-    return run(env.EARMARK_PYTHON, [
-      '-m',
-      'pytest',
-      '-q',
-      '-p',
-      'no:cacheprovider',
-      `--junitxml=${report}`,
-      'test/interop',
-    ]);
+    const args = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', `--junitxml=${report}`, 'test/interop'];
+    const log = openSync(`${report}.log`, 'w');
+    return once(spawn(env.EARMARK_PYTHON, args, { cwd: root, stdio: ['ignore', log, log] }), 'exit').then(
+      ([status]) => {
+        console.log(readFileSync(`${report}.log`, 'utf8'));
+        return status === 0;
+      },
+    );
   },
 };
 
@@ -119,10 +120,15 @@ mkdirSync(reports, { recursive: true });
 
 const total = { passed: 0, failed: 0, skipped: 0 };
 const summary = [];
-for (const name of chosen.length > 0 ? chosen : Object.keys(suites)) {
+const names = Object.keys(suites).filter((name) => chosen.length === 0 || chosen.includes(name));
+const reportOf = (name) => join(reports, `${name}.xml`);
+let python;
+for (const name of names) {
+  // The window's tests leave a core idle, so Python's start with them.
+  if (names.includes('python') && name !== 'unit' && name !== 'node24') python ??= suites.python(reportOf('python'));
   console.log(`\n== ${name}`);
-  const report = join(reports, `${name}.xml`);
-  const outcome = suites[name](report);
+  const report = reportOf(name);
+  const outcome = name === 'python' ? await python : suites[name](report);
   const counts = typeof outcome === 'string' ? { passed: 0, failed: 0, skipped: 1 } : countsIn(report);
   // A suite that died, or found no tests, has failed whatever it counted.
   if (typeof outcome === 'boolean' && (!outcome || counts.passed === 0)) counts.failed ||= 1;
