@@ -72,7 +72,9 @@ test('an edit is scored at once, and the model listens again only to audio that 
 
   writeFile(join(folder, '2.wav'), toySpeech('press three'));
   expect(await check()).toMatchObject({ listened: 1, doubtful: 2 });
-  expect(await check(writeToyModel(scratch(), 0.5))).toMatchObject({ listened: 3, doubtful: 0 });
+  // This model is so unsure that it hears nothing.
+  expect(await check(writeToyModel(scratch(), 0.5))).toMatchObject({ listened: 3, doubtful: 3 });
+  expect((await call('clipScore', { id: '0.wav' })).heard).toBe('');
   expect(await check()).toMatchObject({ listened: 0, doubtful: 2 });
 });
 
