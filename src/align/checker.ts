@@ -60,7 +60,7 @@ export class Checker {
 
   constructor(private readonly dataset: Dataset) {
     this.folder = join(dataset.projects[0].cacheFolder, 'check');
-    dataset.editListeners.push((source, keys) => {
+    dataset.edits.listeners.push((source, keys) => {
       if (this.doubts) this.refresh(new Map([[source, keys]])).catch(() => {});
     });
   }

@@ -44,7 +44,7 @@ export class Auditor {
 
   constructor(private readonly dataset: Dataset) {
     this.analyses = new Analyses(dataset.projects[0].cacheFolder);
-    dataset.editListeners.push((source, keys) => this.edited.push({ source, keys }));
+    dataset.edits.listeners.push((source, keys) => this.edited.push({ source, keys }));
   }
 
   /** The last result, which may be out of date. */

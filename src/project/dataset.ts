@@ -10,17 +10,15 @@ import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Catalogue, type ClipRow } from './catalogue.ts';
-import { WHOLE_DATASET } from './changes.ts';
 import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
 import { findProjects, type OpenOptions } from './find-projects.ts';
 import { Editor } from './editor.ts';
-import type { Journal } from './journal.ts';
+import { EditFollower } from './follow-edits.ts';
 import { stampOf } from './stamp.ts';
-import { measureClips, measureEditedSpans } from './measure.ts';
+import { measureClips } from './measure.ts';
 import type { Project } from './project.ts';
 import { relocated } from './relocate.ts';
-import { followTwins } from './twins.ts';
 
 /** The number in the name changes whenever measuring would give another result. */
 const MEASUREMENTS_FILE = 'measurements-1.parquet';
@@ -38,14 +36,10 @@ export class Dataset {
   /** Settles when every row is in. It rejects if a source could not be read to its end. */
   readonly read: Promise<void>;
   phase: 'reading' | 'measuring' | 'ready' = 'reading';
-  /** Rises with every edit, but not while measuring. */
-  editRevision = 0;
   readonly editor: Editor;
-  /** Told of the clips whose edits have changed, by their source and keys. */
-  readonly editListeners: ((source: number, keys: string[]) => void)[] = [];
+  readonly edits: EditFollower;
   /** What a command's --recipe and --set make of the project's recipe. The audit goes by it, and it is not saved. */
   trialRecipe: Recipe | null = null;
-  private isMeasured = false;
   private readonly firstRows: Promise<void>;
   private measured: Promise<void> | null = null;
   /** The size and time that each manifest had when it was read. */
@@ -64,6 +58,7 @@ export class Dataset {
     /** What opens the same projects again. */
     readonly pathsToOpen: string[],
   ) {
+    this.edits = new EditFollower(projects, catalogue);
     this.editor = new Editor({
       projects,
       catalogue,
@@ -101,6 +96,11 @@ export class Dataset {
     return isAbove && others.length === 0 ? basename(opened) : names.join(' + ');
   }
 
+  /** Rises with every edit, but not while measuring. */
+  get editRevision(): number {
+    return this.edits.revision;
+  }
+
   get recipe(): Recipe {
     return this.projects[0].recipe;
   }
@@ -128,10 +128,7 @@ export class Dataset {
         await this.run('Measuring audio', 'files', (job) =>
           measureClips(this.catalogue, this.runtime.background, cacheFile, job, (save) => this.saveCacheSoon(save)),
         );
-        await this.inTurn(async () => {
-          await measureEditedSpans(this.catalogue);
-          this.isMeasured = true;
-        });
+        await this.inTurn(() => this.edits.rowsAreMeasured());
       } catch (error) {
         this.measured = null;
         if (!isCancellation(error)) this.failure = `Measuring stopped: ${messageOf(error)}`;
@@ -167,19 +164,7 @@ export class Dataset {
     const problems: SourceProblem[] = this.failure
       ? [{ file: this.projects[0].source.path, line: null, message: this.failure }]
       : [];
-    for (const [source, { journal }] of this.projects.entries()) {
-      const keys = this.phase === 'reading' ? [] : journal.editedClips();
-      const known = await this.catalogue.idsOf(source, keys, 'listed');
-      const inherited = journal.inheritedKeys();
-      problems.push(...journal.problems);
-      for (const key of keys.filter(
-        (each) => !known.has(each) && !inherited.has(each) && isStrandedEdit(journal, each),
-      )) {
-        const message = `"${key}" was edited, but the source no longer lists it under that id. The edit is kept.`;
-        problems.push({ file: journal.path, line: null, message });
-      }
-    }
-    return problems;
+    return problems.concat(await this.edits.problems(this.phase !== 'reading'));
   }
 
   /** Clips whose audio cannot be used, each at the place that lists it. */
@@ -256,11 +241,7 @@ export class Dataset {
       await adding;
       await this.inTurn(async () => {
         await this.catalogue.separateDuplicates();
-        for (const [source, { journal }] of this.projects.entries()) {
-          await journal.catchUp();
-          await followTwins(this.catalogue, source, journal);
-        }
-        await this.catchUpNow('all');
+        await this.edits.rowsAreIn();
       });
     } catch (error) {
       this.failure = `Reading stopped after ${rows} rows: ${messageOf(error)}`;
@@ -279,26 +260,8 @@ export class Dataset {
     if (this.watched.size < MOST_WATCHED && !this.watched.has(path)) this.watched.set(path, stampOf(path));
   }
 
-  private async catchUpNow(which: 'changed' | 'all' = 'changed'): Promise<void> {
-    for (const [source, project] of this.projects.entries()) {
-      const { journal } = project;
-      if (await project.catchUp()) this.isReadOtherwise = true;
-      await journal.catchUp();
-      const changed = journal.takeChangedClips();
-      const keys = which === 'all' ? [...new Set([...changed, ...journal.editedClips()])] : changed;
-      await this.catalogue.applyEdits(
-        source,
-        keys.map((key) => [key, journal.editsOf(key)]),
-      );
-      if (keys.length > 0 && this.isMeasured) await measureEditedSpans(this.catalogue);
-      if (keys.length > 0) for (const listener of this.editListeners) listener(source, keys);
-      if (keys.length > 0 || which === 'all') this.editRevision++;
-    }
+  private async catchUpNow(): Promise<void> {
+    for (const project of this.projects) if (await project.catchUp()) this.isReadOtherwise = true;
+    await this.edits.catchUp();
   }
-}
-
-/** Pieces are not named one by one: the clip that they were cut from stands for them. */
-function isStrandedEdit(journal: Journal, key: string): boolean {
-  if (key === WHOLE_DATASET) return false;
-  return journal.editsOf(key) !== null && !journal.stepsOf(key).some(({ change }) => change.field === 'cut');
 }
