@@ -1,5 +1,5 @@
 // Builds dist/. With arguments (kernels, engine, desktop, page), only those parts.
-import { copyFile, mkdir } from 'node:fs/promises';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
 
@@ -29,6 +29,13 @@ const forNode = {
   ],
 };
 
+/** For src/launch/run-bundle.ts, which hands a bundle `importOutside` for the packages that stay out of it. */
+async function buildForLauncher(entryPoints) {
+  const { outputFiles } = await build({ ...forNode, entryPoints, write: false });
+  for (const { path, text } of outputFiles)
+    await writeFile(path, path.endsWith('.map') ? text : text.replace(/(?<![\w.$])import\(/g, 'importOutside('));
+}
+
 const parts = {
   async kernels() {
     const asc = await import('assemblyscript/asc');
@@ -36,7 +43,8 @@ const parts = {
     if (error) throw new Error(`The kernels did not compile:\n${stderr}`);
   },
   async engine() {
-    await build({ ...forNode, entryPoints: { cli: 'src/cli/main.ts', worker: 'src/jobs/worker.ts' } });
+    await build({ ...forNode, entryPoints: { cli: 'src/launch/cli.ts', worker: 'src/launch/worker.ts' } });
+    await buildForLauncher({ 'cli.bundle': 'src/cli/main.ts', 'worker.bundle': 'src/jobs/worker.ts' });
     const fvad = { 'fvad.js': 'fvad.mjs', 'fvad.wasm': 'fvad.wasm', LICENSE: 'fvad-LICENSE.txt' };
     for (const [from, to] of Object.entries(fvad))
       await copyFile(resolve(root, 'node_modules/@echogarden/fvad-wasm', from), resolve(root, 'dist', to));

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // Exit 0 is success, 1 is "errors were found in the data", 2 is "could not run".
 import { CommanderError } from 'commander';
 import { AudioError } from '../audio/errors.ts';

@@ -48,6 +48,8 @@ export class WorkerProcess {
     this.child = fork(script, {
       serialization: 'advanced',
       execArgv: [],
+      // Workers use no network, and Node spends 50 ms of its start on reading certificates.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     this.child.on('message', (reply: TaskReply | 'started') => {
