@@ -1,5 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
+const suite = (name, include) => ({ test: { name, include, testTimeout: 90_000, hookTimeout: 60_000 } });
+
 export default defineConfig({
-  test: { include: ['test/unit/**/*.test.js'], maxWorkers: '100%', testTimeout: 90_000, hookTimeout: 60_000 },
+  test: {
+    maxWorkers: '100%',
+    projects: [suite('unit', ['test/unit/**/*.test.js']), suite('trust', ['test/trust/**/*.test.js'])],
+  },
 });
