@@ -13,8 +13,15 @@ const { values: flags, positionals: chosen } = parseArgs({
 });
 const { env } = process;
 
-const vitest = (node, report) =>
-  run(node, ['node_modules/vitest/vitest.mjs', 'run', '--reporter=dot', '--reporter=junit', `--outputFile=${report}`]);
+const vitest = (node, report, project = 'unit') =>
+  run(node, [
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    `--project=${project}`,
+    '--reporter=dot',
+    '--reporter=junit',
+    `--outputFile=${report}`,
+  ]);
 
 function playwright(project, report, extraEnv, wrapper = []) {
   const command = [
@@ -38,6 +45,8 @@ const suites = {
       ? vitest(env.EARMARK_NODE24, report)
       : 'EARMARK_NODE24=$(npx -y node@24 -p process.execPath) npm test';
   },
+
+  trust: (report) => vitest(process.execPath, report, 'trust'),
 
   browser(report) {
     const installed = [
