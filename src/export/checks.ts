@@ -5,7 +5,6 @@ import { realPath } from '../formats/real-path.ts';
 import { WORD_TIMES_FOLDER } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { Vocabulary } from '../recipes/targets.ts';
 import { Destination, type Territory } from './destination.ts';
 import type { ExportPlan } from './plan.ts';
 import type { ExportRequest } from './settings.ts';
@@ -17,9 +16,9 @@ export async function refuseEmptySelection(dataset: Dataset, { filter }: ExportR
   throw new UserError('refused', filter.length > 0 ? 'No clip passes the filter.' : 'The dataset has no clips.');
 }
 
-export function territoryOfPlan({ series, settings }: ExportPlan, vocabulary: Vocabulary): Territory {
+export function territoryOfPlan({ series, settings, vocabulary }: ExportPlan): Territory {
   const { folders = [], files } = writerOf(settings.format).territory(series, settings);
-  const beside = territoryOfFiles(vocabulary.files());
+  const beside = territoryOfFiles(vocabulary.files);
   return {
     folders: settings.wordTimes ? [...folders, WORD_TIMES_FOLDER] : folders,
     hasFile: (name) =>

@@ -3,11 +3,11 @@
 import { rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canSeek, seeksForFree } from '../audio/containers.ts';
+import type { AudioSpan } from '../audio/decode.ts';
 import type { StoredSpan } from '../audio/decoded-store.ts';
 import type { Pool } from '../jobs/pool.ts';
-import { spanOf } from '../project/catalogue.ts';
-import type { TrainingSet } from '../recipes/training-set.ts';
 import type { ClipOrder } from './example.ts';
+import type { ClipFacts } from './plan.ts';
 
 /** Stretches of this length let every worker take part of one recording, and keep little on disk in the source's order. */
 const STRETCH_SECONDS = 600;
@@ -16,12 +16,10 @@ const DISK_SHARE = 0.25;
 /** No usual format decodes at a higher rate. */
 const BYTES_PER_SECOND = 48_000 * 4;
 
-type Clip = TrainingSet['clips'][number];
-
 interface Stretch {
   file: string;
   /** By `spanKey`. */
-  clips: Map<string, Clip>;
+  clips: Map<string, AudioSpan>;
   /** How many records have yet to be written. */
   uses: number;
   bytes: number;
@@ -29,28 +27,28 @@ interface Stretch {
   stored?: Map<string, StoredSpan | null>;
 }
 
-const spanKey = ({ start, spanSeconds }: Clip) => `${start} ${spanSeconds}`;
+const spanKey = ({ startSeconds, durationSeconds }: AudioSpan) => `${startSeconds} ${durationSeconds}`;
 
 export class DecodedOnce {
   private readonly stretchOf = new Map<number, Stretch>();
   private roomBytes: number | undefined;
 
-  /** `members` are the positions in `clips` that will be written, each as often as it will be. */
+  /** `members` are the clips that will be written, each as often as it will be. */
   constructor(
     private readonly pool: Pool,
     private readonly folder: string,
-    private readonly clips: Clip[],
+    factsOf: (member: number) => ClipFacts,
     members: number[],
   ) {
     const stretches = new Map<string, Stretch>();
     for (const member of members) {
-      const clip = clips[member]!;
-      if ((clip.start === 0 && clip.spanSeconds === null) || seeksForFree(clip.encoding!)) continue;
-      const key = `${canSeek(clip.encoding!) && Math.floor(clip.start / STRETCH_SECONDS)} ${clip.channel} ${clip.audio}`;
+      const { span, encoding, seconds } = factsOf(member);
+      if ((span.startSeconds === 0 && span.durationSeconds === null) || seeksForFree(encoding)) continue;
+      const key = `${canSeek(encoding) && Math.floor(span.startSeconds / STRETCH_SECONDS)} ${span.channel} ${span.path}`;
       const file = join(folder, `decoded-${stretches.size}`);
-      const stretch = stretches.get(key) ?? { file, clips: new Map<string, Clip>(), uses: 0, bytes: 0 };
-      if (!stretch.clips.has(spanKey(clip))) stretch.bytes += clip.duration! * BYTES_PER_SECOND;
-      stretch.clips.set(spanKey(clip), clip);
+      const stretch = stretches.get(key) ?? { file, clips: new Map<string, AudioSpan>(), uses: 0, bytes: 0 };
+      if (!stretch.clips.has(spanKey(span))) stretch.bytes += seconds * BYTES_PER_SECOND;
+      stretch.clips.set(spanKey(span), span);
       stretch.uses++;
       stretches.set(key, stretch);
       this.stretchOf.set(member, stretch);
@@ -67,7 +65,7 @@ export class DecodedOnce {
 
   /** The order, told where its samples wait if they do. */
   attach(member: number, order: ClipOrder): ClipOrder {
-    const stored = this.stretchOf.get(member)?.stored?.get(spanKey(this.clips[member]!));
+    const stored = this.stretchOf.get(member)?.stored?.get(spanKey(order.span));
     return stored ? { ...order, span: { ...order.span, stored } } : order;
   }
 
@@ -87,7 +85,7 @@ export class DecodedOnce {
 
   /** After any failure the segments are read one by one, which finds the clip to blame. */
   private async store(stretch: Stretch): Promise<void> {
-    const clips = [...stretch.clips.values()].sort((a, b) => a.start - b.start);
+    const clips = [...stretch.clips.values()].sort((a, b) => a.startSeconds - b.startSeconds);
     try {
       if (this.roomBytes === undefined) {
         const { bavail, bsize } = statfsSync(this.folder);
@@ -95,7 +93,7 @@ export class DecodedOnce {
       }
       if (stretch.bytes > this.roomBytes) return;
       this.roomBytes -= stretch.bytes;
-      const stored = await this.pool.run('storeSpans', { spans: clips.map(spanOf), file: stretch.file });
+      const stored = await this.pool.run('storeSpans', { spans: clips, file: stretch.file });
       stretch.stored = new Map(clips.map((clip, at) => [spanKey(clip), stored[at]!]));
     } catch {
       rmSync(stretch.file, { force: true });

@@ -7,6 +7,7 @@ import type { Targets, Vocabulary } from '../recipes/targets.ts';
 import type { PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
 import { clipKeyer } from './names.ts';
+import type { ClipFacts } from './plan.ts';
 import type { ExportRequest } from './settings.ts';
 import type { ExportSettings } from './writer.ts';
 
@@ -51,6 +52,21 @@ export async function ordersFor(
     };
   }
 
+  function factsOf(member: number): ClipFacts {
+    const clip = set.clips[member]!;
+    return {
+      id: clip.id,
+      span: spanOf(clip),
+      seconds: clip.duration!,
+      encoding: clip.encoding!,
+      tokenCount: set.lengths.tokens[member]!,
+      draftBy: clip.draftBy ?? undefined,
+      copy: clip.copy,
+      file: dataset.fileOf(clip),
+      line: clip.line,
+    };
+  }
+
   function problemOf(member: number): Reason | null {
     const fields = fieldsByClip?.get(set.clips[member]!.n);
     if (fields && 'message' in fields) return fields as Reason;
@@ -74,7 +90,7 @@ export async function ordersFor(
       clip.copy,
     ];
   }
-  return { orderOf, problemOf, essenceOf };
+  return { orderOf, factsOf, problemOf, essenceOf };
 }
 
 /** The `field:NAME` arrays of each clip. A field is integer only if it is so in every clip, so all batches agree. */

@@ -7,7 +7,7 @@ import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { seededRandom } from '../random.ts';
 import { membersOf, planAndSummarise } from '../recipes/epoch-views.ts';
-import type { LeftOut } from '../recipes/left-out.ts';
+import { rowsLeftOut, type LeftOut } from '../recipes/left-out.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import { frameWidthOf } from '../recipes/shapes.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
@@ -15,11 +15,13 @@ import { droppedFrom, isEvaluationSplit, type TrainingSet } from '../recipes/tra
 import { formatBytes } from '../units.ts';
 import { leaveOutPlanned, planCopies, type CopyPlan, type PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
+import { fingerprinter } from './fingerprint.ts';
 import { seriesNamer } from './names.ts';
 import { formatFacts } from './options.ts';
 import { ordersFor } from './orders.ts';
+import { originOf, type Origin } from './report.ts';
 import { settingsOf, type ExportRequest } from './settings.ts';
-import type { ExportSettings, Series, Shard } from './writer.ts';
+import type { ExportSettings, OutputFile, Series, Shard } from './writer.ts';
 
 /** A batch is built in memory, several times over, and no accelerator takes one near this size. */
 const MAX_BATCH_BYTES = 500e6;
@@ -29,24 +31,39 @@ const FILES_PER_RUN = 1000;
 export interface PlannedShard {
   shard: Shard;
   pass: Pass;
-  /** Positions in the training set's clips. */
+  /** Positions among the plan's clips. */
   members: number[];
 }
 
+/** What is known of a clip without tokenizing it, with the row that it came from. */
+export type ClipFacts = Pick<ClipOrder, 'id' | 'span' | 'seconds' | 'encoding' | 'tokenCount' | 'draftBy' | 'copy'> &
+  Pick<LeftOut, 'file' | 'line'>;
+
+/** All that writing an export needs. It does not refer to the dataset, so it can be frozen for other machines. */
 export interface ExportPlan {
   settings: ExportSettings;
-  /** With its augmented copies. */
-  set: PlannedSet;
+  origin: Origin;
+  vocabulary: { files: OutputFile[]; size: number };
   copies: CopyPlan | null;
   series: Series[];
   shards: PlannedShard[];
+  /** With their augmented copies. */
+  clipCount: number;
   orderOf: (member: number) => ClipOrder;
-  essenceOf: (member: number) => unknown;
-  /** By the clip's id, in seconds from its start. The run fills them in, where they are wanted. */
-  words?: { model: string; byId: Map<string, TimedWord[]> };
+  factsOf: (member: number) => ClipFacts;
+  /** Where word times are wanted: their model, and a clip's words in seconds from its start. */
+  words?: { model: string; of: (member: number) => TimedWord[] | undefined };
+  /** A hash of everything but the audio that decides a shard's bytes. */
+  fingerprintOf: (planned: PlannedShard) => string;
+  badRows: LeftOut[];
   /** What is known before decoding. */
   leftOut: LeftOut[];
   estimatedBytes: number;
+}
+
+export interface WordTimes {
+  model: string;
+  byId: Map<string, TimedWord[]>;
 }
 
 export async function planExport(
@@ -54,7 +71,8 @@ export async function planExport(
   vocabulary: Vocabulary,
   originals: TrainingSet,
   request: ExportRequest,
-): Promise<ExportPlan> {
+  words?: WordTimes,
+): Promise<ExportPlan & { set: PlannedSet }> {
   const { recipe, format, epoch } = request;
   if (vocabulary.lacks) throw new UserError('bad-recipe', vocabulary.lacks);
   const isMostlyFlac =
@@ -63,18 +81,26 @@ export async function planExport(
   const { set, copies, augmenting } = await planCopies(dataset, vocabulary, originals, request, settings.store);
   if (augmenting) settings.augmenting = augmenting;
   if (set.clips.some(({ draftBy }) => draftBy !== null)) settings.hasDrafts = true;
-  const { problemOf, ...orders } = await ordersFor(dataset, vocabulary, set, request, settings);
+  const { problemOf, essenceOf, ...orders } = await ordersFor(dataset, vocabulary, set, request, settings);
   const nameOf = seriesNamer(
     recipe,
     set.clips.some(({ split }) => split !== null),
   );
-  const plan: ExportPlan = {
+  const wordsOf = (member: number) => words?.byId.get(set.clips[member]!.copy?.of ?? set.clips[member]!.id);
+  const files = vocabulary.files();
+  const plan: ExportPlan & { set: PlannedSet } = {
     settings,
+    origin: originOf(dataset, request),
+    vocabulary: { files, size: vocabulary.size },
     set,
+    clipCount: set.clips.length,
     copies,
     series: [],
     shards: [],
     ...orders,
+    words: words && { model: words.model, of: wordsOf },
+    fingerprintOf: fingerprinter(settings, files, words ? (at) => [essenceOf(at), wordsOf(at)] : essenceOf),
+    badRows: rowsLeftOut(dataset.badRows),
     leftOut: [...set.leftOut],
     estimatedBytes: 0,
   };

@@ -98,8 +98,8 @@ async function forecastShards(
     seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
     estimatedBytes: Math.round(plan.estimatedBytes),
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
-    leftOut: [...rowsLeftOut(dataset.badRows), ...plan.leftOut],
-    territory: territoryOfPlan(plan, vocabulary),
+    leftOut: [...plan.badRows, ...plan.leftOut],
+    territory: territoryOfPlan(plan),
     splits: plan.series.map(({ name }) => name),
   };
 }

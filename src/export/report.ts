@@ -1,10 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { exportReportName } from '../formats/file-names.ts';
+import type { Dataset } from '../project/dataset.ts';
+import { formatFilter } from '../project/filter.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { Checksum } from './checksum.ts';
 import type { CopyPlan } from './copies.ts';
 import type { AudioCodec, ClipOrderChoice, ExportFormat, Store, WordTimeFormat } from './options.ts';
+import type { ExportRequest } from './settings.ts';
 
 export const REPORT_FILE = exportReportName;
 
@@ -53,6 +56,13 @@ export interface ExportReport {
   /** Clips whose transcript is a draft by this model. A corrected manifest leaves their rows as the source has them. */
   modelLabelled: { id: string; by: string }[];
   leftOut: LeftOut[];
+}
+
+/** What a report says of where its clips came from. */
+export type Origin = Pick<ExportReport, 'order' | 'sources' | 'where' | 'epoch' | 'evaluation'>;
+
+export function originOf({ projects }: Dataset, { order, filter, epoch, evaluation }: ExportRequest): Origin {
+  return { order, sources: projects.map(({ source }) => source.path), where: formatFilter(filter), epoch, evaluation };
 }
 
 export function filesOf(report: ExportReport): FileSummary[] {

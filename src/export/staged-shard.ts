@@ -42,7 +42,7 @@ export function finishedShard(
       return (entries ??= results.flatMap((result, at) => {
         if ('code' in result) return [];
         const clip = plan.orderOf(members[at]!);
-        const words = result.timeMap && plan.words?.byId.get(clip.copy?.of ?? clip.id);
+        const words = result.timeMap && plan.words?.of(members[at]!);
         const seconds = result.sampleCount / plan.settings.recipe.audio.sampleRateHz;
         return [{ ...result, clip, words: words && mapWords(words, result.timeMap!, seconds) }];
       }));
@@ -78,7 +78,7 @@ export class StagedShard {
     readonly planned: PlannedShard,
     private readonly folder: string,
   ) {
-    mkdirSync(folder);
+    mkdirSync(folder, { recursive: true });
     const streams = writerOf(plan.settings.format).streams?.(planned.shard, plan.settings) ?? {};
     for (const [name, { file, headerBytes = 0 }] of Object.entries(streams))
       this.streams.set(name, this.addFile(file, headerBytes));

@@ -1,7 +1,7 @@
 import { checkerOf } from '../align/checker.ts';
 import { shortNameOf } from '../draft/model.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { ExportPlan } from './plan.ts';
+import type { WordTimes } from './plan.ts';
 import type { ExportRequest } from './settings.ts';
 
 /**
@@ -12,9 +12,9 @@ export async function withWordTimes<T extends object>(
   dataset: Dataset,
   { wordTimes, filter, model }: ExportRequest,
   signal: AbortSignal,
-  plan: (words: ExportPlan['words']) => Promise<T>,
+  plan: (words?: WordTimes) => Promise<T>,
 ): Promise<T> {
-  if (!wordTimes) return dataset.holdingEdits(() => plan(undefined));
+  if (!wordTimes) return dataset.holdingEdits(() => plan());
   const checker = checkerOf(dataset);
   for (;;) {
     const { editRevision } = dataset;

@@ -56,13 +56,13 @@ export async function writeShards(
   const mostClips = settings.codec === 'opus' && settings.store !== 'features' ? 4 : 64;
   const chunkSize = isBatched
     ? 1
-    : Math.min(mostClips, Math.ceil((PARCEL_BYTES * plan.set.clips.length) / plan.estimatedBytes));
+    : Math.min(mostClips, Math.ceil((PARCEL_BYTES * plan.clipCount) / plan.estimatedBytes));
   const records = isBatched
     ? shards.map((planned) => ({ planned, members: planned.members }))
     : interleaved(shards, chunkSize, Math.min(pool.size, MOST_OPEN_SHARDS));
 
   const allMembers = shards.flatMap(({ members }) => members);
-  const decoded = new DecodedOnce(pool, scratchFolder, plan.set.clips, allMembers);
+  const decoded = new DecodedOnce(pool, scratchFolder, plan.factsOf, allMembers);
 
   async function encode(chunk: PlannedRecord[], isRetry = false) {
     await decoded.prepare(chunk.flatMap(({ members }) => members));

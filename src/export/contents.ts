@@ -1,0 +1,109 @@
+// What an export holds once its shards are finished: their files, the manifests beside them, and the counts for the report.
+import { join } from 'node:path';
+import { wordTimeFiles } from '../formats/word-times/write.ts';
+import { writerOf } from '../formats/writers.ts';
+import type { LeftOut } from '../recipes/left-out.ts';
+import type { Delivery } from './destination.ts';
+import { formatFacts } from './options.ts';
+import type { ExportPlan } from './plan.ts';
+import type { ExportReport } from './report.ts';
+import type { Finished } from './resume.ts';
+import { finishedShard } from './staged-shard.ts';
+import { summaryFiles, type WrittenClip } from './summaries.ts';
+import type { OutputFile } from './writer.ts';
+
+const MOST_LISTED_CLIPPED = 1000;
+
+export type Contents = Pick<
+  ExportReport,
+  'augmentation' | 'wordTimes' | 'splits' | 'renamed' | 'modelLabelled' | 'leftOut'
+> & {
+  /** Those with `clips` are listed as shards. */
+  deliveries: (Delivery & { clips?: number })[];
+  smallFiles: OutputFile[];
+};
+
+export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
+  const { settings, vocabulary } = plan;
+  const writer = writerOf(settings.format);
+  const listsShards = formatFacts[settings.format].layout !== 'files';
+  const contents: Contents = {
+    deliveries: [],
+    smallFiles: [],
+    splits: [],
+    renamed: [],
+    modelLabelled: [],
+    leftOut: [],
+  };
+  if (plan.copies) contents.augmentation = { ...plan.copies, written: 0, clipped: 0, clippedCopies: [] };
+  if (plan.words) contents.wordTimes = { format: settings.wordTimes!, model: plan.words.model, clips: 0, without: [] };
+  const { augmentation, wordTimes } = contents;
+  // A recipe that repeats may put a clip in two batches. It is counted once.
+  const written = new Map<string, WrittenClip>();
+  const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
+
+  let firstShard = 0;
+  for (const series of plan.series) {
+    const split = { name: series.name, clips: 0, seconds: 0 };
+    let samples = 0;
+    const finished = plan.shards.slice(firstShard, (firstShard += series.shardCount)).map((planned) => {
+      const { files, results, folder } = receipts.get(planned)!;
+      results.forEach((result, at) => {
+        const member = planned.members[at]!;
+        const clip = plan.factsOf(member);
+        if ('code' in result) {
+          const { id, file, line, copy } = clip;
+          refused.set(id, {
+            id,
+            code: result.code,
+            message: result.message,
+            file,
+            line,
+            ...(copy && { copyOf: copy.of }),
+          });
+        } else if (!written.has(clip.id)) {
+          written.set(clip.id, {
+            id: writer.utteranceKey?.(plan.orderOf(member)) ?? clip.id,
+            series: series.name,
+            sampleCount: result.sampleCount,
+            tokenCount: clip.tokenCount,
+          });
+          split.clips++;
+          if (clip.draftBy) contents.modelLabelled.push({ id: clip.id, by: clip.draftBy });
+          samples += result.sampleCount;
+          if (clip.copy) augmentation!.written++;
+          if (result.clipping && augmentation!.clipped++ < MOST_LISTED_CLIPPED)
+            augmentation!.clippedCopies.push({ id: clip.id, message: result.clipping });
+        }
+      });
+      const clips = results.filter((result) => !('code' in result)).length;
+      files.forEach((summary, at) => {
+        contents.deliveries.push({
+          ...summary,
+          ...(listsShards && at === 0 && { clips }),
+          staged: folder && join(folder, String(at)),
+        });
+      });
+      const shard = finishedShard(plan, planned, results);
+      for (const { clip } of writer.storedId ? shard.entries : []) {
+        const as = writer.storedId!(clip, planned.shard, settings);
+        if (as !== clip.id) contents.renamed.push({ id: clip.id, as });
+      }
+      return shard;
+    });
+    contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
+    contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
+    for (const file of wordTimeFiles(series, finished, settings, writer)) contents.smallFiles.push(file);
+    for (const { clip, words } of wordTimes ? finished.flatMap(({ entries }) => entries) : []) {
+      if (words) wordTimes!.clips++;
+      else wordTimes!.without.push(clip.id);
+    }
+  }
+  contents.smallFiles.push(
+    ...(writer.finishExport?.(plan.series, settings) ?? []),
+    ...vocabulary.files,
+    ...summaryFiles(settings, [...written.values()], vocabulary.size),
+  );
+  contents.leftOut = [...plan.badRows, ...refused.values()];
+  return contents;
+}
