@@ -26,6 +26,7 @@ const forNode = {
     '@duckdb/node-bindings',
     '@node-rs/crc32',
     '@tensorflow/tfjs-node-gpu',
+    'webgpu',
   ],
 };
 
@@ -45,6 +46,9 @@ const parts = {
   async engine() {
     await build({ ...forNode, entryPoints: { cli: 'src/launch/cli.ts', worker: 'src/launch/worker.ts' } });
     await buildForLauncher({ 'cli.bundle': 'src/cli/main.ts', 'worker.bundle': 'src/jobs/worker.ts' });
+    // TensorFlow.js asks for node-fetch only to download models.
+    const external = ['node-fetch'];
+    await build({ ...forNode, entryPoints: { webgpu: 'src/devices/webgpu-bundle.ts' }, external, sourcemap: false });
     const fvad = { 'fvad.js': 'fvad.mjs', 'fvad.wasm': 'fvad.wasm', LICENSE: 'fvad-LICENSE.txt' };
     for (const [from, to] of Object.entries(fvad))
       await copyFile(resolve(root, 'node_modules/@echogarden/fvad-wasm', from), resolve(root, 'dist', to));

@@ -8,6 +8,8 @@ export const installPaths = {
   /** Emscripten's loader, which finds fvad.wasm beside itself. */
   fvad: resolve(packageRoot, 'dist/fvad.mjs'),
   worker: resolve(packageRoot, 'dist/worker.cjs'),
+  /** TensorFlow.js with its WebGPU backend. */
+  webgpu: resolve(packageRoot, 'dist/webgpu.cjs'),
   preload: resolve(packageRoot, 'dist/preload.cjs'),
   page: resolve(packageRoot, 'dist/page'),
   icon: resolve(packageRoot, 'assets/icon.png'),
