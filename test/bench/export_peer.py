@@ -7,6 +7,7 @@ of the time. The script writes bare arrays, with no container, checksum or repor
 import json
 import multiprocessing
 import os
+import shutil
 import sys
 import time
 from functools import partial
@@ -17,6 +18,8 @@ import soundfile
 import soxr
 
 DEMO = Path(__file__).parents[2] / "assets" / "demo"
+# Encoding hours of MP3 would take longer than all the rest, so later clips are copies of these.
+DISTINCT_MP3_CLIPS = 100
 
 
 def make_corpus(folder, hours, rate, extension):
@@ -33,10 +36,16 @@ def make_corpus(folder, hours, rate, extension):
     folder.mkdir(parents=True)
     with open(folder / "manifest.jsonl", "w") as manifest:
         index = seconds = 0
+        counts = []
         while seconds < hours * 3600:
-            count = int(random.uniform(2, 16) * rate)
-            start = random.integers(len(speech) - count)
-            soundfile.write(folder / f"{index}.{extension}", speech[start : start + count], rate)
+            if extension == "mp3" and index >= DISTINCT_MP3_CLIPS:
+                count = counts[index % DISTINCT_MP3_CLIPS]
+                shutil.copy(folder / f"{index % DISTINCT_MP3_CLIPS}.mp3", folder / f"{index}.mp3")
+            else:
+                count = int(random.uniform(2, 16) * rate)
+                start = random.integers(len(speech) - count)
+                soundfile.write(folder / f"{index}.{extension}", speech[start : start + count], rate)
+                counts.append(count)
             text = ("the quick brown fox jumps over the lazy dog " * 6)[: 14 * count // rate]
             print(json.dumps({"audio_filepath": f"{index}.{extension}", "text": text}), file=manifest)
             index, seconds = index + 1, seconds + count / rate
