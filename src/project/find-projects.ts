@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { detectSources } from '../formats/detect.ts';
 import { readSource } from '../formats/read.ts';
@@ -11,7 +11,14 @@ import type { ColumnMapping, Source, SourceClip } from '../formats/source.ts';
 import { readTextFile } from '../formats/text-file.ts';
 import { DEFAULT_RECIPE, parseRecipe } from '../recipes/parse.ts';
 import { copyNewEdits, findMoved } from './moved.ts';
-import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, writeProjectFile, type ProjectSettings } from './project-file.ts';
+import {
+  JOURNAL_FILE,
+  LAUNCH_FILE,
+  PROJECT_FILE,
+  readProjectFile,
+  writeProjectFile,
+  type ProjectSettings,
+} from './project-file.ts';
 import { Project } from './project.ts';
 import { stampOf } from './stamp.ts';
 
@@ -29,7 +36,7 @@ export async function findProjects(home: string, paths: string[], options: OpenO
   const named: Project[] = [];
   const sources = new Map<string, Source>();
   for (const path of paths) {
-    const folder = resolve(basename(path) === PROJECT_FILE ? dirname(path) : path);
+    const folder = await folderMeantBy(path);
     if (await isProject(folder))
       named.push(...(await projectsIn(folder)).filter((each) => !named.some((other) => other.folder === each.folder)));
     else for (const source of await sourcesAt(path, options)) sources.set(source.path, source);
@@ -85,6 +92,18 @@ async function sourcesAt(path: string, { mapping }: OpenOptions): Promise<Source
     );
   }
   return sources;
+}
+
+/** A project's own files stand for its folder. The one to double-click may be renamed, or reached by a link. */
+async function folderMeantBy(path: string): Promise<string> {
+  const isLaunchFile = extname(path) === extname(LAUNCH_FILE) && statSync(path, { throwIfNoEntry: false })?.isFile();
+  if (!isLaunchFile) return resolve(basename(path) === PROJECT_FILE ? dirname(path) : path);
+  const folder = dirname(await realpath(path));
+  if (await isProject(folder)) return folder;
+  throw new UserError(
+    'bad-project',
+    `${path} is not in its project's folder. To keep it elsewhere, make a link to it.`,
+  );
 }
 
 /** Other programs write a project.json too, so the name alone does not decide. */

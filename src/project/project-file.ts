@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
@@ -11,6 +13,9 @@ import type { Recipe } from '../recipes/schema.ts';
 const FORMAT_VERSION = 2;
 export const PROJECT_FILE = 'project.json';
 export const JOURNAL_FILE = 'edits.jsonl';
+/** A folder cannot be tied to an app, so each project holds this file to double-click. Only its place matters. */
+export const LAUNCH_FILE = 'project.earmark';
+const LAUNCH_TEXT = 'Open this file with Earmark to open the project in this folder.\n';
 
 /** Audio paths that start with `from` start with `to` instead. Both are absolute, and end in a separator. */
 export interface Relocation {
@@ -86,8 +91,9 @@ export async function upgradeProjectFile(folder: string): Promise<void> {
   if (earmarkProject !== FORMAT_VERSION) await writeProjectFile(folder, await readProjectFile(folder));
 }
 
-export function writeProjectFile(folder: string, contents: ProjectSettings | ProjectGroup): Promise<void> {
-  return writeFileAtomic(
+export async function writeProjectFile(folder: string, contents: ProjectSettings | ProjectGroup): Promise<void> {
+  if (!existsSync(join(folder, LAUNCH_FILE))) await writeFile(join(folder, LAUNCH_FILE), LAUNCH_TEXT);
+  await writeFileAtomic(
     join(folder, PROJECT_FILE),
     `${JSON.stringify({ earmarkProject: FORMAT_VERSION, ...contents }, null, 2)}\n`,
   );
