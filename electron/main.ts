@@ -1,22 +1,27 @@
 // The desktop host. It owns the engine and serves the page and the API on app://, so no port is opened.
-import { app, BrowserWindow, dialog, protocol, session } from 'electron';
+import { join } from 'node:path';
+import { app, dialog, protocol, session, type BrowserWindow } from 'electron';
 import { createApp } from '../src/api/app.ts';
 import { Engine } from '../src/api/engine.ts';
-import { messageOf } from '../src/errors.ts';
 import { Runtime } from '../src/jobs/runtime.ts';
 import { handleBridgeCalls } from './dialogs.ts';
 import { installMenu } from './menu.ts';
+import { becomeOnlyInstance, listenForPaths } from './opened-paths.ts';
+import { withRememberedState } from './window-state.ts';
 import { createWindow, SCHEME } from './window.ts';
 
 // This must happen before `ready`.
 protocol.registerSchemesAsPrivileged([
   { scheme: SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true, stream: true } },
 ]);
+// Only the engine uses the network, to fetch a model. Chromium is left no way to, whatever a later version tries.
+app.commandLine.appendSwitch('host-resolver-rules', 'MAP * ~NOTFOUND');
+app.commandLine.appendSwitch('no-proxy-server');
 
 const engine = new Engine(new Runtime());
-app.setPath('userData', `${engine.runtime.home}/window`);
+app.setPath('userData', join(engine.runtime.home, 'window'));
 
-function start(): void {
+function start(): BrowserWindow {
   const { fetch } = createApp(engine);
   protocol.handle(SCHEME, (request) => fetch(request));
   session.defaultSession.setPermissionRequestHandler((_contents, permission, answer) =>
@@ -26,17 +31,11 @@ function start(): void {
   session.defaultSession.setSpellCheckerEnabled(false);
   session.defaultSession.setSpellCheckerLanguages([]);
   handleBridgeCalls();
-  installMenu();
-  confirmClosingDuringExport(createWindow());
-
-  const paths = process.argv
-    .slice(1)
-    .filter((argument) => !argument.startsWith('-'))
-    .slice(app.isPackaged ? 0 : 1);
-  if (paths.length > 0)
-    engine
-      .open(paths)
-      .catch((error: unknown) => dialog.showErrorBox('The dataset could not be opened', messageOf(error)));
+  const window = withRememberedState(createWindow);
+  installMenu(window, engine);
+  confirmClosingDuringExport(window);
+  window.on('closed', () => app.quit());
+  return window;
 }
 
 function confirmClosingDuringExport(window: BrowserWindow): void {
@@ -53,9 +52,10 @@ function confirmClosingDuringExport(window: BrowserWindow): void {
   });
 }
 
-app.on('window-all-closed', () => app.quit());
-app.once('will-quit', (event) => {
-  event.preventDefault();
-  void engine.shutDown().finally(() => app.exit());
-});
-void app.whenReady().then(start);
+if (becomeOnlyInstance()) {
+  app.once('will-quit', (event) => {
+    event.preventDefault();
+    void engine.shutDown().finally(() => app.exit());
+  });
+  void app.whenReady().then(start).then(listenForPaths());
+} else app.exit();

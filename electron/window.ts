@@ -1,4 +1,5 @@
-import { BrowserWindow, nativeTheme } from 'electron';
+import { pathToFileURL } from 'node:url';
+import { BrowserWindow, nativeTheme, type Rectangle } from 'electron';
 import { installPaths } from '../src/install-paths.ts';
 
 export const SCHEME = 'app';
@@ -10,16 +11,14 @@ export function isOwnPage(url: string): boolean {
   return protocol === `${SCHEME}:` && host === HOST;
 }
 
-export function createWindow(): BrowserWindow {
+export function createWindow(bounds: Rectangle): BrowserWindow {
   const window = new BrowserWindow({
     title: 'Earmark',
     icon: installPaths.icon,
-    width: 1440,
-    height: 900,
+    ...bounds,
     minWidth: 1024,
     minHeight: 640,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#131417' : '#ffffff',
-    autoHideMenuBar: true,
     webPreferences: {
       preload: installPaths.preload,
       sandbox: true,
@@ -34,4 +33,20 @@ export function createWindow(): BrowserWindow {
   });
   void window.loadURL(`${SCHEME}://${HOST}/`);
   return window;
+}
+
+/** Shows one of the app's own files, with no scripts and no way onwards. */
+export function showDocument(title: string, file: string): void {
+  const window = new BrowserWindow({
+    title,
+    icon: installPaths.icon,
+    width: 800,
+    height: 720,
+    webPreferences: { sandbox: true, javascript: false, spellcheck: false },
+  });
+  window.removeMenu();
+  window.on('page-title-updated', (event) => event.preventDefault());
+  window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  window.webContents.on('will-navigate', (event) => event.preventDefault());
+  void window.loadURL(pathToFileURL(file).href);
 }

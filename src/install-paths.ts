@@ -12,6 +12,7 @@ export const installPaths = {
   webgpu: resolve(packageRoot, 'dist/webgpu.cjs'),
   preload: resolve(packageRoot, 'dist/preload.cjs'),
   page: resolve(packageRoot, 'dist/page'),
+  notices: resolve(packageRoot, 'dist/THIRD-PARTY-NOTICES.txt'),
   icon: resolve(packageRoot, 'assets/icon.png'),
   demo: resolve(packageRoot, 'assets/demo'),
 };

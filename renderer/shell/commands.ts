@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import type { MenuCommand } from '../../src/api/desktop-bridge.ts';
 import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
-import { closeDataset, openDemo, openFolder, openFiles } from '../opening/open.ts';
+import { closeDataset, openDemo, openFolder, openFiles, openPaths } from '../opening/open.ts';
 import { showDialog, showView, useNavigation, viewNames } from '../state/navigation.ts';
 import { isTaken, isTextField } from '../ui/keyboard.ts';
 import { focusSearch } from './search-box.tsx';
@@ -40,6 +40,7 @@ function isUndoAmongEdits(command: () => void, { target }: KeyboardEvent): boole
 /** The keys that work in every view, and the desktop's menu. */
 export function useCommands(): void {
   useEffect(() => desktop?.onMenu((command) => commands[command]()), []);
+  useEffect(() => desktop?.onOpen(openPaths), []);
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const command = commandFor(event);

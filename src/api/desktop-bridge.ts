@@ -24,4 +24,6 @@ export interface DesktopBridge {
   reveal(path: string): void;
   /** Returns the function that unsubscribes. */
   onMenu(listener: (command: MenuCommand) => void): () => void;
+  /** What the system asks the app to open, as on a double click. Returns the function that unsubscribes. */
+  onOpen(listener: (paths: string[]) => void): () => void;
 }
