@@ -1,7 +1,8 @@
 // Builds dist/. With arguments (kernels, engine, desktop, page), only those parts.
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import { writeNotices } from './packaging/notices.js';
 
 const root = resolve(import.meta.dirname, '..');
 const shared = { absWorkingDir: root, bundle: true, sourcemap: 'linked', logLevel: 'warning' };
@@ -29,6 +30,14 @@ const forNode = {
     'webgpu',
   ],
 };
+
+/** Keeps esbuild's record of what went into each bundle, from which the third-party notices are written. */
+async function build(options) {
+  const result = await esbuild.build({ ...options, metafile: true });
+  const [name] = Object.keys(options.entryPoints);
+  await writeFile(resolve(root, `dist/${name}.meta.json`), JSON.stringify({ outputs: result.metafile.outputs }));
+  return result;
+}
 
 /** For src/launch/run-bundle.ts, which hands a bundle `importOutside` for the packages that stay out of it. */
 async function buildForLauncher(entryPoints) {
@@ -73,3 +82,4 @@ const parts = {
 await mkdir(resolve(root, 'dist'), { recursive: true });
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 await Promise.all(wanted.map((part) => parts[part]()));
+await writeNotices(root);

@@ -13,8 +13,9 @@ process.stdout.on('error', (error) => {
   process.exit();
 });
 
+// Left to itself, commander misreads the arguments when the installed app's Electron runs this as Node.
 createProgram()
-  .parseAsync()
+  .parseAsync(process.argv)
   .catch((error: unknown) => {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
     if (error instanceof CommanderError) return;

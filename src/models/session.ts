@@ -1,6 +1,6 @@
 // ONNX Runtime, in a worker. It loads when the first model does.
 import type * as Onnx from 'onnxruntime-node';
-import { messageOf, UserError } from '../errors.ts';
+import { hasCode, messageOf, UserError } from '../errors.ts';
 import { stampOf } from '../project/stamp.ts';
 
 export interface Model {
@@ -13,7 +13,14 @@ const models = new Map<string, Model>();
 export async function loadOnnx(): Promise<typeof Onnx> {
   // Microsoft's builds otherwise send usage events over the network.
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  return ((await import('onnxruntime-node')) as unknown as { default: typeof Onnx }).default;
+  const loaded = await import('onnxruntime-node').catch((error: unknown) => {
+    if (!hasCode(error, 'ERR_MODULE_NOT_FOUND')) throw error;
+    throw new UserError(
+      'refused',
+      'Models need onnxruntime-node, which npm leaves out when its download of CUDA libraries fails. Install Earmark again with ONNXRUNTIME_NODE_INSTALL=skip.',
+    );
+  });
+  return (loaded as unknown as { default: typeof Onnx }).default;
 }
 
 /** Kept until the worker stops. It runs on one thread, since there is a worker for each core. */
