@@ -1,5 +1,6 @@
 // What the commands' definitions share. Each command's code loads only when it runs, which keeps start-up short.
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { deviceChoices } from '../devices/names.ts';
 import { timeUnits } from '../formats/source.ts';
 import { Runtime } from '../jobs/runtime.ts';
 
@@ -45,7 +46,10 @@ export const options = {
     new Option('--epoch <n>', 'which epoch, for shuffling and random crops').argParser(wholeNumber).default(0),
   evaluation: () =>
     new Option('--evaluation', 'keep the order and the last batch, and crop in the centre').default(false),
-  device: () => new Option('--device <device>', 'where features are computed').choices(['auto', 'cpu']).default('auto'),
+  device: () =>
+    new Option('--device <device>', 'where to compute; auto takes a GPU only if it measures faster')
+      .choices(deviceChoices)
+      .default('auto'),
   project: () => new Option('--project <dir>', 'keep edits in this folder, instead of under EARMARK_HOME'),
   workers: () =>
     new Option('--workers <n>', 'worker processes (default: one for each core)').argParser(

@@ -1,10 +1,8 @@
-import { existsSync } from 'node:fs';
 import { access, constants, mkdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { cpus } from 'node:os';
-import { dirname, join } from 'node:path';
+import { probeGpu } from '../devices/gpu-workers.ts';
+import { gpuNames } from '../devices/names.ts';
 import { messageOf } from '../errors.ts';
-import { installPaths } from '../install-paths.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
 import { findModel } from '../models/model.ts';
@@ -24,6 +22,7 @@ const check = (name: string, probe: () => Promise<string>): Promise<Part> =>
   );
 
 export async function doctor(runtime: Runtime, options: { json?: boolean }): Promise<number> {
+  const gpus = Promise.all(gpuNames.map(async (name) => ({ name, ...(await probeGpu(name)) })));
   const parts = [
     await check('Catalogue', async () => {
       const database = await (await import('../project/database.ts')).Database.open();
@@ -56,11 +55,7 @@ export async function doctor(runtime: Runtime, options: { json?: boolean }): Pro
       available: decoders[0]!.available,
       detail: `WebAssembly SIMD, ${runtime.background.size} workers on ${cpus()[0]?.model ?? 'this processor'}`,
     },
-    {
-      name: 'cuda',
-      available: false,
-      detail: `This version computes features on the CPU only. ${describeCudaBinding()}`,
-    },
+    ...(await gpus),
   ];
   const versions = { earmark: version, node: process.versions.node, platform: `${process.platform} ${process.arch}` };
 
@@ -81,13 +76,4 @@ export async function doctor(runtime: Runtime, options: { json?: boolean }): Pro
     ]);
   }
   return [...parts, ...decoders, detectors[0]!, devices[0]!].every(({ available }) => available) ? 0 : 2;
-}
-
-function describeCudaBinding(): string {
-  try {
-    const folder = dirname(createRequire(installPaths.worker).resolve('@tensorflow/tfjs-node-gpu/package.json'));
-    return `tfjs-node-gpu is installed, ${existsSync(join(folder, 'lib')) ? 'with' : 'without'} its native binding.`;
-  } catch {
-    return 'tfjs-node-gpu is not installed.';
-  }
 }

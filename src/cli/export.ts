@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { describeDevice, type DeviceChoice } from '../devices/names.ts';
 import { describeDrafts, describeWordTimes } from '../draft/report.ts';
 import type { AudioCodec, ClipOrderChoice, ExportFormat, Store, WordTimeFormat } from '../export/options.ts';
 import { filesOf, REPORT_FILE, type CopyReport } from '../export/report.ts';
@@ -25,6 +26,7 @@ interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, Pas
   copies?: number;
   wordTimes?: WordTimeFormat;
   model?: string;
+  device: DeviceChoice;
 }
 
 function describeCopies({ written, clipped, clippedCopies: [first], notes }: CopyReport): string[] {
@@ -59,6 +61,7 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       clock,
       wordTimes: options.wordTimes,
       model: options.model,
+      device: options.device,
     };
     const { report, snippets, reusedShards, removedFiles } = await dataset.run('Exporting', 'clips', (job) =>
       runExport(dataset, request, job),
@@ -74,6 +77,7 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
     else {
       await printLines([
         `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
+        ...(report.adapter ? [printable(`Features were computed with ${describeDevice(report)}.`)] : []),
         ...(report.augmentation ? describeCopies(report.augmentation) : []),
         ...[describeDrafts(format, report.modelLabelled.length) ?? []].flat(),
         ...(report.wordTimes ? [printable(describeWordTimes(report.wordTimes))] : []),

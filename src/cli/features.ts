@@ -2,20 +2,31 @@ import { open } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { AudioError } from '../audio/errors.ts';
+import { describeDevice, type DeviceChoice } from '../devices/names.ts';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { bytesOf } from '../export/byte-sink.ts';
 import { NPY_MAGIC, npyPieces } from '../formats/npz/npy.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { cropToLength, featuresOf, loadTrimmed } from '../recipes/prepare.ts';
+import type { Recipe } from '../recipes/schema.ts';
 import { formatCount } from '../units.ts';
 import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
 import { printJson, printNote } from './output.ts';
 
-/** One file needs no worker, and is done before one would have started. */
+/** On the CPU one file is done before a worker, let alone a GPU, would have started. So that is what `auto` takes. */
+async function computeOn(device: DeviceChoice, recipe: Recipe, samples: Float32Array) {
+  if (device === 'auto' || device === 'cpu') return { matrices: featuresOf(recipe, samples), device: 'cpu' as const };
+  const { withGpuWorkers } = await import('../devices/gpu-workers.ts');
+  return withGpuWorkers(device, { workers: 1 }, async ({ pool, adapter }) => ({
+    matrices: await pool.run('featuresOnGpu', { device, recipe, samples: samples.slice() }),
+    ...(recipe.features ? { device, adapter } : { device: 'cpu' as const }),
+  }));
+}
+
 export async function features(
   runtime: Runtime,
   file: string,
-  options: RecipeOptions & { output: string; second?: boolean; json?: boolean },
+  options: RecipeOptions & { output: string; second?: boolean; device: DeviceChoice; json?: boolean },
 ): Promise<number> {
   const recipe = await chooseRecipe(runtime.home, options);
   if (options.second && !recipe.secondFeatures)
@@ -29,7 +40,8 @@ export async function features(
   });
   const { samples } = cropToLength(recipe, waveform, { epoch: 0, evaluation: true }, file);
   const sampleCount = samples.length;
-  const array = featuresOf(recipe, samples)[options.second ? 'secondFeatures' : 'features'] ?? {
+  const { matrices, ...used } = await computeOn(options.device, recipe, samples);
+  const array = matrices[options.second ? 'secondFeatures' : 'features'] ?? {
     data: samples,
     shape: [sampleCount],
   };
@@ -42,8 +54,11 @@ export async function features(
     },
   );
 
-  if (options.json) await printJson({ output, shape: array.shape, recipe: recipe.name, device: 'cpu' });
-  else printNote(`Wrote ${array.shape.join(' × ')} float32 to ${output}`);
+  if (options.json) await printJson({ output, shape: array.shape, recipe: recipe.name, ...used });
+  else
+    printNote(
+      `Wrote ${array.shape.join(' × ')} float32 to ${output}${used.device === 'cpu' ? '' : `, computed with ${describeDevice(used)}`}`,
+    );
   const fixedSeconds = recipe.features?.fixedSeconds ?? Infinity;
   if (sampleCount > fixedSeconds * recipe.audio.sampleRateHz)
     printNote(`${file}: only its first ${fixedSeconds} s fit these features.`);

@@ -4,6 +4,7 @@ import { wordTimeFiles } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
 import type { Delivery } from './destination.ts';
+import { onlyAdapter } from './device.ts';
 import { formatFacts } from './options.ts';
 import type { ExportPlan } from './plan.ts';
 import type { ExportReport } from './report.ts';
@@ -16,7 +17,7 @@ const MOST_LISTED_CLIPPED = 1000;
 
 export type Contents = Pick<
   ExportReport,
-  'augmentation' | 'wordTimes' | 'splits' | 'renamed' | 'modelLabelled' | 'leftOut'
+  'adapter' | 'augmentation' | 'wordTimes' | 'splits' | 'renamed' | 'modelLabelled' | 'leftOut'
 > & {
   /** Those with `clips` are listed as shards. */
   deliveries: (Delivery & { clips?: number })[];
@@ -28,6 +29,7 @@ export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
   const writer = writerOf(settings.format);
   const listsShards = formatFacts[settings.format].layout !== 'files';
   const contents: Contents = {
+    adapter: onlyAdapter(receipts.values()),
     deliveries: [],
     smallFiles: [],
     splits: [],

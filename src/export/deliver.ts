@@ -36,7 +36,7 @@ export async function deliver(
   try {
     await destination.begin();
     await checkEarlierFiles(destination, runtime, job);
-    const { deliveries, smallFiles, augmentation, wordTimes, splits, renamed, modelLabelled, leftOut } =
+    const { deliveries, smallFiles, adapter, augmentation, wordTimes, splits, renamed, modelLabelled, leftOut } =
       await produce();
     const written = splits.reduce((sum, { clips }) => sum + clips, 0);
     if (written === 0 && earlier.size > 0) {
@@ -57,7 +57,8 @@ export async function deliver(
       store,
       audio: store === 'features' || formatFacts[format].codecs.length === 0 ? null : codec,
       order: origin.order,
-      device: 'cpu',
+      device: settings.device ?? 'cpu',
+      ...(adapter && { adapter }),
       sources: origin.sources,
       where: origin.where,
       epoch: origin.epoch,

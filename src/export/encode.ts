@@ -4,10 +4,13 @@ import { copyableFile, encodeAudio } from '../audio/encode.ts';
 import { isPlainlyAudible } from '../audit/signal/level-problem.ts';
 import { loadOnce, loadOriginal, makeCopy, type Copy } from '../augment/copy.ts';
 import { hubertCrop } from '../batching/crop.ts';
+import type { GpuQueue } from '../features/gpu-queue.ts';
+import type { Spectra } from '../features/simd.ts';
 import type { TimeMap } from '../formats/word-times/words.ts';
 import { clipWriters } from '../formats/writers.ts';
+import { copyBytes } from '../kernels/memory.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
-import { cropToLength, featuresOf, randomFor, type Pass } from '../recipes/prepare.ts';
+import { cropToLength, featuresOf, queueFeatures, randomFor, type Pass } from '../recipes/prepare.ts';
 import { lengthProblem } from '../recipes/shapes.ts';
 import { batchTensors } from './batch-tensors.ts';
 import type { ClipOrder, Example } from './example.ts';
@@ -23,12 +26,26 @@ export interface RecordOrder {
 /** What became of a clip. `clipping` is for a copy that passed full scale, and `timeMap` for word times. */
 export type Outcome = Reason | { sampleCount: number; note: unknown; clipping?: string; timeMap?: TimeMap };
 
+/** A record whose clips have been decoded. Without a GPU it must be encoded before the next is loaded. */
+export interface LoadedRecord {
+  /** What the GPU has to finish first. */
+  spectra: Spectra[];
+  encode(output: RecordOutput): Promise<Outcome[]>;
+}
+
 interface Loaded {
   samples: Float32Array;
   /** The samples are all of the file's, as they are. */
   isWholeFile: boolean;
   copy?: Copy;
   timeMap?: TimeMap;
+  spectra?: Spectra[];
+}
+
+function outOfKernelMemory(samples: Float32Array): Float32Array {
+  const kept = new Float32Array(samples.length);
+  copyBytes(samples, kept);
+  return kept;
 }
 
 async function loadWaveform(
@@ -63,7 +80,7 @@ async function loadWaveform(
   }
 }
 
-function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, { samples, copy }: Loaded): Example {
+function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, { samples, copy, spectra }: Loaded): Example {
   const isCropped = recipe.audio.cropSamples !== null || recipe.batching.crop === 'shortest';
   return {
     clip,
@@ -71,7 +88,9 @@ function exampleOf({ recipe, store }: ExportSettings, clip: ClipOrder, { samples
     sampleCount: copy && !isCropped ? copy.judgedSamples : samples.length,
     samples: store === 'features' ? null : samples,
     audio: null,
-    ...(store === 'audio' ? { features: null, secondFeatures: null } : featuresOf(recipe, samples, copy?.edits)),
+    ...(store === 'audio'
+      ? { features: null, secondFeatures: null }
+      : featuresOf(recipe, spectra ?? samples, copy?.edits)),
   };
 }
 
@@ -102,79 +121,106 @@ async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettin
   };
 }
 
-export async function encodeClip(
-  output: RecordOutput,
+export async function loadClipRecord(
   { shard, pass, clips }: RecordOrder,
   settings: ExportSettings,
-): Promise<Outcome[]> {
-  const { store, codec } = settings;
+  queue: GpuQueue | null,
+): Promise<LoadedRecord> {
+  const { recipe, store, codec } = settings;
   const writer = clipWriters[settings.format as keyof typeof clipWriters];
   const clip = clips[0]!;
-  const write = async (example: Example, { copy, timeMap }: Pick<Loaded, 'copy' | 'timeMap'>): Promise<Outcome[]> => {
+  const write = async (output: RecordOutput, example: Example, { copy, timeMap }: Pick<Loaded, 'copy' | 'timeMap'>) => {
     const outcome = outcomeOf(example, (await writer.encode(output, example, shard, settings)) ?? null, copy);
     return [settings.wordTimes ? { ...outcome, timeMap } : outcome];
   };
+  const leftOut = (reason: Reason) => ({ spectra: [], encode: () => Promise.resolve([reason]) });
   const plain = !writer.plainWav && (await plainCopy(clip, settings));
-  if (plain) return write(plain, { timeMap: { scale: 1, offsetSeconds: 0 } });
+  if (plain)
+    return { spectra: [], encode: (output) => write(output, plain, { timeMap: { scale: 1, offsetSeconds: 0 } }) };
 
   // Compressed audio is decoded even when it is copied, so that no damaged file reaches a trainer.
   const waveform = await loadWaveform(settings, clip, pass);
-  if ('code' in waveform) return [waveform];
-  let example: Example;
-  try {
-    example = exampleOf(settings, clip, waveform);
-  } catch (error) {
-    return [audioReason(error)];
+  if ('code' in waveform) return leftOut(waveform);
+  if (queue) {
+    try {
+      waveform.spectra = await queueFeatures(queue, recipe, waveform.samples, waveform.copy?.edits);
+    } catch (error) {
+      return leftOut(audioReason(error));
+    }
+    // Other clips are decoded over these samples before this one's turn. For features alone, only their number is read.
+    if (store === 'both') waveform.samples = outOfKernelMemory(waveform.samples);
   }
-  if (store !== 'features') {
-    const mayCopy = waveform.isWholeFile && !(codec === 'wav' && writer.plainWav);
-    example.audio = async () =>
-      (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
-      encodeAudio(waveform.samples, example.sampleRateHz, codec);
-  }
-  return write(example, waveform);
+  return {
+    spectra: waveform.spectra ?? [],
+    async encode(output) {
+      let example: Example;
+      try {
+        example = exampleOf(settings, clip, waveform);
+      } catch (error) {
+        return [audioReason(error)];
+      }
+      if (store !== 'features') {
+        const mayCopy = waveform.isWholeFile && !(codec === 'wav' && writer.plainWav);
+        example.audio = async () =>
+          (mayCopy ? copyableFile(clip.span.path, codec) : null) ??
+          encodeAudio(waveform.samples, example.sampleRateHz, codec);
+      }
+      return write(output, example, waveform);
+    },
+  };
 }
 
-export async function encodeBatch(
-  output: RecordOutput,
+export async function loadBatchRecord(
   { clips, pass }: RecordOrder,
   settings: ExportSettings,
-): Promise<Outcome[]> {
+  queue: GpuQueue | null,
+): Promise<LoadedRecord> {
   const { recipe } = settings;
-  const loaded: (Loaded | Reason)[] = [];
+  const items: { clip: ClipOrder; waveform: Loaded }[] = [];
+  const reasons: (Reason | null)[] = [];
   for (const clip of clips) {
     const waveform = await loadWaveform(settings, clip, pass);
-    loaded.push('code' in waveform ? waveform : { ...waveform, samples: waveform.samples.slice() });
+    reasons.push('code' in waveform ? waveform : null);
+    if (!('code' in waveform))
+      items.push({ clip, waveform: { ...waveform, samples: outOfKernelMemory(waveform.samples) } });
   }
-  const shortest = loaded.reduce(
-    (least, each) => ('code' in each ? least : Math.min(least, each.samples.length)),
-    Infinity,
-  );
+  const shortest = items.reduce((least, { waveform }) => Math.min(least, waveform.samples.length), Infinity);
 
-  const examples: Example[] = [];
-  const outcomes = loaded.map((whole, index) => {
-    if ('code' in whole) return whole;
-    let [clip, samples] = [clips[index]!, whole.samples];
+  for (const item of items) {
+    const { clip, waveform } = item;
     if (recipe.batching.crop === 'shortest') {
       const { windowSamples = 1, hopSamples = 1 } = recipe.frameLabels ?? {};
       const random = recipe.batching.randomCrop ? randomFor(recipe, pass, clip.id) : null;
       const crop = hubertCrop({
-        sampleCount: samples.length,
+        sampleCount: waveform.samples.length,
         targetSamples: shortest,
         windowSamples,
         hopSamples,
         random,
       });
-      samples = samples.subarray(crop.startSample, crop.startSample + crop.sampleCount);
-      clip = { ...clip, tokens: Array.from(clip.tokens).slice(crop.firstLabel, crop.firstLabel + crop.labelCount) };
+      waveform.samples = waveform.samples.subarray(crop.startSample, crop.startSample + crop.sampleCount);
+      item.clip = {
+        ...clip,
+        tokens: Array.from(clip.tokens).slice(crop.firstLabel, crop.firstLabel + crop.labelCount),
+      };
     }
-    const example = exampleOf(settings, clip, { ...whole, samples });
-    for (const matrix of [example.features, example.secondFeatures]) if (matrix) matrix.data = matrix.data.slice();
-    examples.push(example);
-    return outcomeOf(example, null, whole.copy);
-  });
-  // Loading the zip library would cost every other export a hundredth of a second.
-  const { writeNpz } = await import('../formats/npz/archive.ts');
-  if (examples.length > 0) writeNpz(output.stream('batch'), batchTensors(examples, recipe, settings.blankId));
-  return outcomes;
+    if (queue) waveform.spectra = await queueFeatures(queue, recipe, waveform.samples, waveform.copy?.edits);
+  }
+
+  return {
+    spectra: items.flatMap(({ waveform }) => waveform.spectra ?? []),
+    async encode(output) {
+      const examples = items.map(({ clip, waveform }) => {
+        const example = exampleOf(settings, clip, waveform);
+        for (const matrix of [example.features, example.secondFeatures])
+          if (matrix) matrix.data = outOfKernelMemory(matrix.data);
+        return example;
+      });
+      // Loading the zip library would cost every other export a hundredth of a second.
+      const { writeNpz } = await import('../formats/npz/archive.ts');
+      if (examples.length > 0) writeNpz(output.stream('batch'), batchTensors(examples, recipe, settings.blankId));
+      const written = examples.map((example, at) => outcomeOf(example, null, items[at]!.waveform.copy));
+      return reasons.map((reason) => reason ?? written.shift()!);
+    },
+  };
 }

@@ -5,7 +5,7 @@ import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { stampOf } from '../project/stamp.ts';
 import { ByteSink } from './byte-sink.ts';
 import { checksumOf, type Checksum } from './checksum.ts';
-import { encodeBatch, encodeClip, type Outcome, type RecordOrder } from './encode.ts';
+import { loadBatchRecord, loadClipRecord, type LoadedRecord, type Outcome, type RecordOrder } from './encode.ts';
 import { PARCEL_BYTES } from './options.ts';
 import type { ExportSettings } from './writer.ts';
 
@@ -46,25 +46,36 @@ export async function encodeParcel({
   orders: RecordOrder[];
   isRetry: boolean;
 }) {
+  const queue = settings.device ? await (await import('../devices/open.ts')).queueOn(settings.device) : null;
   const sink = spareSinks.pop() ?? new ByteSink(PARCEL_BYTES * 2);
   const records: EncodedRecord[] = [];
-  const startedMs = performance.now();
-  for (const order of orders) {
+  async function encode(record: LoadedRecord, stamps: EncodedRecord['stamps']) {
     const parts: Part[] = [];
     const open = (kind: Part['kind']) => (name: string) => {
       parts.push({ kind, name, start: sink.length, end: 0 });
       return sink;
     };
-    const stamps = order.clips.map(({ span }) => stampOf(span.path));
-    const outcomes = await (settings.format === 'npz' ? encodeBatch : encodeClip)(
-      { stream: open('stream'), file: open('file') },
-      order,
-      settings,
-    );
+    const outcomes = await record.encode({ stream: open('stream'), file: open('file') });
     parts.forEach((part, at) => (part.end = parts[at + 1]?.start ?? sink.length));
     records.push({ parts, outcomes, stamps });
+  }
+
+  // A GPU computes while later records are decoded, and then while earlier ones are encoded.
+  const waiting: Parameters<typeof encode>[] = [];
+  let waitingBytes = 0;
+  const startedMs = performance.now();
+  for (const order of orders) {
+    const stamps = order.clips.map(({ span }) => stampOf(span.path));
+    const record = await (settings.format === 'npz' ? loadBatchRecord : loadClipRecord)(order, settings, queue);
+    if (queue) waiting.push([record, stamps]);
+    else await encode(record, stamps);
+    for (const { bytes } of record.spectra) waitingBytes += bytes;
     // Handing back early bounds memory where clips are long, and keeps cancelling quick where a codec is slow.
-    if (!isRetry && (sink.length >= PARCEL_BYTES * 3 || performance.now() - startedMs > 500)) break;
+    if (!isRetry && (sink.length + waitingBytes >= PARCEL_BYTES * 3 || performance.now() - startedMs > 500)) break;
+  }
+  for (const [record, stamps] of waiting) {
+    await queue!.waitFor(record.spectra);
+    await encode(record, stamps);
   }
   parcels.set(nextParcel, sink);
   return { parcel: nextParcel++, records };

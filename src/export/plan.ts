@@ -1,6 +1,7 @@
 // Which clip goes in which shard. It is settled before anything is written, and never by a transcript's length, so
 // that fixing one transcript changes one shard.
 import { wav16Bytes } from '../audio/encode-wav.ts';
+import type { GpuWorkers } from '../devices/gpu-workers.ts';
 import { UserError } from '../errors.ts';
 import type { TimedWord } from '../formats/word-times/words.ts';
 import { writerOf } from '../formats/writers.ts';
@@ -59,6 +60,8 @@ export interface ExportPlan {
   /** What is known before decoding. */
   leftOut: LeftOut[];
   estimatedBytes: number;
+  /** While `withDevice` has the settings' GPU open. */
+  gpu?: GpuWorkers;
 }
 
 export interface WordTimes {

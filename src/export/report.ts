@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { Adapter, DeviceName } from '../devices/names.ts';
 import { exportReportName } from '../formats/file-names.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
@@ -32,7 +33,10 @@ export interface ExportReport {
   /** Null where no audio files are stored. */
   audio: AudioCodec | null;
   order: ClipOrderChoice;
-  device: 'cpu';
+  /** What computed the features. */
+  device: DeviceName;
+  /** Only for a GPU. */
+  adapter?: Adapter;
   sources: string[];
   /** The filter that chose the clips, or an empty string. */
   where: string;

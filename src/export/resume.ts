@@ -33,7 +33,9 @@ export async function findFinished(plan: ExportPlan, shards: PlannedShard[], sea
   const isInPlace = ({ file, bytes, crc32 }: FileSummary) =>
     earlier.get(file)?.crc32 === crc32 && earlier.get(file)?.bytes === bytes;
 
-  async function holds({ files, results, stamps }: Receipt, folder: string | null, { members }: PlannedShard) {
+  async function holds(receipt: Receipt, folder: string | null, { members }: PlannedShard) {
+    const { files, results, stamps, adapter } = receipt;
+    if (plan.gpu && adapter?.name !== plan.gpu.adapter.name) return false;
     const staged = files.flatMap((summary, at) => (isInPlace(summary) ? [] : { ...summary, file: String(at) }));
     if (folder === null && staged.length > 0) return false;
     const mayPass = results.some((result) => 'code' in result && ['crashed', 'unreadable'].includes(result.code));
@@ -75,9 +77,9 @@ export async function recallReceipts(file: string): Promise<Record<string, Recei
 export async function rememberReceipts(file: string, plan: ExportPlan, finished: Finished): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true });
-    const entries = [...finished].map(([planned, { files, results, stamps }]) => [
+    const entries = [...finished].map(([planned, { files, results, stamps, adapter }]) => [
       plan.fingerprintOf(planned),
-      { files, results, stamps },
+      { files, results, stamps, adapter },
     ]);
     await writeFile(file, JSON.stringify(Object.fromEntries(entries)));
   } catch {

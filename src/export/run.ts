@@ -1,5 +1,6 @@
 import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { refuseIfNotInstalled } from '../devices/presence.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
@@ -12,6 +13,7 @@ import { refuseImpossibleCopies, withoutIdleChain } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import { deliver } from './deliver.ts';
 import type { Destination } from './destination.ts';
+import { chooseDevice, withDevice } from './device.ts';
 import { planExport, type ExportPlan, type PlannedShard } from './plan.ts';
 import { originOf, type ExportReport } from './report.ts';
 import { findFinished, recallReceipts, receiptsFile, rememberReceipts, type Finished } from './resume.ts';
@@ -33,9 +35,10 @@ async function checkRequest(dataset: Dataset, asked: ExportRequest, job: Job): P
   const request = withoutIdleChain(asked);
   refuseImpossibleCopies(request);
   refuseImpossibleWordTimes(request);
+  if (request.device === 'cuda' || request.device === 'webgpu') refuseIfNotInstalled(request.device);
   await dataset.measure(job.signal);
   await refuseEmptySelection(dataset, request);
-  return request;
+  return { ...request, device: await chooseDevice(dataset, request, job) };
 }
 
 /** Measures, plans and looks at the folder. It writes nothing there. */
@@ -75,7 +78,7 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   let finished: Finished = new Map();
   let reusedShards = 0;
 
-  const delivered = await deliver(dataset.runtime, destination, plan, job, async () => {
+  async function produce() {
     if (earlier.size > 0 || abandoned.length > 0) {
       const remembered = await recallReceipts(receipts);
       const foldersOf = (fingerprint: string) => abandoned.map((each) => join(each, fingerprint));
@@ -89,7 +92,10 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
     for (const [planned, receipt] of await writeShards(pool, job, plan, missing, folderOf, staging))
       finished.set(planned, { ...receipt, folder: folderOf(planned) });
     return contentsOf(plan, finished);
-  });
+  }
+  const delivered = await withDevice(plan, pool, job.signal, () =>
+    deliver(dataset.runtime, destination, plan, job, produce),
+  );
   await rememberReceipts(receipts, plan, finished);
   return { ...delivered, snippets: snippetsOf(plan), reusedShards };
 }

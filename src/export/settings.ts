@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { codecProblem } from '../audio/encode.ts';
+import type { DeviceChoice } from '../devices/names.ts';
 import { UserError } from '../errors.ts';
 import { realPath } from '../formats/real-path.ts';
 import type { Condition } from '../project/filter.ts';
@@ -36,6 +37,8 @@ export interface ExportRequest extends Pass {
   wordTimes?: WordTimeFormat | null;
   /** The CTC model that times the words. Without it, the one that last checked the dataset. */
   model?: string | null;
+  /** Where features are computed. Without it, auto. */
+  device?: DeviceChoice;
 }
 
 function refuse(message: string): never {
@@ -44,7 +47,7 @@ function refuse(message: string): never {
 
 /** Fills in what the request leaves open, and refuses what its format cannot do. */
 export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolean; blankId: number }): ExportSettings {
-  const { recipe, format } = request;
+  const { recipe, format, device } = request;
   const { layout } = formatFacts[format];
   if (request.order !== 'source' && (layout === 'batches' || layout === 'manifest'))
     refuse(`The format ${format} has no other order.`);
@@ -58,6 +61,7 @@ export function settingsOf(request: ExportRequest, facts: { isMostlyFlac: boolea
     blankId: facts.blankId,
     folder: realPath(resolve(request.folder)),
     ...(request.wordTimes && { wordTimes: request.wordTimes }),
+    ...((device === 'cuda' || device === 'webgpu') && { device }),
   };
 }
 
@@ -71,7 +75,7 @@ export function refuseImpossibleWordTimes({ format, wordTimes }: ExportRequest):
   );
 }
 
-function storeOf({ recipe, format, store }: ExportRequest): Store {
+export function storeOf({ recipe, format, store }: ExportRequest): Store {
   const { stores } = formatFacts[format];
   if (format === 'npz') {
     const sources = Object.values(arraysOf(recipe));

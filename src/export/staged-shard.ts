@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { constants, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Adapter } from '../devices/names.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { mapWords, type TimeMap } from '../formats/word-times/words.ts';
@@ -23,6 +24,8 @@ export interface Receipt {
   results: (Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string; timeMap?: TimeMap }))[];
   /** A hash of the sizes and times of its audio files. */
   stamps: string;
+  /** The GPU that computed its features. */
+  adapter?: Adapter;
 }
 
 export function hashStamps(stamps: (string | null)[]): string {
@@ -133,7 +136,7 @@ export class StagedShard {
       const { file, bytes, crc32 } = await stageFile(join(this.folder, String(files.length)), extra);
       files.push({ file, bytes, crc32 });
     }
-    const receipt = { files, results, stamps: hashStamps(this.stamps) };
+    const receipt = { files, results, stamps: hashStamps(this.stamps), adapter: plan.gpu?.adapter };
     await writeFile(join(this.folder, 'draft'), JSON.stringify(receipt));
     await rename(join(this.folder, 'draft'), join(this.folder, RECEIPT_FILE));
     return receipt;

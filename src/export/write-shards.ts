@@ -5,6 +5,7 @@ import type { Pool } from '../jobs/pool.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
 import type { Checksum } from './checksum.ts';
 import { DecodedOnce } from './decoded-once.ts';
+import { withDevice } from './device.ts';
 import { PARCEL_BYTES } from './options.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
@@ -51,27 +52,36 @@ export async function writeShards(
   folderOf: (planned: PlannedShard) => string,
   scratchFolder: string,
 ): Promise<Map<PlannedShard, Receipt>> {
-  const { settings } = plan;
+  const { settings, gpu } = plan;
+  if (settings.device && !gpu)
+    return withDevice(plan, pool, job.signal, () => writeShards(pool, job, plan, shards, folderOf, scratchFolder));
+  const encoders = gpu?.pool ?? pool;
   const isBatched = settings.format === 'npz';
-  const mostClips = settings.codec === 'opus' && settings.store !== 'features' ? 4 : 64;
+  const mostClips = settings.codec === 'opus' && settings.store !== 'features' ? 4 : gpu ? 256 : 64;
+  // A parcel's last block of frames is only partly filled, which matters less in a larger one.
+  const parcelBytes = PARCEL_BYTES * (gpu ? 2 : 1);
   const chunkSize = isBatched
     ? 1
-    : Math.min(mostClips, Math.ceil((PARCEL_BYTES * plan.clipCount) / plan.estimatedBytes));
+    : Math.min(mostClips, Math.ceil((parcelBytes * plan.clipCount) / plan.estimatedBytes));
   const records = isBatched
     ? shards.map((planned) => ({ planned, members: planned.members }))
-    : interleaved(shards, chunkSize, Math.min(pool.size, MOST_OPEN_SHARDS));
+    : interleaved(shards, chunkSize, Math.min(encoders.size, MOST_OPEN_SHARDS));
 
   const allMembers = shards.flatMap(({ members }) => members);
   const decoded = new DecodedOnce(pool, scratchFolder, plan.factsOf, allMembers);
 
-  async function encode(chunk: PlannedRecord[], isRetry = false) {
+  async function encode(chunk: PlannedRecord[], isRetry = false, onCpu = false) {
     await decoded.prepare(chunk.flatMap(({ members }) => members));
     const orders = chunk.map(({ planned: { shard, pass }, members }) => ({
       shard,
       pass,
       clips: members.map((member) => decoded.attach(member, plan.orderOf(member))),
     }));
-    const { output, worker } = await pool.runAndKeepWorker('encodeParcel', { settings, orders, isRetry });
+    const { output, worker } = await (onCpu ? pool : encoders).runAndKeepWorker('encodeParcel', {
+      settings: onCpu ? { ...settings, device: undefined } : settings,
+      orders,
+      isRetry,
+    });
     return {
       records: output.records,
       write: (placements: Placement[]) => worker.run('writeParcel', { parcel: output.parcel, placements }),
@@ -94,6 +104,17 @@ export async function writeShards(
     }
   }
 
+  /** A clip is to blame for ending a GPU's worker only if it ends another worker too. */
+  async function refuseIfGpuCrashed(chunk: PlannedRecord[]): Promise<void> {
+    const parcel = await encode(chunk, true, true).catch((error: unknown) => {
+      if (!(error instanceof WorkerCrash)) throw error;
+    });
+    if (!parcel) return;
+    await parcel.write([]);
+    const advice = "Update the card's driver, use fewer workers, or choose the device cpu.";
+    throw new UserError('refused', `The GPU (${gpu!.adapter.name}) keeps ending its worker process. ${advice}`);
+  }
+
   const receipts = new Map<PlannedShard, Receipt>();
   const running = new Set<Promise<unknown>>();
   const failures: unknown[] = [];
@@ -110,7 +131,7 @@ export async function writeShards(
   const open = new Map<PlannedShard, StagedShard>();
   const chunks = runInOrder(records, {
     chunkSize,
-    workers: pool.size,
+    workers: encoders.size,
     signal: job.signal,
     run: encode,
     countOf: (parcel) => parcel.records.length,
@@ -118,6 +139,7 @@ export async function writeShards(
   });
   try {
     for await (const { items: chunk, output: parcel } of chunks) {
+      if (gpu && !parcel) await refuseIfGpuCrashed(chunk);
       const placements: Parameters<StagedShard['place']>[1] = [];
       const touched = new Set<StagedShard>();
       for (const [at, record] of chunk.entries()) {

@@ -1,6 +1,7 @@
 // The contract between the export and a format. The export plans the shards, decodes, places bytes, keeps checksums and
 // resumes; a format says only what its bytes are. Every function must give the same result for the same input.
 import type { Augmenting } from '../augment/copy.ts';
+import type { GpuName } from '../devices/names.ts';
 import type { TimedWord } from '../formats/word-times/words.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { ByteSink } from './byte-sink.ts';
@@ -21,6 +22,8 @@ export interface ExportSettings {
   wordTimes?: WordTimeFormat;
   /** Set when the export makes augmented copies. */
   augmenting?: Augmenting;
+  /** Set when a GPU computes the features. */
+  device?: GpuName;
 }
 
 /** One split of an export. */

@@ -2,6 +2,7 @@ import { describeDecoders } from '../audio/decoders.ts';
 import { auditTasks } from '../audit/tasks.ts';
 import { augmentTasks } from '../augment/tasks.ts';
 import { checkTasks } from '../align/tasks.ts';
+import { deviceTasks } from '../devices/tasks.ts';
 import { draftTasks } from '../draft/tasks.ts';
 import { checksumFiles } from '../export/checksum.ts';
 import { encodeParcel, writeParcel } from '../export/parcel.ts';
@@ -25,6 +26,7 @@ export const tasks = {
   ...augmentTasks,
   ...draftTasks,
   ...checkTasks,
+  ...deviceTasks,
   measureFiles,
   trimmedLengths,
   rehearse,

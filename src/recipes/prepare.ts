@@ -3,7 +3,14 @@ import { loadClip, type AudioSpan, type LoadedClip } from '../audio/decode.ts';
 import type { ChannelWatcher } from '../audio/source.ts';
 import { trimSilence } from '../audio/trim.ts';
 import { fixedCrop } from '../batching/crop.ts';
-import { computeFeatures, type Features, type SpectrogramEdit } from '../features/simd.ts';
+import type { GpuQueue } from '../features/gpu-queue.ts';
+import {
+  computeFeatures,
+  finishFeatures,
+  type Features,
+  type Spectra,
+  type SpectrogramEdit,
+} from '../features/simd.ts';
 import { seededRandom } from '../random.ts';
 import { audioReason, type Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
@@ -67,20 +74,33 @@ export function cropToLength(recipe: Recipe, waveform: Waveform, pass: Pass, id:
   return { samples, startSample: waveform.startSample + crop.startSample - crop.padBefore };
 }
 
+/** Hands a clip to a GPU. Once the queue has been waited for, `featuresOf` takes the result in place of the samples. */
+export async function queueFeatures(
+  queue: GpuQueue,
+  { features, secondFeatures, audio }: Recipe,
+  samples: Float32Array,
+  edits: FeatureEdits = {},
+): Promise<Spectra[]> {
+  const queued = [];
+  for (const settings of [features, secondFeatures])
+    if (settings) queued.push(await queue.add(planFor(settings, audio.sampleRateHz), samples, !!edits.spectrogram));
+  return queued;
+}
+
 /** The recipe's features, time first, reduced if it says so. */
 export function featuresOf(
   recipe: Recipe,
-  samples: Float32Array,
+  source: Float32Array | Spectra[],
   edits: FeatureEdits = {},
 ): { features: Matrix | null; secondFeatures: Matrix | null } {
   const { factor, mode } = recipe.reduction ?? { factor: 1, mode: 'reshape' };
+  let taken = 0;
   const compute = (settings: Recipe['features'], mustOwn: boolean, edit?: FeatureEdits['features']): Matrix | null => {
     if (!settings) return null;
-    const { frames, width, values } = computeFeatures(
-      planFor(settings, recipe.audio.sampleRateHz),
-      samples,
-      edits.spectrogram,
-    );
+    const plan = planFor(settings, recipe.audio.sampleRateHz);
+    const { frames, width, values } = Array.isArray(source)
+      ? finishFeatures(plan, source[taken++]!, edits.spectrogram)
+      : computeFeatures(plan, source, edits.spectrogram);
     edit?.({ frames, width, values });
     const rows = Math.ceil(frames / factor) * factor;
     if (rows === frames && !mustOwn) return { data: values, shape: [rows, width] };
