@@ -1,5 +1,5 @@
-import { loadFfmpeg } from './ffmpeg.ts';
 import { OPUS_CLOCK_HZ, parseOpusHead, type OpusStream } from './ogg-opus.ts';
+import { withOpus } from './opus-codec.ts';
 
 /** Of 10. Above 6, libopus first analyses the signal, and takes up to four times as long. */
 const COMPLEXITY = 5;
@@ -9,27 +9,16 @@ function bitsPerSecond(sampleRateHz: number): number {
 }
 
 /** Mono packets of `packetMs` each, enough to carry every sample past the encoder's delay. The rate is one of `opusRatesHz`. */
-export async function encodeOpus(
+export function encodeOpus(
   samples: Float32Array,
   sampleRateHz: number,
   packetMs: 20 | 60,
   bitRate = bitsPerSecond(sampleRateHz),
 ): Promise<OpusStream> {
-  const { library, constants } = await loadFfmpeg();
-  const check = (status: number) => library.FFmpegError.throwIfError(status, 'Encoding Opus');
-  const implementation = library.Codec.findEncoderByName(constants.FF_ENCODER_LIBOPUS);
-  if (!implementation) throw new Error('This build of FFmpeg has no Opus encoder.');
-
-  const codec = new library.CodecContext();
-  const frame = new library.Frame();
-  const packet = new library.Packet();
-  try {
-    codec.allocContext3(implementation);
-    frame.alloc();
-    packet.alloc();
+  return withOpus('encoder', ({ constants, implementation, codec, frame, packet, check }) => {
     codec.sampleRate = frame.sampleRate = sampleRateHz;
     codec.sampleFormat = frame.format = constants.AV_SAMPLE_FMT_FLT;
-    codec.channelLayout = frame.channelLayout = constants.AV_CHANNEL_LAYOUT_MONO;
+    frame.channelLayout = constants.AV_CHANNEL_LAYOUT_MONO;
     codec.bitRate = BigInt(bitRate);
     // The "voip" application would filter the speech.
     codec.setOption('application', 'audio');
@@ -56,9 +45,5 @@ export async function encodeOpus(
     }
     const packetTicks = block.length * ticksPerSample;
     return { ...head, packets, packetTicks, lengthTicks: samples.length * ticksPerSample };
-  } finally {
-    packet.free();
-    frame.free();
-    codec.freeContext();
-  }
+  });
 }
