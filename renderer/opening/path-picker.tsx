@@ -1,6 +1,6 @@
 import './opening.css';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ArrowUp, FileText, Folder } from 'lucide-react';
+import { ArrowUp, FileAudio, FileText, Folder } from 'lucide-react';
 import { useRef, useState } from 'react';
 import type { FolderListing } from '../../src/api/responses.ts';
 import { formatCount } from '../../src/units.ts';
@@ -14,7 +14,7 @@ import { usePathQuestion, type PathKind, type PathQuestion } from './choose-path
 
 const wording: Record<PathKind, { title: string; confirm: string; files: boolean }> = {
   folder: { title: 'Open a folder', confirm: 'Open', files: false },
-  files: { title: 'Open manifests, tables or shards', confirm: 'Open', files: true },
+  files: { title: 'Open manifests, tables, shards or audio', confirm: 'Open', files: true },
   'output-folder': { title: 'Choose a folder for the export', confirm: 'Choose', files: false },
   'audio-folder': { title: 'Where the audio is now', confirm: 'Choose', files: false },
   'sound-file': { title: 'Choose a sound or a manifest', confirm: 'Choose', files: true },
@@ -48,7 +48,8 @@ function Picker({ kind, answer }: PathQuestion) {
 
   const path = typed ?? (listing ? asPrefix(listing.path) : '');
   const chosen = ticked.length > 0 ? ticked : path.trim() && (partial || !files) ? [path.trim()] : [];
-  const entries = (listing?.entries ?? []).filter(
+  const audio = kind === 'files' || kind === 'sound-file' ? (listing?.audio ?? []) : [];
+  const entries = [...(listing?.entries ?? []), ...audio].filter(
     ({ name, isFolder }) => (isFolder || files) && name.toLowerCase().includes(partial.toLowerCase()),
   );
   const go = (to: string) => {
@@ -102,7 +103,13 @@ function Picker({ kind, answer }: PathQuestion) {
                   onClick={() => pick(entry)}
                   onDoubleClick={() => !entry.isFolder && kind !== 'new-recipe' && answer([entry.path])}
                 >
-                  {entry.isFolder ? <Folder className="accent" /> : <FileText className="muted" />}
+                  {entry.isFolder ? (
+                    <Folder className="accent" />
+                  ) : audio.includes(entry) ? (
+                    <FileAudio className="muted" />
+                  ) : (
+                    <FileText className="muted" />
+                  )}
                   <span className="truncate">{entry.name}</span>
                 </button>
               )}

@@ -12,6 +12,8 @@ export interface FolderListing {
   parent: string | null;
   /** Folders first, then files that could be manifests or recipes. */
   entries: { name: string; path: string; isFolder: boolean }[];
+  /** The first of the folder's `audioFiles`. */
+  audio: FolderListing['entries'];
   audioFiles: number;
 }
 
@@ -27,10 +29,10 @@ export async function listFolder(typed: string | null): Promise<FolderListing> {
     throw new UserError('bad-request', `${path} cannot be listed: ${whyUnreadable(error)}`);
   });
   const entries: FolderListing['entries'] = [];
-  let audioFiles = 0;
+  const audio: string[] = [];
   for (const entry of found.filter(({ name }) => !name.startsWith('.'))) {
     const { name } = entry;
-    if (isAudioName(name) && !entry.isDirectory()) audioFiles++;
+    if (isAudioName(name) && !entry.isDirectory()) audio.push(name);
     else {
       const target = entry.isSymbolicLink() ? await stat(join(path, name)).catch(() => entry) : entry;
       if (target.isDirectory() || isManifestName(name))
@@ -43,6 +45,10 @@ export async function listFolder(typed: string | null): Promise<FolderListing> {
     path,
     parent: dirname(path) === path ? null : dirname(path),
     entries: entries.slice(0, MOST_ENTRIES),
-    audioFiles,
+    audio: audio
+      .slice(0, MOST_ENTRIES)
+      .sort(byName.compare)
+      .map((name) => ({ name, path: join(path, name), isFolder: false })),
+    audioFiles: audio.length,
   };
 }

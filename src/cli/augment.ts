@@ -33,6 +33,7 @@ interface AugmentOptions extends ChainOptions, RecipeOptions, DatasetOptions {
 type Subject = Pick<CopyTask, 'recipe' | 'span' | 'copy' | 'demands'> & {
   isOutputSource: boolean;
   heldOut?: Set<string>;
+  getsNoCopies?: boolean;
 };
 
 function refuse(message: string): never {
@@ -62,11 +63,12 @@ async function fileSubject({ home }: Runtime, file: string, output: string, opti
 
 /** The catalogue is loaded only here, since it takes longer than augmenting a file does. */
 async function clipSubject(runtime: Runtime, path: string, output: string, options: AugmentOptions): Promise<Subject> {
-  const [{ withDataset }, { Vocabulary }, { clipTask }, { heldOutAudio }] = await Promise.all([
+  const [{ withDataset }, { Vocabulary }, { clipTask }, { heldOutAudio }, { getsCopies }] = await Promise.all([
     import('./with-dataset.ts'),
     import('../recipes/targets.ts'),
     import('../augment/clip-task.ts'),
     import('../augment/held-out.ts'),
+    import('../export/copies.ts'),
   ]);
   return withDataset(runtime, [path], options, async (dataset) => {
     const recipe = await chooseRecipe(runtime.home, options, dataset.recipe);
@@ -76,7 +78,9 @@ async function clipSubject(runtime: Runtime, path: string, output: string, optio
     const real = realPath(output);
     const isOutputSource = files.some(({ audio }) => audio !== null && realPath(parseAudioPath(audio).file) === real);
     const heldOut = await heldOutAudio(dataset, recipe);
-    return { recipe, isOutputSource, heldOut, ...clipTask(clip, await Vocabulary.load(dataset, recipe), options.copy) };
+    const getsNoCopies = !(await getsCopies(dataset, recipe))(clip.split);
+    const task = clipTask(clip, await Vocabulary.load(dataset, recipe), options.copy);
+    return { recipe, isOutputSource, heldOut, getsNoCopies, ...task };
   });
 }
 
@@ -113,7 +117,7 @@ async function writeCopy(runtime: Runtime, file: string, options: AugmentOptions
   const extension = extname(output).slice(1).toLowerCase();
   const clock = clockOf(options);
   const subjectOf = options.clip === undefined ? fileSubject : clipSubject;
-  const { isOutputSource, heldOut, ...subject } = await subjectOf(runtime, file, output, options);
+  const { isOutputSource, heldOut, getsNoCopies, ...subject } = await subjectOf(runtime, file, output, options);
   const recipe = withAugment(subject.recipe, options);
   if (recipe.augment.length === 0) refuse('There is nothing to apply. Add --augment SPEC; --help lists them.');
   const { sounds, notes } = await soundsOf(recipe.augment, async (path, areResponses) => {
@@ -134,6 +138,7 @@ async function writeCopy(runtime: Runtime, file: string, options: AugmentOptions
   const resynthesised = needsResynthesis && extension !== 'npy';
   if (options.json) await printJson({ output, seed: recipe.seed, clock, resynthesised, ...drawn });
   else await printLines(table(drawn.draws.map((draw) => [draw.name, describeDraw(draw)])));
+  if (getsNoCopies) printNote('Note: This clip is not in a training split, so an export makes no copies of it.');
   for (const note of [...chainNotes(recipe), ...notes]) printNote(`Note: ${note}`);
   for (const { message } of drawn.warnings) printNote(`Warning: ${message}`);
   if (resynthesised)

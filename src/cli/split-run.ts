@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
+import type { Command } from 'commander';
 import { UserError } from '../errors.ts';
 import { isAudioName } from '../formats/file-names.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { formatCount, formatDuration, formatNumber } from '../units.ts';
+import { CANCELLING_CHANNELS, channelsCancel } from '../vad/antiphase.ts';
 import { SCAN_JOB, scanPlans, scanRecording } from '../vad/scanner.ts';
 import { findSegments, noiseAdvice, speechReader, totalSeconds, type Segment } from '../vad/segmenter.ts';
 import type { SplitSettings, TranscriptRule, Vad } from '../vad/settings.ts';
@@ -57,7 +59,8 @@ async function splitFile(runtime: Runtime, path: string, options: SplitOptions):
   const segments = findSegments(scan, options, { start: 0, end: audio.seconds });
   await printLines(segments.map((segment) => lineOf(segment, options)));
   const totals = describeTotals(segments.length, totalSeconds(segments), audio.seconds);
-  printNote(`${totals}. ${noiseAdvice(scan, options) ?? ''}`.trim());
+  const cancels = segments.length === 0 && (await channelsCancel(runtime, audio, plans, options));
+  printNote(`${totals}. ${cancels ? `${CANCELLING_CHANNELS}.` : (noiseAdvice(scan, options) ?? '')}`.trim());
   return 0;
 }
 
@@ -91,7 +94,16 @@ async function splitDataset(runtime: Runtime, paths: string[], options: SplitOpt
   });
 }
 
-export function split(runtime: Runtime, paths: string[], options: SplitOptions): Promise<number> {
+/** Each detector has one setting of its own, which the other would ignore. */
+function refuseIdleSetting(command: Command, { vad }: SplitOptions): void {
+  const [idle, own] = vad === 'webrtc' ? ['threshold', 'aggressiveness'] : ['aggressiveness', 'threshold'];
+  if (command.getOptionValueSource(idle) !== 'cli') return;
+  const other = vad === 'webrtc' ? 'silero' : 'webrtc';
+  throw new UserError('bad-request', `--${idle} is a setting of --vad ${other}. With ${vad}, use --${own}.`);
+}
+
+export function split(runtime: Runtime, paths: string[], options: SplitOptions, command: Command): Promise<number> {
+  refuseIdleSetting(command, options);
   const { text } = options;
   if (text !== undefined)
     return import('./draft-split.ts').then((own) => own.splitByText(runtime, paths, { ...options, text }));

@@ -8,6 +8,7 @@ import type { Dataset } from '../project/dataset.ts';
 import type { EditResult } from '../project/editor.ts';
 import type { Condition } from '../project/filter.ts';
 import { formatCount } from '../units.ts';
+import { CANCELLING_CHANNELS, channelsCancel, hasSpeech } from '../vad/antiphase.ts';
 import { scanPlans, scanRecording, type DetectorChoice, type ScannedAudio } from '../vad/scanner.ts';
 import { findAllSegments, totalSeconds, type Segment } from '../vad/segmenter.ts';
 import type { SplitSettings, TranscriptRule } from '../vad/settings.ts';
@@ -24,6 +25,7 @@ const keptReasons = {
   excluded: 'Excluded',
   'no-speech': 'No speech was found',
   'long-silence': 'No speech was found, and it is over the maximum, so saving excludes it',
+  antiphase: CANCELLING_CHANNELS,
   broken: 'Its audio cannot be used',
 };
 
@@ -44,19 +46,21 @@ export interface SplitPlan {
   editRevision: number;
 }
 
-/** For each recording, the segments of each list of scopes; or why it could not be read. */
+type Detected = Segment[][] | AudioError | 'antiphase';
+
+/** For each recording, the segments of each list of scopes; or why it could not be read; or that its channels cancel. */
 async function detectSegments(
   runtime: Runtime,
   work: { audio: ScannedAudio; scopeLists: Segment[][] }[],
   request: SplitRequest,
   job: Job,
-): Promise<(Segment[][] | AudioError)[]> {
+): Promise<Detected[]> {
   const plans = scanPlans(request, request.settings);
   const minutes = Math.ceil(work.reduce((sum, { audio }) => sum + audio.seconds, 0) / 60);
   let done = 0;
   const onSeconds = (seconds: number) => job.progress(Math.floor((done += seconds) / 60), minutes);
   const options = { signal: job.signal, isAlone: work.length === 1, onSeconds };
-  const results = new Array<Segment[][] | AudioError>(work.length);
+  const results = new Array<Detected>(work.length);
   // The longest go first, so that no core is left with one at the end.
   const queue = [...work.entries()].sort(([, a], [, b]) => a.audio.seconds - b.audio.seconds);
   const drain = async () => {
@@ -64,7 +68,10 @@ async function detectSegments(
       const [at, { audio, scopeLists }] = next;
       try {
         const scan = await scanRecording(runtime, audio, plans, options);
-        results[at] = scopeLists.map((scopes) => findAllSegments(scan, request.settings, scopes));
+        const found = scopeLists.map((scopes) => findAllSegments(scan, request.settings, scopes));
+        const isSilent = found.flat().length === 0 && !hasSpeech(scan, request.settings, audio);
+        const cancels = isSilent && (await channelsCancel(runtime, audio, plans, request.settings, job.signal));
+        results[at] = cancels ? 'antiphase' : found;
       } catch (error) {
         if (!(error instanceof AudioError)) {
           queue.length = 0;
@@ -98,6 +105,7 @@ export async function planSplit(dataset: Dataset, filter: Condition[], request: 
     const result = results[at]!;
     targets.forEach(({ clips, scopes }, index) => {
       if (result instanceof AudioError) for (const clip of clips) keep(clip, 'broken', result.message);
+      else if (result === 'antiphase') for (const clip of clips) keep(clip, result);
       else if (result[index]!.length > 0) plan.cuts.push({ recording, clips, scopes, segments: result[index]! });
       else {
         for (const clip of clips) {
