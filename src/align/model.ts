@@ -1,11 +1,14 @@
 // Finds a CTC model's files, and makes them ready to run. Nothing here uses the network.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ } from '../audio/span.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
 import { findModel, isHubName, noSuchFolder } from '../models/model.ts';
+import { readModelJson } from '../models/settings-file.ts';
 import { readAlphabet, type Alphabet } from './alphabet.ts';
 import { canConvert, USUAL_STRIDES, type ModelConfig } from './convert/wav2vec2.ts';
 import { onFastestDevice } from './device.ts';
@@ -30,13 +33,22 @@ export interface CtcModel {
 const CONVERSION_VERSION = 3;
 const FLOAT_GRAPHS = ['onnx/model.onnx', 'model.onnx'];
 
-function readJson<T extends object>(path: string): Partial<T> {
-  try {
-    return existsSync(path) ? ((JSON.parse(readFileSync(path, 'utf8')) as T | null) ?? {}) : {};
-  } catch (error) {
-    throw new UserError('bad-request', `${path} cannot be read: ${messageOf(error)}`);
-  }
-}
+const upTo = (most: number) => z.int().positive().max(most);
+
+const configSchema = z.looseObject({
+  conv_stride: z.array(upTo(1000)).min(1).max(100).optional(),
+  num_hidden_layers: upTo(1000).optional(),
+  num_attention_heads: upTo(1000).optional(),
+  pad_token_id: z.int().min(0).max(65_535).nullish(),
+});
+
+const audioSchema = z.object({
+  sampling_rate: z.int().min(MIN_SAMPLE_RATE_HZ).max(MAX_SAMPLE_RATE_HZ).optional(),
+  do_normalize: z.boolean().optional(),
+});
+
+const readIfThere = <T>(file: string, schema: z.ZodType<T>): Partial<T> =>
+  existsSync(file) ? readModelJson(file, schema) : {};
 
 /** Weights are converted to ONNX the first time, which takes seconds, and kept under the data folder. */
 export async function prepareCtcModel(runtime: Runtime, source: string = modelKinds.ctc.hubName): Promise<CtcModel> {
@@ -48,9 +60,9 @@ export async function prepareCtcModel(runtime: Runtime, source: string = modelKi
     );
   const name = isHubName(source) ? source : resolve(source);
   const folder = dirname(files.vocabulary);
-  const config = readJson<ModelConfig>(join(folder, 'config.json'));
-  const audio = readJson<{ sampling_rate: number; do_normalize: boolean }>(join(folder, 'preprocessor_config.json'));
-  const alphabet = readAlphabet(readJson(files.vocabulary), config.pad_token_id, name);
+  const config = readIfThere(join(folder, 'config.json'), configSchema) as ModelConfig;
+  const audio = readIfThere(join(folder, 'preprocessor_config.json'), audioSchema);
+  const alphabet = readAlphabet(readModelJson(files.vocabulary), config.pad_token_id, name);
   const sampleRateHz = audio.sampling_rate ?? 16_000;
   const frameSeconds = (config.conv_stride ?? USUAL_STRIDES).reduce((all, each) => all * each) / sampleRateHz;
   const settings = { alphabet, sampleRateHz, frameSeconds, standardises: audio.do_normalize ?? true };

@@ -16,6 +16,8 @@ const TAIL_SAMPLES = 8192;
 const FAR_SAMPLE = 2 ** 40;
 /** A longer gap between segments is skipped by seeking. */
 const READ_ON_SECONDS = 30;
+/** Opus at its lowest rate. Room for more than this is made as it arrives, whatever a header claims. */
+const SAMPLES_PER_BYTE = 64;
 const PARKED_MS = 1000;
 /** A cursor that is this far into a file took long to get there, and waits for someone who is looking and listening. */
 const DEEP_SECONDS = 600;
@@ -84,7 +86,7 @@ export class FfmpegSource implements AudioSource {
       const isNear = cursor.start <= startSample && startSample - cursor.start < READ_ON_SECONDS * sampleRateHz;
       if (!(span.readsOn && isNear)) cursor = this.#moveBefore(cursor, startSample);
 
-      let target = decodedSamples.reserve(expectedCount * 4);
+      let target = decodedSamples.reserve(Math.min(expectedCount, this.#file.sizeBytes * SAMPLES_PER_BYTE) * 4);
       let count = 0;
       const channel = span.channel ?? null;
       do {

@@ -2,12 +2,14 @@
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
 import { prepareCtcModel, type CtcModel } from '../align/model.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
 import { findModel, isHubName, noSuchFolder } from '../models/model.ts';
-import { readModelJson, type GenerationConfig, type WhisperConfig, type WhisperFiles } from './whisper-model.ts';
+import { readModelJson } from '../models/settings-file.ts';
+import type { WhisperConfig, WhisperFiles } from './whisper-model.ts';
 import { languagesOf } from './whisper.ts';
 
 export type Drafter = { kind: 'whisper'; files: WhisperFiles } | { kind: 'ctc'; model: CtcModel };
@@ -26,6 +28,13 @@ export interface DraftModel {
 
 /** Rises when `convertWhisper` would write other graphs. */
 const CONVERSION_VERSION = 1;
+
+const generationSchema = z.object({
+  is_multilingual: z.boolean().optional(),
+  lang_to_id: z.record(z.string(), z.int()).optional(),
+  suppress_tokens: z.array(z.int()).nullish(),
+  begin_suppress_tokens: z.array(z.int()).nullish(),
+});
 
 function isWhisper(source: string): boolean {
   if (isHubName(source)) return /whisper/i.test(source) || findModel(modelKinds.whisper, source) !== null;
@@ -59,7 +68,7 @@ async function prepareWhisper(runtime: Runtime, source: string): Promise<Omit<Dr
     .update(JSON.stringify([CONVERSION_VERSION, identities]))
     .digest('hex')
     .slice(0, 16);
-  const languages = languagesOf(readModelJson<GenerationConfig>(files.generation));
+  const languages = languagesOf(readModelJson(files.generation, generationSchema));
   if (files.encoder.endsWith('.safetensors')) {
     const [encoder, decoder] = ['encoder', 'decoder'].map((part) =>
       join(runtime.home, 'models', `${key}-${part}.onnx`),

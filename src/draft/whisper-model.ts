@@ -1,12 +1,12 @@
 // Whisper's two graphs: as Optimum exports them and Hugging Face's ONNX builds hold them, or as convert-whisper.ts writes
 // them. Runs in a worker.
-import { readFileSync } from 'node:fs';
 import type { Tokenizer } from '@huggingface/tokenizers';
 import type { Tensor } from 'onnxruntime-node';
-import { messageOf, UserError } from '../errors.ts';
+import { UserError } from '../errors.ts';
 import { featurePresets } from '../features/presets.ts';
 import { computeFeatures } from '../features/simd.ts';
 import { loadModel, type Model } from '../models/session.ts';
+import { readModelJson } from '../models/settings-file.ts';
 import { planFor } from '../recipes/shapes.ts';
 
 export const WHISPER_RATE_HZ = 16_000;
@@ -30,14 +30,6 @@ export interface GenerationConfig {
   lang_to_id?: Record<string, number>;
   suppress_tokens?: number[] | null;
   begin_suppress_tokens?: number[] | null;
-}
-
-export function readModelJson<T>(file: string): T {
-  try {
-    return JSON.parse(readFileSync(file, 'utf8')) as T;
-  } catch (error) {
-    throw new UserError('bad-request', `${file} cannot be read: ${messageOf(error)}`);
-  }
 }
 
 /** Takes the next token, and gives the logits of the one after it. */

@@ -1,5 +1,5 @@
 // CRC-32, as zlib and `cksum -a crc32b` compute it. Unlike a SHA, it can be joined from pieces that several workers wrote.
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { crc32 } from '@node-rs/crc32';
 
 const POLYNOMIAL = 0xedb88320;
@@ -39,6 +39,8 @@ export function checksumFiles(paths: string[]): (Checksum | null)[] {
   return paths.map((path) => {
     let file: number | undefined;
     try {
+      // A pipe or a device may never end.
+      if (!statSync(path).isFile()) return null;
       file = openSync(path, 'r');
       const sum = { bytes: 0, crc32: 0 };
       for (let count; (count = readSync(file, buffer)) > 0; sum.bytes += count)

@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import type { Adapter, DeviceName } from '../devices/names.ts';
 import { exportReportName } from '../formats/file-names.ts';
+import { readTextFile } from '../formats/text-file.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
@@ -92,12 +92,14 @@ export function* reportText({
 /** Null if the file is missing or is not a report. One that names a path outside its folder is not a report. */
 export async function readReport(path: string): Promise<ExportReport | null> {
   try {
-    const report = JSON.parse(await readFile(path, 'utf8')) as ExportReport;
+    const report = JSON.parse(await readTextFile(path)) as ExportReport;
     const staysInside = ({ file }: FileSummary) =>
       file
         .split(/[\\/]/)
         .every((part) => !['', '.', '..'].includes(part) && !(process.platform === 'win32' && part.includes(':')));
-    return report.earmarkExport === 1 && filesOf(report).every(staysInside) ? report : null;
+    const isSound = (file: FileSummary) => staysInside(file) && typeof file.bytes === 'number';
+    const hasTotals = report.earmarkExport === 1 && typeof report.clips.written === 'number';
+    return hasTotals && filesOf(report).every(isSound) ? report : null;
   } catch {
     return null;
   }

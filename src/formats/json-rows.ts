@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { BadRow, type ManifestHead } from './manifest.ts';
+import { parseShallowJson } from './shallow-json.ts';
 import { type Line, lineBreak, readLines, readTextFile } from './text-file.ts';
 import { quote } from './values.ts';
 
@@ -66,7 +67,7 @@ export function parseJson(text: string, line: number): JsonRow {
       ? text.replace(stringOrNonNumber, (token) => (token.startsWith('"') ? token : 'null'))
       : text;
   try {
-    return { line, text, value: JSON.parse(strict) as unknown };
+    return { line, text, value: parseShallowJson(strict) };
   } catch (error) {
     const lastLine = line + countLineBreaks(text);
     const subject = lastLine === line ? 'This line is' : `Lines ${line} to ${lastLine} are`;

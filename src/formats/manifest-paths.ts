@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
+import { parseAudioPath } from '../audio/embedded.ts';
 import { BadRow } from './manifest.ts';
 import { quote } from './values.ts';
 
@@ -125,6 +126,9 @@ function checkPath(written: string): string {
     throw new BadRow(`${quote(path)} is a command, and Earmark runs none. Save its output and give that file's path.`);
   }
   if (/[\0\t\n\r]/.test(path)) throw new BadRow(`The path ${quote(path)} holds a control character.`);
+  // Such a path can take any file for bare samples, which would let a manifest show or export what is not audio.
+  if (path.includes('#') && parseAudioPath(path).file !== path)
+    throw new BadRow(`${quote(path)} names a part of a shard, which a manifest may not do. Open the shard itself.`);
   if (path.length > 4096) throw new BadRow(`The path ${quote(path)} is too long to name a file.`);
   return path;
 }

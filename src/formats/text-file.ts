@@ -11,6 +11,9 @@ export const lineBreak = /\r\n|\n|\r/;
 
 export const gzipName = /\.gz$/i;
 
+/** Manifests shrink some tens of times. gzip's best, a thousand, lets a small file fill the memory with rows. */
+const mostGrowth = 250;
+const unjudgedBytes = 32_000_000;
 const chunkBytes = 65_536;
 const LF = 10;
 const CR = 13;
@@ -122,8 +125,15 @@ async function* readChunks(path: string): AsyncGenerator<Buffer> {
     const file = createReadStream(path, { highWaterMark: chunkBytes });
     // An error in either stream reaches the loop over the last.
     const stream = gzipName.test(path) ? pipeline(file, createGunzip({ chunkSize: chunkBytes }), () => {}) : file;
-    yield* stream as AsyncIterable<Buffer>;
+    let sizeBytes = 0;
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      sizeBytes += chunk.length;
+      if (sizeBytes > unjudgedBytes && sizeBytes > mostGrowth * file.bytesRead)
+        refuse(path, `It unpacks to over ${mostGrowth} times its size. If it is sound, unpack it and open the result.`);
+      yield chunk;
+    }
   } catch (error) {
+    if (error instanceof TextFileError) throw error;
     refuse(path, whyUnreadable(error));
   }
 }

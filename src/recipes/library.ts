@@ -3,6 +3,7 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { hasCode, messageOf, UserError } from '../errors.ts';
+import { parseShallowJson } from '../formats/shallow-json.ts';
 import { readTextFile } from '../formats/text-file.ts';
 import { parseRecipe } from './parse.ts';
 import { presets } from './presets.ts';
@@ -14,6 +15,8 @@ export interface RecipeChoice {
   /** False for one that the user saved. */
   preset: boolean;
 }
+
+const MOST_RECIPE_BYTES = 4e6;
 
 const savedFolder = (home: string) => join(home, 'recipes');
 
@@ -41,8 +44,11 @@ async function readRecipe(file: string): Promise<Recipe> {
   let json: unknown;
   let text = '';
   try {
-    json = JSON.parse((text = await readTextFile(file)));
+    json = parseShallowJson((text = await readTextFile(file, MOST_RECIPE_BYTES)));
   } catch (error) {
+    // The parser's message quotes the start of the file, which may be any file at all.
+    if (text !== '' && !/^\s*[[{]/.test(text))
+      throw new UserError('bad-recipe', `${file} is not a JSON recipe: it does not begin with "{".`);
     const position = /position (\d+)/.exec(messageOf(error))?.[1];
     const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length},` : '';
     throw new UserError('bad-recipe', `${file}${line} is not a JSON recipe: ${messageOf(error)}`);

@@ -10,10 +10,14 @@ export function wordsOf(text: string): string[] {
     if (!UNSPACED.test(token)) return token;
     const words = [''];
     let hasWord = false;
-    for (const { segment, isWordLike } of new Intl.Segmenter(undefined, { granularity: 'word' }).segment(token)) {
-      if (isWordLike && hasWord) words.push('');
-      words[words.length - 1] += segment;
-      hasWord ||= isWordLike!;
+    const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
+    // Its time grows with the square of its input, and a whole book may be one line.
+    for (const part of token.match(/.{1,4000}/gsu)!) {
+      for (const { segment, isWordLike } of segmenter.segment(part)) {
+        if (isWordLike && hasWord) words.push('');
+        words[words.length - 1] += segment;
+        hasWord ||= isWordLike!;
+      }
     }
     return words;
   });

@@ -1,9 +1,12 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { UserError } from '../errors.ts';
+import { formatBytes } from '../units.ts';
 import { badFile, statFile, unreadable } from './vocabulary-file.ts';
 
 /** Cluster numbers are below this. */
 export const clusterLimit = 1_000_000;
+/** About twenty hours of one clip. */
+const MOST_LINE_BYTES = 16e6;
 
 const [tab, lineFeed, carriageReturn, space, zero] = [0x09, 0x0a, 0x0d, 0x20, 0x30];
 
@@ -24,6 +27,8 @@ async function forEachLine(path: string, visit: (line: Buffer, offset: number) =
     for (let end; (end = pending.indexOf(lineFeed, start)) >= 0; start = end + 1) emit(start, end);
     pending = pending.subarray(start);
     offset += start;
+    if (pending.length > MOST_LINE_BYTES)
+      throw badFile(path, `One of its lines is longer than the limit of ${formatBytes(MOST_LINE_BYTES)}.`);
   }
   emit(0, pending.length);
 }
@@ -113,7 +118,7 @@ export class LabelFile {
   /** The result is overwritten by the next call. */
   private parse(bytes: Buffer, lineNumber: number): Int32Array {
     const { length } = bytes;
-    if (this.scratch.length < length) this.scratch = new Int32Array(2 * length);
+    if (2 * this.scratch.length <= length) this.scratch = new Int32Array(length);
     const clusters = this.scratch;
     let count = 0;
     for (let at = 0; at < length; at++) {

@@ -7,6 +7,8 @@ import { cachedByWord } from './word-cache.ts';
 /** In a piece, "_" is the space that follows a word, and a real underscore is spelled like this. */
 const underscore = '\\&undsc';
 
+const LONGEST_PIECE = 1000;
+
 /** Runs of word and of other characters, by Python's \w. */
 const runPattern = /[\p{L}\p{N}_]+|[^\p{L}\p{N}_]+/gu;
 
@@ -17,6 +19,7 @@ function piecesOf(path: string, lines: Line[]): string[] {
   const pieces = lines.slice(2).map(({ text: line, number }) => {
     const text = line.trim();
     if (!/^('.*')?$/s.test(text)) throw badFile(path, `${text} is not a piece in single quotes.`, number);
+    if (text.length > LONGEST_PIECE + 2) throw badFile(path, `A piece may have ${LONGEST_PIECE} characters.`, number);
     return text.slice(1, -1);
   });
   return pieces.filter((piece) => piece !== '');

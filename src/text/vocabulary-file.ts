@@ -3,6 +3,9 @@ import { stat } from 'node:fs/promises';
 import { UserError } from '../errors.ts';
 import { lineBreak, readTextFile, TextFileError, whyUnreadable, type Line } from '../formats/text-file.ts';
 
+/** A SentencePiece model of 256,000 pieces is a quarter of this. */
+export const MOST_VOCABULARY_BYTES = 20e6;
+
 export function badFile(path: string, problem: string, lineNumber?: number): UserError {
   return new UserError('bad-recipe', `${path}${lineNumber === undefined ? '' : `, line ${lineNumber}`}: ${problem}`);
 }
@@ -23,7 +26,7 @@ export async function statFile(path: string): Promise<Stats> {
 
 /** The lines of a file that a recipe names, untrimmed, less any empty ones at its end. */
 export async function readAllLines(path: string): Promise<Line[]> {
-  const content = await readTextFile(path).catch((error: unknown) => {
+  const content = await readTextFile(path, MOST_VOCABULARY_BYTES).catch((error: unknown) => {
     throw unreadable(path, error);
   });
   const lines = content.split(lineBreak).map((text, index) => ({ text, number: index + 1 }));

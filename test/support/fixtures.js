@@ -81,8 +81,8 @@ export async function openApi(home, ...paths) {
   return { engine, app, call: (method, request = {}) => client(method, { dataset: key, ...request }) };
 }
 
-export function cliIn(home) {
-  const env = { ...process.env, EARMARK_HOME: home };
+export function cliIn(home, variables = {}) {
+  const env = { ...process.env, EARMARK_HOME: home, ...variables };
   const run = (...args) => {
     const { status, stdout, stderr } = spawnSync(process.execPath, [cliPath, ...args], {
       env,

@@ -6,7 +6,7 @@ import { prepareCtcModel } from '../../align/model.ts';
 import { AudioError } from '../../audio/errors.ts';
 import { AnalysisCache } from '../../audit/analysis-cache.ts';
 import { UserError } from '../../errors.ts';
-import { readTextFile } from '../../formats/text-file.ts';
+import { lineBreak, readTextFile, TextFileError } from '../../formats/text-file.ts';
 import { CRASH_MESSAGE, runInOrder } from '../../jobs/in-order.ts';
 import type { Job } from '../../jobs/job-board.ts';
 import type { Runtime } from '../../jobs/runtime.ts';
@@ -23,7 +23,12 @@ const LARGEST_TEXT_BYTES = 6e6;
 export const HEAR_JOB = ['Listening to the recording', 'seconds'] as const;
 
 export async function readScriptFile(path: string): Promise<ScriptWord[]> {
-  const words = readScript(await readTextFile(path, LARGEST_TEXT_BYTES));
+  const text = await readTextFile(path, LARGEST_TEXT_BYTES);
+  // These would end up inside transcripts. Zeros also mean UTF-16 without its mark.
+  const line = text.split(lineBreak).findIndex((each) => each.includes('\0') || each.includes('\x1b')) + 1;
+  if (line > 0)
+    throw new TextFileError(path, line, "It holds zero bytes or a terminal's codes. Save it as plain text in UTF-8.");
+  const words = readScript(text);
   if (words.length === 0) throw new UserError('bad-request', `${path} has no words.`);
   return words;
 }

@@ -44,7 +44,7 @@ function rejoined(first: string, second: string, known: Set<string>): string {
   return first.endsWith('\u00ad') || known.has(bare(whole)) ? whole : first + second;
 }
 
-const bare = (word: string) => word.replace(/^\P{L}+|\P{L}+$/gu, '').toLowerCase();
+const bare = (word: string) => /\p{L}(?:.*\p{L})?/su.exec(word)?.[0].toLowerCase() ?? '';
 
 export function readScript(text: string): ScriptWord[] {
   const written = text.split(/\r\n|[\n\r\u0085\u2028\u2029]/).map((line) => line.trim());
@@ -58,9 +58,11 @@ export function readScript(text: string): ScriptWord[] {
   const breakBetween = (before: string, word: string, isNewLine: boolean): Break => {
     const goesOn = hasCase && startsSmall(word);
     if (ABBREVIATION.test(before) && !isNewLine) return 'word';
-    if (ENDS_SENTENCE.test(before)) return goesOn && !isNewLine ? 'clause' : 'sentence';
+    // Searching all of a long run of punctuation would take quadratic time.
+    const ending = before.slice(-100);
+    if (ENDS_SENTENCE.test(ending)) return goesOn && !isNewLine ? 'clause' : 'sentence';
     if (isNewLine) return goesOn ? 'clause' : 'sentence';
-    return ENDS_CLAUSE.test(before) ? 'clause' : 'word';
+    return ENDS_CLAUSE.test(ending) ? 'clause' : 'word';
   };
 
   let opening = '';

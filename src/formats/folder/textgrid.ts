@@ -52,11 +52,12 @@ function readTiers(content: string): { tiers: Tier[]; problems: TimedText['probl
   let line = 1;
   let span: Span = [0, 0];
   const next = (): string | undefined => {
-    const match = tokens.next().value;
-    if (!match) return undefined;
-    line += content.slice(span[0], match.index).split(lineBreak).length - 1;
-    span = [match.index, match.index + match[0].length];
-    return match[0].startsWith('!') ? next() : match[0];
+    for (let match; (match = tokens.next().value);) {
+      line += content.slice(span[0], match.index).split(lineBreak).length - 1;
+      span = [match.index, match.index + match[0].length];
+      if (!match[0].startsWith('!')) return match[0];
+    }
+    return undefined;
   };
   const fail = (found: string | undefined, wanted: string): never => {
     throw new BadGrid(

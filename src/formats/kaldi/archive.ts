@@ -5,7 +5,6 @@ import type { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow } from '../manifest.ts';
 import type { StoredFeatures } from '../source.ts';
 import { whyUnreadable } from '../text-file.ts';
-import { quote } from '../values.ts';
 
 /** Remembers the sizes of archives, since thousands of rows name each one. */
 export class ArchiveFiles {
@@ -61,7 +60,7 @@ export function audioAt(file: string, offset: number, archives: ArchiveFiles): s
   const lengthBytes = head[5]!;
   if (word === 'AUDIO' && lengthBytes >= 1 && lengthBytes <= 6)
     return within(offset + 6 + lengthBytes, head.readUIntLE(6, lengthBytes));
-  throw new BadRow(`No WAV file starts at ${place}. The bytes there are ${quote(word)}.`);
+  throw new BadRow(`No WAV file starts at ${place}.`);
 }
 
 function readBytes(file: string, offset: number, count: number): Buffer {

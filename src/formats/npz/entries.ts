@@ -41,6 +41,7 @@ export function readStrings(file: ShardFile, { type, shape, offsetBytes, sizeByt
   if (shape.length !== 1 || !(width > 0) || shape[0]! * width * 4 !== sizeBytes)
     throw new BadRow('Its ids or texts are not a list of strings.');
   const codes = new Uint32Array(file.read(offsetBytes, sizeBytes).buffer);
+  if (codes.some((code) => code > 0x10ffff)) throw new BadRow('Its ids or texts are damaged.');
   return Array.from({ length: shape[0]! }, (_, row) => {
     let end = (row + 1) * width;
     while (end > row * width && codes[end - 1] === 0) end--;
@@ -50,6 +51,7 @@ export function readStrings(file: ShardFile, { type, shape, offsetBytes, sizeByt
 
 export function readIntegers(file: ShardFile, { type, offsetBytes, sizeBytes }: StoredArray): number[] {
   if (type !== '<i4' && type !== '<i8') throw new BadRow(`Its lengths are of the type "${type}", not integers.`);
+  if (sizeBytes % Number(type[2]) !== 0) throw new BadRow('Its lengths are damaged.');
   const { buffer } = file.read(offsetBytes, sizeBytes);
   return Array.from<number | bigint, number>(
     type === '<i4' ? new Int32Array(buffer) : new BigInt64Array(buffer),

@@ -1,6 +1,5 @@
 // The large columns of a Parquet file: where their values lie, and how one is taken out.
 import { parquetMetadata, type ColumnMetaData, type FileMetaData, type PageHeader, type SchemaTree } from 'hyparquet';
-import { compressors as codecs, decompressLz4Raw } from 'hyparquet-compressors';
 import { parquetHeader, readColumn } from 'hyparquet/src/column.js';
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { readRleBitPackedHybrid } from 'hyparquet/src/encoding.js';
@@ -10,6 +9,7 @@ import { BadRow } from '../manifest.ts';
 import { npyPieces } from '../npz/npy.ts';
 import { floatWav } from '../shards/float-wav.ts';
 import { checkPartSize, type Extent, type ShardFile } from '../shards/shard-file.ts';
+import { asDamage, checkPages, compressors } from './limits.ts';
 
 /** One leaf column in one row group. */
 export interface Chunk extends Extent {
@@ -20,12 +20,6 @@ export interface Chunk extends Extent {
 
 /** A row's bytes or text, or its numbers with the count of the innermost lists that they came in. */
 type Value = Uint8Array | string | number | bigint | boolean | Date | { numbers: Float32Array; lists: number } | null;
-
-const compressors = {
-  ...codecs,
-  // The library fails on an empty block, which is the dictionary of a column of nulls.
-  LZ4_RAW: (input: Uint8Array, length: number) => (length === 0 ? new Uint8Array() : decompressLz4Raw(input, length)),
-};
 
 const readerOf = (bytes: Buffer) => ({ view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 });
 
@@ -39,7 +33,11 @@ export function readMetadata(file: ShardFile): FileMetaData {
     );
   }
   const footerBytes = tail.readUInt32LE() + 8;
-  return parquetMetadata(file.read(file.sizeBytes - footerBytes, footerBytes), { geoparquet: false });
+  try {
+    return parquetMetadata(file.read(file.sizeBytes - footerBytes, footerBytes), { geoparquet: false });
+  } catch (error) {
+    throw asDamage(error, 'Its index');
+  }
 }
 
 export function chunkAt(metadata: FileMetaData, group: number, index: number): Chunk {
@@ -65,12 +63,22 @@ export function readValues(file: ShardFile, chunk: Chunk): Value[] {
   );
 }
 
+function* pageHeaders(bytes: Buffer): Generator<PageHeader> {
+  for (const reader = readerOf(bytes); reader.offset < bytes.length - 1;) {
+    const header = parquetHeader(reader);
+    yield header;
+    reader.offset += header.compressed_page_size;
+  }
+}
+
 function decodeChunk(file: ShardFile, { offsetBytes, sizeBytes, rowCount, column, schemaPath }: Chunk): Value[] {
   checkPartSize(Number(column.total_uncompressed_size));
   const { type, codec, path_in_schema: pathInSchema } = column;
   const { element } = schemaPath.at(-1)!;
+  const bytes = file.read(offsetBytes, sizeBytes);
+  checkPages(pageHeaders(bytes), column);
   const pages = readColumn(
-    readerOf(file.read(offsetBytes, sizeBytes)),
+    readerOf(bytes),
     { groupStart: 0, selectStart: 0, selectEnd: rowCount, groupRows: rowCount },
     { pathInSchema, type, element, schemaPath, codec, compressors, parsers: DEFAULT_PARSERS, utf8: false },
   );
@@ -156,7 +164,11 @@ export function unpackValue(
   const { columns, metadata } = cache;
   if (columns.get(column)?.group !== group) {
     columns.delete(column);
-    columns.set(column, { group, values: readValues(file, chunkAt(metadata, group, column)) });
+    try {
+      columns.set(column, { group, values: readValues(file, chunkAt(metadata, group, column)) });
+    } catch (error) {
+      throw asDamage(error, 'Its column');
+    }
   }
   const value = columns.get(column)!.values[row];
   if (value instanceof Uint8Array) return value;

@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { parquetSchema, type FileMetaData, type SchemaTree } from 'hyparquet';
 import { getMaxRepetitionLevel, getSchemaPath } from 'hyparquet/src/schema.js';
 import { embeddedPath, packedPath } from '../../audio/embedded.ts';
-import { messageOf } from '../../errors.ts';
 import { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow, tryRow } from '../manifest.ts';
 import { clipOfFields } from '../shards/fields.ts';
@@ -10,8 +9,10 @@ import { splitOfShard } from '../shards/find.ts';
 import { problem } from '../shards/reader.ts';
 import type { ShardFile } from '../shards/shard-file.ts';
 import type { SourceBatch } from '../source.ts';
+import { parseShallowJson } from '../shallow-json.ts';
 import { quote, readId } from '../values.ts';
 import { chunkAt, plainExtents, readMetadata, readValues } from './chunks.ts';
+import { asDamage, checkRowCount } from './limits.ts';
 
 /** Which leaf columns hold what, by their place in a row group. */
 interface Layout {
@@ -39,7 +40,7 @@ function hasMedia({ bytes, array, features }: Layout): boolean {
 function describedColumns({ key_value_metadata: pairs }: FileMetaData): Described {
   try {
     const json = pairs?.find(({ key }) => key === 'huggingface')?.value ?? '{}';
-    return (JSON.parse(json) as { info?: { features?: Described } }).info?.features ?? {};
+    return (parseShallowJson(json) as { info?: { features?: Described } }).info?.features ?? {};
   } catch {
     return {};
   }
@@ -97,6 +98,14 @@ function layoutOf(metadata: FileMetaData): Layout {
 }
 
 export function* readRows(file: ShardFile): Generator<SourceBatch> {
+  try {
+    yield* readGroups(file);
+  } catch (error) {
+    throw asDamage(error, 'Its index');
+  }
+}
+
+function* readGroups(file: ShardFile): Generator<SourceBatch> {
   const metadata = readMetadata(file);
   const layout = layoutOf(metadata);
   if (!hasMedia(layout)) {
@@ -114,7 +123,7 @@ export function* readRows(file: ShardFile): Generator<SourceBatch> {
       yield readGroup(shard, group, firstRow);
     } catch (error) {
       const rows = `Rows ${firstRow + 1} to ${firstRow + Number(rowCount)}`;
-      yield problem(file.path, firstRow + 1, `${rows} cannot be read: ${messageOf(error)}`);
+      yield problem(file.path, firstRow + 1, `${rows} cannot be read: ${asDamage(error, 'Their data').message}`);
     }
     firstRow += Number(rowCount);
   }
@@ -131,6 +140,7 @@ interface Shard {
 function readGroup(shard: Shard, group: number, firstRow: number): SourceBatch {
   const { file, metadata, layout, described, paths } = shard;
   const rowCount = Number(metadata.row_groups[group]!.num_rows);
+  checkRowCount(rowCount);
   const columns = layout.small.map(([name, leaf]) => ({
     name,
     values: readValues(file, chunkAt(metadata, group, leaf)),

@@ -1,5 +1,8 @@
+import { checkSampleRate } from '../../audio/span.ts';
+
 /** Bare mono float32 samples as a WAV file, which is how unpacked audio reaches the decoders. */
 export function floatWav(samples: Uint8Array, sampleRateHz: number): Buffer {
+  checkSampleRate(sampleRateHz);
   const header = Buffer.alloc(44);
   header.write('RIFF....WAVEfmt ');
   header.writeUInt32LE(36 + samples.length, 4);

@@ -1,5 +1,6 @@
 import { Message } from '../../formats/protobuf.ts';
 import { badFile } from '../vocabulary-file.ts';
+import { bytePiece } from '../vocabulary.ts';
 
 // Field numbers, enumerations and defaults are those of sentencepiece_model.proto.
 const pieceTypes = [undefined, 'normal', 'unknown', 'control', 'user-defined', 'unused', 'byte'] as const;
@@ -40,13 +41,20 @@ function decode(bytes: Buffer): Model {
   });
   const unknownId = pieces.findIndex(({ type }) => type === 'unknown');
   if (unknownId < 0) throw new RangeError('There is no piece for unknown text.');
+  const characterMap = normaliser.bytes(2);
+  const trieBytes = characterMap.length === 0 ? null : characterMap.readUInt32LE(0);
+  if (trieBytes !== null && 4 + trieBytes > characterMap.length) throw new RangeError('The rules are cut short.');
+  const byteFallback = trainer.number(35, 0) === 1;
+  const texts = new Set(pieces.map(({ text }) => text));
+  for (let byte = 0; byteFallback && byte < 256; byte++)
+    if (!texts.has(bytePiece(byte))) throw new RangeError('A piece for a byte is missing.');
   const side = trainer.number(24, 0) ? 'after' : 'before';
   return {
     pieces,
     unknownId,
     algorithm: algorithms[trainer.number(3, 1)],
-    byteFallback: trainer.number(35, 0) === 1,
-    characterMap: normaliser.bytes(2),
+    byteFallback,
+    characterMap,
     addedSpace: normaliser.number(3, 1) ? side : null,
     removesExtraSpaces: normaliser.number(4, 1) === 1,
     space: normaliser.number(5, 1) ? '▁' : ' ',

@@ -1,7 +1,7 @@
 // SentencePiece's encoder, written out here because its WebAssembly builds on npm are of an old release: they settle
 // ties differently, load any file as a model without complaint, and do not tell a model's size.
-import { readFile } from 'node:fs/promises';
-import { badFile, statFile, unreadable } from '../vocabulary-file.ts';
+import { readBytes } from '../../formats/text-file.ts';
+import { badFile, MOST_VOCABULARY_BYTES, unreadable } from '../vocabulary-file.ts';
 import { bytePiece, type Token, type Vocabulary } from '../vocabulary.ts';
 import { parseModel, type Model } from './model-file.ts';
 import { createPreparer } from './prepare.ts';
@@ -20,8 +20,7 @@ function segmenterOf(path: string, model: Model): Segmenter {
 }
 
 export async function loadSentencePieceVocabulary(path: string): Promise<Vocabulary> {
-  await statFile(path);
-  const bytes = await readFile(path).catch((error: unknown) => {
+  const bytes = await readBytes(path, MOST_VOCABULARY_BYTES).catch((error: unknown) => {
     throw unreadable(path, error);
   });
   const model = parseModel(path, bytes);

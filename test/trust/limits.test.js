@@ -1,0 +1,62 @@
+// Inputs that are too large or too particular for the fuzzer to make.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { readScriptFile } from '../../src/draft/long/hear.ts';
+import { checksumFiles } from '../../src/export/checksum.ts';
+import { parseTextGrid } from '../../src/formats/folder/textgrid.ts';
+import { checkPages } from '../../src/formats/parquet/limits.ts';
+import { readLines } from '../../src/formats/text-file.ts';
+import { readModelJson } from '../../src/models/settings-file.ts';
+import { readAlphabetFile } from '../../src/text/alphabet-file.ts';
+import { LabelFile } from '../../src/text/label-file.ts';
+import { scratch, writeFile } from '../support/fixtures.js';
+import { textGrid, twoUtterances } from '../unit/formats/timed-text.js';
+
+const file = (name, content) => writeFile(join(scratch(), name), content);
+
+test('a small gzip file that unpacks to ten gigabytes is refused near its start', async () => {
+  const member = gzipSync(Buffer.alloc(10e6, `${'x'.repeat(999)}\n`));
+  const lines = readLines(file('bomb.jsonl.gz', Buffer.concat(Array(1000).fill(member))));
+  let count = 0;
+  const readAll = async () => {
+    for await (const block of lines) count += block.length;
+  };
+  await expect(readAll()).rejects.toThrow(/bomb.jsonl.gz: It unpacks to over 250 times its size/);
+  expect(count).toBeLessThan(200_000);
+});
+
+test.each([
+  ['SNAPPY', { compressed_page_size: 100, uncompressed_page_size: 9e8 }, /damaged/],
+  ['GZIP', { compressed_page_size: 1e7, uncompressed_page_size: 6e8 }, /the limit is 1(\.0+)? GB/],
+  ['GZIP', { compressed_page_size: -20, uncompressed_page_size: 10 }, /damaged/],
+  ['ZSTD', { compressed_page_size: 9, uncompressed_page_size: 9, data_page_header: { num_values: 1e9 } }, /damaged/],
+])('Parquet pages in %s that claim %j are refused unread', (codec, header, message) => {
+  expect(() => checkPages([header, header], { codec, num_values: 10n })).toThrow(message);
+});
+
+test('vocabularies and label lines past their limits are refused', async () => {
+  const path = file('huge.txt', Buffer.alloc(21e6, '1 '));
+  await expect(readAlphabetFile(path, 'auto')).rejects.toThrow(/the limit is 20/);
+  await expect(LabelFile.open(path)).rejects.toThrow(/longer than the limit of 16/);
+});
+
+test('any number of comments may stand in a TextGrid', () => {
+  const grid = textGrid({ Mira: twoUtterances }) + '! note\n'.repeat(50_000);
+  expect(parseTextGrid(grid)).toMatchObject({ utterances: { length: 2 }, problems: [] });
+});
+
+test('a text to cut by may be one long line, but may not hold zero bytes', async () => {
+  const text = `Start${'.'.repeat(200_000)}a ${'他来了。'.repeat(20_000)}`;
+  const words = await readScriptFile(file('book.txt', text));
+  expect(words.map((word) => word.text).join('')).toBe(text.replace(' ', ''));
+  await expect(readScriptFile(file('wide.txt', Buffer.from('One.', 'utf16le')))).rejects.toThrow(/line 1: .*zero/);
+});
+
+test.runIf(process.platform !== 'win32')('a pipe in an export or a model is not waited for', () => {
+  const pipe = join(scratch(), 'pipe');
+  execFileSync('mkfifo', [pipe]);
+  expect(checksumFiles([pipe])).toEqual([null]);
+  expect(() => readModelJson(pipe)).toThrow(/not a file/);
+});
