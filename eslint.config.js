@@ -22,6 +22,8 @@ const pureEngineModules = [
   'vad/scan',
   'vad/segmenter',
   'vad/settings',
+  'cluster/describe',
+  'shell-word',
 ];
 
 const restrictImports = (...patterns) => ({ '@typescript-eslint/no-restricted-imports': ['error', { patterns }] });

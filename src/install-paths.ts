@@ -7,6 +7,7 @@ export const installPaths = {
   kernels: resolve(packageRoot, 'dist/kernels.wasm'),
   /** Emscripten's loader, which finds fvad.wasm beside itself. */
   fvad: resolve(packageRoot, 'dist/fvad.mjs'),
+  cli: resolve(packageRoot, 'dist/cli.cjs'),
   worker: resolve(packageRoot, 'dist/worker.cjs'),
   /** TensorFlow.js with its WebGPU backend. */
   webgpu: resolve(packageRoot, 'dist/webgpu.cjs'),

@@ -6,11 +6,20 @@ import { useFilter } from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
 import { applicable, type ExportRequest, type Settings } from './applicable.ts';
 
+export interface SlurmChoices {
+  parts: number | null;
+  partition: string;
+  time: string;
+  sbatch: string;
+}
+
 interface Choices extends Omit<Settings, 'epoch' | 'clock'> {
   /** Null is the folder that the engine suggests. */
   folder: string | null;
   filtered: boolean;
   showing: 'preview' | 'last';
+  place: 'here' | 'slurm';
+  slurm: SlurmChoices;
 }
 
 export const useChoices = createDatasetStore<Choices>({
@@ -27,6 +36,8 @@ export const useChoices = createDatasetStore<Choices>({
   evaluation: false,
   filtered: false,
   showing: 'preview',
+  place: 'here',
+  slurm: { parts: null, partition: '', time: '', sbatch: '' },
 });
 
 export const choose = (change: Partial<Choices>) => useChoices.setState({ showing: 'preview', ...change });

@@ -13,6 +13,7 @@ import { useFilter } from '../state/clip-list.ts';
 import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
 import { applicable, type ExportRequest } from './applicable.ts';
 import { choose, chooseTime, useChoices } from './choices.ts';
+import { SlurmFields } from './slurm-fields.tsx';
 
 const layoutTitles: Record<FormatFacts['layout'], string> = {
   shards: 'Shards',
@@ -113,9 +114,10 @@ interface ExportFormProps {
   request: ExportRequest;
   /** What the engine takes when no codec is chosen. */
   defaultCodec: AudioCodec | undefined;
+  offersSlurm: boolean;
 }
 
-export function ExportForm({ request, defaultCodec }: ExportFormProps) {
+export function ExportForm({ request, defaultCodec, offersSlurm }: ExportFormProps) {
   const { recipe } = useDataset();
   const filtered = useChoices((choices) => choices.filtered);
   const hasFilter = useFilter().length > 0;
@@ -175,6 +177,7 @@ export function ExportForm({ request, defaultCodec }: ExportFormProps) {
           Only clips that pass the filter
         </Checkbox>
       )}
+      {offersSlurm && <SlurmFields />}
     </div>
   );
 }

@@ -10,11 +10,14 @@ import { FolderField } from '../opening/folder-field.tsx';
 import { notifyError } from '../state/notices.ts';
 import { Button, Segmented } from '../ui/controls.tsx';
 import { useSettled } from '../ui/hooks.ts';
+import { Callout } from '../ui/states.tsx';
 import { choose, useChoices, useExportRequest } from './choices.ts';
+import { isQueued, showCluster, slurmWords, useCluster } from './cluster.ts';
 import { ExportForm } from './export-form.tsx';
 import { lastExportKey, useLastExport } from './last-export.ts';
 import { Outcome } from './outcome.tsx';
 import { Preview } from './preview.tsx';
+import { SlurmJobs } from './slurm-jobs.tsx';
 
 const pages = [
   { value: 'preview', label: 'Preview' },
@@ -25,14 +28,30 @@ export function ExportView() {
   const { key: dataset } = useDataset();
   const request = useExportRequest();
   const settled = useSettled(request, 250);
-  const last = useLastExport();
-  const running = last?.state === 'running';
-  const showing = useChoices((choices) => (running ? 'last' : last ? choices.showing : 'preview'));
-  const preview = useEngine('previewExport', settled.folder.trim() === '' || running ? null : settled);
+  const lastHere = useLastExport();
+  const running = lastHere?.state === 'running';
+  const { place, slurm, showing: wanted } = useChoices();
+  const cluster = useCluster(settled.folder);
+  const offersSlurm = cluster.data?.hasSlurm === true && request.format !== 'source';
+  const onSlurm = offersSlurm && place === 'slurm';
+  const jobs = cluster.isPlaceholderData ? undefined : cluster.data;
+  const queued = isQueued(jobs);
+  const last = onSlurm && !running ? (jobs?.done ?? null) : lastHere;
+  const showing = running ? 'last' : last ? wanted : 'preview';
+  const preview = useEngine('previewExport', settled.folder.trim() === '' || running || queued ? null : settled);
   const start = useMutation({
     mutationFn: () => inTurn(() => api('startExport', { dataset, ...request })),
     onSuccess(state) {
       queryClient.setQueryData(lastExportKey(dataset), state);
+      choose({ folder: request.folder, showing: 'last' });
+    },
+    onError: notifyError,
+  });
+
+  const submit = useMutation({
+    mutationFn: () => api('submitExport', { dataset, ...request, slurm: { ...slurm, sbatch: [slurm.sbatch] } }),
+    onSuccess(view) {
+      showCluster(request.folder, view);
       choose({ folder: request.folder, showing: 'last' });
     },
     onError: notifyError,
@@ -45,7 +64,21 @@ export function ExportView() {
   const isAgain = last?.state === 'done' && last.folder === request.folder && last.report.format === request.format;
   const verb = !planned?.replaces ? 'Export' : isAgain ? 'Update with' : 'Replace with';
   const ready =
-    planned?.refusal === null && planned.clips > 0 && !preview.stale && settled === request && !start.isPending;
+    planned?.refusal === null &&
+    planned.clips > 0 &&
+    !preview.stale &&
+    settled === request &&
+    !start.isPending &&
+    !submit.isPending;
+  const clips = planned ? formatCount(planned.clips, 'clip') : '';
+  const busy = running ? 'Exporting…' : submit.isPending ? 'Submitting…' : queued ? 'Submitted' : null;
+  const action = !onSlurm
+    ? `${verb} ${clips}`
+    : jobs?.status?.state === 'unfinished'
+      ? 'Submit what is missing'
+      : `Submit ${clips}`;
+  const heading =
+    running || queued ? 'In progress' : replacesPreview ? 'What the last export did' : 'What this export will write';
   return (
     <>
       <aside className="sidebar export-form" aria-label="Export settings">
@@ -54,6 +87,7 @@ export function ExportView() {
         </header>
         <ExportForm
           request={request}
+          offersSlurm={offersSlurm}
           defaultCodec={preview.request?.audio === null ? planned?.resolved?.audio : undefined}
         />
         <footer className="stack">
@@ -63,24 +97,33 @@ export function ExportView() {
             value={request.folder}
             onChange={(folder) => choose({ folder })}
           />
-          <Button kind="primary" icon={PackageOpen} disabled={!ready} onClick={() => start.mutate()}>
-            {running ? 'Exporting…' : `${verb} ${planned ? formatCount(planned.clips, 'clip') : ''}`}
+          <Button
+            kind="primary"
+            icon={PackageOpen}
+            disabled={!ready}
+            onClick={() => (onSlurm ? submit : start).mutate()}
+          >
+            {busy ?? action}
           </Button>
         </footer>
       </aside>
       <div className="page">
         <header className="row page-header">
-          <h2 className="export-heading">
-            {!replacesPreview ? 'What this export will write' : running ? 'In progress' : 'What the last export did'}
-          </h2>
+          <h2 className="export-heading">{heading}</h2>
           {last?.state === 'done' && (
             <div className="push">
               <Segmented label="Show" value={showing} options={pages} onChange={(to) => choose({ showing: to })} />
             </div>
           )}
         </header>
-        {showsLast && !repeatsRefusal && <Outcome last={last} />}
-        {!replacesPreview && <Preview answer={preview} folder={settled.folder} />}
+        {cluster.error && <Callout tone="warning">Slurm's jobs cannot be shown. {cluster.error.message}</Callout>}
+        {jobs?.status && !running && (jobs.status.state !== 'done' || (onSlurm && showsLast)) && (
+          <SlurmJobs folder={settled.folder} status={jobs.status} />
+        )}
+        {showsLast && !queued && !repeatsRefusal && <Outcome last={last} />}
+        {!replacesPreview && !queued && (
+          <Preview answer={preview} folder={settled.folder} moreWords={onSlurm ? slurmWords(slurm) : []} />
+        )}
       </div>
     </>
   );

@@ -2,6 +2,7 @@ import { FolderOpen } from 'lucide-react';
 import { describeDrafts } from '../../src/draft/report.ts';
 import { formatFacts } from '../../src/export/options.ts';
 import type { LeftOutGroup } from '../../src/recipes/left-out.ts';
+import { shellWord } from '../../src/shell-word.ts';
 import { formatBytes, formatDuration, formatNumber } from '../../src/units.ts';
 import { useDataset } from '../engine/status.ts';
 import type { Answer } from '../engine/use-engine.ts';
@@ -14,9 +15,12 @@ const countOf = (groups: LeftOutGroup[]) => groups.reduce((sum, { count }) => su
 export function Preview({
   answer: { data, request, error, stale, retry },
   folder,
+  moreWords,
 }: {
   answer: Answer<'previewExport'>;
   folder: string;
+  /** For the end of the command. */
+  moreWords: string[];
 }) {
   const { phase } = useDataset();
   if (folder.trim() === '') return <Empty icon={FolderOpen} title="Choose a folder for the export" />;
@@ -58,7 +62,7 @@ export function Preview({
         {data.leftOut.length > 0 ? <LeftOutList groups={data.leftOut} /> : <p className="muted">Nothing.</p>}
       </Panel>
       <Panel title="The same from the command line">
-        <Snippet label="command" text={data.command} />
+        <Snippet label="command" text={[data.command, ...moreWords.map((word) => shellWord(word))].join(' ')} />
       </Panel>
     </div>
   );

@@ -24,6 +24,7 @@ import { auditHandlers } from './audit-handlers.ts';
 import { augmentHandlers } from './augment-handlers.ts';
 import { expandHome, listFolder } from './browse.ts';
 import { checkHandlers } from './check-handlers.ts';
+import { clusterHandlers } from './cluster-handlers.ts';
 import { draftHandlers } from './draft-handlers.ts';
 import type { Engine } from './engine.ts';
 import { listRecents } from './recents.ts';
@@ -52,6 +53,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
     ...augmentHandlers(engine),
     ...draftHandlers(engine),
     ...checkHandlers(engine),
+    ...clusterHandlers(engine),
 
     async status() {
       await engine.reloadIfStale();

@@ -1,41 +1,19 @@
 import * as z from 'zod';
-import { MOST_COPIES } from '../augment/rules.ts';
-import { audioCodecs, clipOrders, exportFormats, storeChoices, wordTimeFormats } from '../export/options.ts';
 import { numberFields, textFields } from '../project/filter.ts';
 import { mappingSchema } from '../project/project-file.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
 import { auditRequests } from './audit-methods.ts';
-import { augmentRequests, clock } from './augment-methods.ts';
+import { augmentRequests } from './augment-methods.ts';
 import { checkRequests } from './check-methods.ts';
+import { clusterRequests } from './cluster-methods.ts';
 import { draftRequests } from './draft-methods.ts';
+import { exportRequest, pass } from './export-request.ts';
 import { splitRequests } from './split-methods.ts';
 
 /** Null is the source's order. */
 const sort = z.object({ field: z.enum([...numberFields, ...textFields]), descending: z.boolean() }).nullable();
-/** `evaluation` turns off shuffling, random crops and the dropping of a short last batch. */
-const pass = { epoch: count.default(0), evaluation: z.boolean().default(false) };
 /** `batching` holds settings to try in place of the recipe's; nothing is saved. */
 const epochPlan = inDataset.extend({ filter, batching: z.record(z.string(), z.unknown()), ...pass });
-const exportRequest = inDataset.extend({
-  filter,
-  format: z.enum(exportFormats),
-  /** Null is the recipe's own: features if it has any, else audio. */
-  store: z.enum(storeChoices).nullable(),
-  /** Null keeps FLAC as FLAC where it can, and is otherwise WAV. */
-  audio: z.enum(audioCodecs).nullable().default(null),
-  order: z.enum(clipOrders).default('source'),
-  folder: path,
-  /** Null leaves only the limit in megabytes. */
-  clipsPerShard: z.int().positive().nullable(),
-  shardMegabytes: z.number().positive(),
-  /** Augmented copies of each training clip. Null is one if the recipe has augmentations. */
-  copies: count.max(MOST_COPIES).nullable().default(null),
-  clock,
-  wordTimes: z.enum(wordTimeFormats).nullable().default(null),
-  /** The CTC model that times the words. Null is the one that last checked the dataset. */
-  model: path.nullable().default(null),
-  ...pass,
-});
 
 /** Every method of the API, with its arguments. `responses.ts` says what each returns. */
 export const requests = {
@@ -44,6 +22,7 @@ export const requests = {
   ...augmentRequests,
   ...draftRequests,
   ...checkRequests,
+  ...clusterRequests,
 
   status: z.object({}),
   recents: z.object({}),

@@ -21,6 +21,7 @@ import type { AuditResponses } from './audit-methods.ts';
 import type { AugmentResponses } from './augment-methods.ts';
 import type { FolderListing } from './browse.ts';
 import type { CheckResponses } from './check-methods.ts';
+import type { ClusterResponses } from './cluster-methods.ts';
 import type { DraftResponses } from './draft-methods.ts';
 import type { Recent } from './recents.ts';
 import type { SplitResponses } from './split-methods.ts';
@@ -93,7 +94,8 @@ export type ExportState =
     };
 
 /** A response with `data` travels as bytes, with its other fields in a header; see `wire.ts`. */
-export interface Responses extends AuditResponses, SplitResponses, AugmentResponses, CheckResponses, DraftResponses {
+export interface Responses
+  extends AuditResponses, SplitResponses, AugmentResponses, CheckResponses, ClusterResponses, DraftResponses {
   /** Cheap: the page polls it. */
   status: { version: string; dataset: DatasetStatus | null; jobs: JobStatus[] };
   recents: Recent[];

@@ -8,7 +8,6 @@ import { textTableOf, type tableUnits } from '../audit/text-table.ts';
 import type { TextTableRow } from '../audit/text/tables.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { ExportRequest } from '../export/settings.ts';
-import { filesOf } from '../export/report.ts';
 import { runExport } from '../export/run.ts';
 import { sourceFormats } from '../formats/source.ts';
 import { isCancellation } from '../jobs/job-board.ts';
@@ -16,11 +15,11 @@ import type { ClipTotals } from '../project/clip.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { planAndSummarise, type PlannedEpoch } from '../recipes/epoch-views.ts';
-import { groupLeftOut } from '../recipes/left-out.ts';
 import { withBatching } from '../recipes/parse.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { trainingSetOf, type TrainingSet } from '../recipes/training-set.ts';
+import { doneState } from './export-state.ts';
 import { rememberLatest } from './latest.ts';
 import type { ArgumentsOf } from './requests.ts';
 import type { DatasetStatus, ExportState } from './responses.ts';
@@ -155,18 +154,8 @@ export class Workspace {
     this.exporting = this.dataset.run('Exporting', 'clips', async (job) => {
       this.lastExport = { state: 'running', folder, jobId: job.id };
       try {
-        const { report: whole, snippets, reusedShards } = await runExport(this.dataset, request, job);
-        const { leftOut, files, renamed, modelLabelled, ...report } = whole;
-        const bytes = filesOf(whole).reduce((sum, file) => sum + file.bytes, 0);
-        this.lastExport = {
-          state: 'done',
-          folder,
-          elapsedSeconds: (performance.now() - startedMs) / 1000,
-          report: { ...report, files: files.slice(0, 100), renamed: renamed.slice(0, 100) },
-          totals: { files: files.length, bytes, renamed: renamed.length, drafts: modelLabelled.length, reusedShards },
-          snippets,
-          leftOut: groupLeftOut(leftOut),
-        };
+        const result = await runExport(this.dataset, request, job);
+        this.lastExport = doneState(folder, result, (performance.now() - startedMs) / 1000);
       } catch (error) {
         this.lastExport = isCancellation(error)
           ? { state: 'cancelled', folder }

@@ -15,6 +15,7 @@ import { resampleInto } from './resample.ts';
 import type { AudioInfo, AudioSource, ChannelWatcher, MonoAudio } from './source.ts';
 import type { ChannelSpan } from './span.ts';
 import { readSphereHeader } from './sphere-header.ts';
+import { pathToRead, type UnpackedClip } from './unpacked-store.ts';
 import { readWavHeader } from './wav-header.ts';
 
 export type { AudioInfo, MonoAudio };
@@ -26,6 +27,8 @@ export interface AudioSpan extends ChannelSpan {
   dcOffset?: number;
   /** Where an export has already put the span's samples. */
   stored?: StoredSpan;
+  /** Where an export has already put the file, out of its compressed shard. */
+  unpacked?: UnpackedClip;
 }
 
 export interface LoadedClip {
@@ -80,12 +83,12 @@ export function measureAudio(path: string): Promise<AudioInfo> {
 
 /** A span at the file's own rate, as one channel with full scale at 1. */
 export function decodeMono(span: AudioSpan, watch?: ChannelWatcher): Promise<MonoAudio> {
-  return withSource(span.path, (source) => adjusted(source.decode(span, watch), span));
+  return withSource(pathToRead(span), (source) => adjusted(source.decode(span, watch), span));
 }
 
 /** A span as mono at `sampleRateHz`. */
 export function loadClip(span: AudioSpan, sampleRateHz: number, watch?: ChannelWatcher): Promise<LoadedClip> {
-  return withSource(span.path, (reader, file) => {
+  return withSource(pathToRead(span), (reader, file) => {
     const stored = span.stored && !watch ? readStored(span.path, span.stored) : null;
     const decoded = adjusted(stored ?? reader.decode(span, watch), span);
     const { samples, sampleRateHz: decodedHz, channels, isWhole } = decoded;

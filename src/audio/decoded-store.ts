@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { bytesAt, floatsAt } from '../kernels/memory.ts';
 import { stampOf } from '../project/stamp.ts';
 import { decodeMono, type AudioSpan } from './decode.ts';
-import { AudioError } from './errors.ts';
+import { unlessBadAudio } from './errors.ts';
 import { decodedSamples } from './pcm.ts';
 import type { MonoAudio } from './source.ts';
 
@@ -16,11 +16,6 @@ export interface StoredSpan extends Omit<MonoAudio, 'samples'> {
   sampleCount: number;
   /** The recording's, from before it was read. */
   stamp: string | null;
-}
-
-function unlessBadAudio(error: unknown): null {
-  if (error instanceof AudioError) return null;
-  throw error;
 }
 
 /** `spans` are of one recording, in the order of time. Null for one that failed, which its own decode will explain. */

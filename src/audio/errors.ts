@@ -21,3 +21,9 @@ export class AudioError extends Error {
     this.code = code;
   }
 }
+
+/** For `catch`: null for a fault of the audio, and any other error thrown on. */
+export function unlessBadAudio(error: unknown): null {
+  if (error instanceof AudioError) return null;
+  throw error;
+}

@@ -1,10 +1,21 @@
 import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
 import { describeDevice, type DeviceChoice } from '../devices/names.ts';
 import { describeDrafts, describeWordTimes } from '../draft/report.ts';
-import type { AudioCodec, ClipOrderChoice, ExportFormat, Store, WordTimeFormat } from '../export/options.ts';
+import { UserError } from '../errors.ts';
+import {
+  exportFormats,
+  type AudioCodec,
+  type ClipOrderChoice,
+  type ExportFormat,
+  type Store,
+  type WordTimeFormat,
+} from '../export/options.ts';
 import { filesOf, REPORT_FILE, type CopyReport } from '../export/report.ts';
-import { runExport } from '../export/run.ts';
+import { runExport, type ExportResult } from '../export/run.ts';
+import type { ExportRequest } from '../export/settings.ts';
 import type { Runtime } from '../jobs/runtime.ts';
+import type { Dataset } from '../project/dataset.ts';
 import { parseFilter } from '../project/filter.ts';
 import { groupLeftOut, isFault } from '../recipes/left-out.ts';
 import { withAugment } from '../recipes/parse.ts';
@@ -12,11 +23,12 @@ import type { Pass } from '../recipes/prepare.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber } from '../units.ts';
 import { clockOf, type ChainOptions } from './augment-options.ts';
 import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
+import type { ClusterOptions } from './cluster-options.ts';
 import { describeLeftOut, printJson, printLines, printable } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
-interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, Pass {
-  format: ExportFormat;
+export interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, ClusterOptions, Pass {
+  format?: ExportFormat;
   output: string;
   store?: Store;
   audio?: AudioCodec;
@@ -36,8 +48,15 @@ function describeCopies({ written, clipped, clippedCopies: [first], notes }: Cop
   return lines.map(printable);
 }
 
-export function exportShards(runtime: Runtime, paths: string[], options: ExportOptions): Promise<number> {
+export function withRequest<T>(
+  runtime: Runtime,
+  paths: string[],
+  options: ExportOptions,
+  use: (dataset: Dataset, request: ExportRequest) => Promise<T>,
+): Promise<T> {
   const { format, epoch, evaluation, store = null, audio = null, order, shardClips = null, shardMb } = options;
+  if (paths.length === 0) throw new UserError('bad-request', 'Name the dataset to export.');
+  if (!format) throw new UserError('bad-request', `Choose a --format: ${exportFormats.join(', ')}.`);
   const filter = parseFilter(options.where ?? '');
   const folder = resolve(options.output);
   const clock = clockOf(options);
@@ -63,40 +82,59 @@ export function exportShards(runtime: Runtime, paths: string[], options: ExportO
       model: options.model,
       device: options.device,
     };
-    const { report, snippets, reusedShards, removedFiles } = await dataset.run('Exporting', 'clips', (job) =>
-      runExport(dataset, request, job),
-    );
-
-    const { clips, shards, leftOut } = report;
-    const unit =
-      format === 'npz' ? formatCount(shards.length, 'batch', 'batches') : formatCount(shards.length, 'shard');
-    const files = shards.length > 0 ? unit : formatCount(report.files.length, 'file');
-    const bytes = formatBytes(filesOf(report).reduce((sum, file) => sum + file.bytes, 0));
-    const [snippet] = Object.values(snippets);
-    if (options.json) await printJson({ ...report, snippets, reusedShards, removedFiles });
-    else {
-      await printLines([
-        `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
-        ...(report.adapter ? [printable(`Features were computed with ${describeDevice(report)}.`)] : []),
-        ...(report.augmentation ? describeCopies(report.augmentation) : []),
-        ...[describeDrafts(format, report.modelLabelled.length) ?? []].flat(),
-        ...(report.wordTimes ? [printable(describeWordTimes(report.wordTimes))] : []),
-        ...(leftOut.length > 0
-          ? [`Left out ${formatNumber(leftOut.length)}:`, ...describeLeftOut(groupLeftOut(leftOut))]
-          : []),
-        ...(reusedShards > 0 && shards.length > 0
-          ? [`${formatNumber(reusedShards)} had not changed, and were kept.`]
-          : []),
-        ...(report.renamed.length > 0
-          ? [`This format cannot hold ${formatCount(report.renamed.length, 'id')}; the report lists their new names.`]
-          : []),
-        ...(removedFiles.length > 0
-          ? [`Removed ${formatCount(removedFiles.length, 'file')} of the earlier export, such as ${removedFiles[0]}.`]
-          : []),
-        `Report: ${join(folder, REPORT_FILE)}`,
-        ...(snippet ? ['', 'To load it in Python:', '', snippet] : []),
-      ]);
-    }
-    return leftOut.some(isFault) ? 1 : 0;
+    return use(dataset, request);
   });
+}
+
+/** Returns the exit status. */
+export async function printResult(result: ExportResult, options: ExportOptions): Promise<number> {
+  const { report, snippets, reusedShards, removedFiles } = result;
+  const [{ format }, folder] = [report, resolve(options.output)];
+  const { clips, shards, leftOut } = report;
+  const unit = format === 'npz' ? formatCount(shards.length, 'batch', 'batches') : formatCount(shards.length, 'shard');
+  const files = shards.length > 0 ? unit : formatCount(report.files.length, 'file');
+  const bytes = formatBytes(filesOf(report).reduce((sum, file) => sum + file.bytes, 0));
+  const [snippet] = Object.values(snippets);
+  if (options.json) await printJson({ ...report, snippets, reusedShards, removedFiles });
+  else {
+    await printLines([
+      `Wrote ${formatNumber(clips.written)} of ${formatCount(clips.total, 'clip')} (${formatDuration(report.seconds)}) as ${files}, ${bytes}.`,
+      ...(report.adapter ? [printable(`Features were computed with ${describeDevice(report)}.`)] : []),
+      ...(report.augmentation ? describeCopies(report.augmentation) : []),
+      ...[describeDrafts(format, report.modelLabelled.length) ?? []].flat(),
+      ...(report.wordTimes ? [printable(describeWordTimes(report.wordTimes))] : []),
+      ...(leftOut.length > 0
+        ? [`Left out ${formatNumber(leftOut.length)}:`, ...describeLeftOut(groupLeftOut(leftOut))]
+        : []),
+      ...(reusedShards > 0 && shards.length > 0
+        ? [`${formatNumber(reusedShards)} had not changed, and were kept.`]
+        : []),
+      ...(report.renamed.length > 0
+        ? [`This format cannot hold ${formatCount(report.renamed.length, 'id')}; the report lists their new names.`]
+        : []),
+      ...(removedFiles.length > 0
+        ? [`Removed ${formatCount(removedFiles.length, 'file')} of the earlier export, such as ${removedFiles[0]}.`]
+        : []),
+      `Report: ${join(folder, REPORT_FILE)}`,
+      ...(snippet ? ['', 'To load it in Python:', '', snippet] : []),
+    ]);
+  }
+  return leftOut.some(isFault) ? 1 : 0;
+}
+
+export async function exportShards(
+  runtime: Runtime,
+  paths: string[],
+  options: ExportOptions,
+  command: Command,
+): Promise<number> {
+  const { slurm, plan, part, finish, status } = options;
+  const stray =
+    (slurm ?? status) ? undefined : (['parts', 'partition', 'time', 'sbatch'] as const).find((name) => name in options);
+  if (stray) throw new UserError('bad-request', `--${stray} needs --slurm.`);
+  if (slurm ?? plan ?? part ?? finish ?? status)
+    return (await import('./export-cluster.ts')).exportOnCluster(runtime, paths, options, command);
+  return withRequest(runtime, paths, options, async (dataset, request) =>
+    printResult(await dataset.run('Exporting', 'clips', (job) => runExport(dataset, request, job)), options),
+  );
 }

@@ -25,6 +25,7 @@ import {
   withExamples,
 } from './define.ts';
 import { addCheckCommands } from './check-commands.ts';
+import { addClusterOptions, CLUSTER_HELP } from './cluster-options.ts';
 import { addDraftCommands } from './draft-commands.ts';
 import { addSplitCommands } from './split-commands.ts';
 
@@ -129,8 +130,8 @@ export function createProgram(): Command {
       'Write shards, with a report that accounts for every clip. Only files of an earlier export are ever replaced.',
     );
   exporter
-    .argument('<path...>', PATH_HELP)
-    .addOption(new Option('--format <format>', 'see below').choices(exportFormats).makeOptionMandatory());
+    .argument('[path...]', PATH_HELP)
+    .addOption(new Option('--format <format>', 'see below').choices(exportFormats));
   exporter.requiredOption('-o, --output <dir>', 'the folder to write to').addOption(options.recipe());
   exporter.addOption(
     new Option('--store <what>', "what shards hold (default: the recipe's features, or audio if it has none)").choices(
@@ -169,6 +170,7 @@ export function createProgram(): Command {
     async () => (await import('./export.ts')).exportShards,
     true,
   );
+  addClusterOptions(exporter);
   withExamples(
     exporter,
     [
@@ -179,6 +181,7 @@ export function createProgram(): Command {
       'export data --format lhotse --word-times textgrid -o aligned',
       'export data/train.json --format source -o corrected',
     ],
+    CLUSTER_HELP,
     FORMAT_HELP,
     RECIPE_HELP,
     FILTER_HELP,

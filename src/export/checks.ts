@@ -1,4 +1,5 @@
-import { join, sep } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
 import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
 import { realPath } from '../formats/real-path.ts';
@@ -44,23 +45,51 @@ export async function inspectDestination(
 ): Promise<Destination> {
   const destination = await Destination.inspect(folder, territory);
   const { earlier, earlierSplits } = destination;
-  if (earlier.size === 0) return destination;
   if (
-    await isReadFrom(
+    earlier.size > 0 &&
+    (await isReadFrom(
       dataset,
       folder,
       [...earlier.keys()].map((file) => join(folder, file)),
-    )
+    ))
   ) {
     throw new UserError('refused', `${folder} holds files that this dataset is read from. Choose another folder.`);
   }
-  if (earlierSplits.length > 0 && splits.length > 0 && !splits.some((name) => earlierSplits.includes(name))) {
+  if (await isPartOfDataset(dataset, folder)) {
+    throw new UserError(
+      'refused',
+      `${folder} is the dataset's own folder, and an export there would change what the dataset holds. Choose another, such as ${join(folder, 'export')}.`,
+    );
+  }
+  if (
+    earlier.size > 0 &&
+    earlierSplits.length > 0 &&
+    splits.length > 0 &&
+    !splits.some((name) => earlierSplits.includes(name))
+  ) {
     throw new UserError(
       'refused',
       `${folder} holds an export of ${earlierSplits.join(', ')}, which this one would remove. Export the splits together, or choose another folder.`,
     );
   }
   return destination;
+}
+
+/**
+ * Opening a folder finds the manifests and audio that lie in it, an export's among them. A subfolder that holds an export
+ * is passed over, so one that also holds the dataset's audio would lose it.
+ */
+async function isPartOfDataset({ projects, pathsToOpen, catalogue }: Dataset, folder: string): Promise<boolean> {
+  const sources = projects.map(({ source }) => source.path);
+  const isProject = (path: string) => projects.some((project) => realPath(project.folder) === path);
+  const roots = [...sources, ...pathsToOpen.map(realPath).filter((path) => !isProject(path))].map((path) =>
+    statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(path) : path,
+  );
+  if (roots.includes(folder)) return true;
+  if (!existsSync(folder) || !sources.some((source) => folder.startsWith(source + sep))) return false;
+  for await (const rows of catalogue.scan(['audio']))
+    if (rows.some(({ audio }) => audio?.startsWith(folder + sep))) return true;
+  return false;
 }
 
 /** `files` are real paths. The dataset may reach them through links. */

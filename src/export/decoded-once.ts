@@ -1,33 +1,61 @@
-// Segments of a compressed recording are decoded together, in one pass, when the first of them is needed. They wait on
-// disk until the last has been written. So the work does not depend on the export's order, copies or number of workers.
+// Segments of a compressed recording are decoded together, in one pass, when the first of them is needed, and clips of a
+// compressed shard are unpacked likewise. They wait on disk until the last has been written. So the work does not depend
+// on the export's order, copies or number of workers.
 import { rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { canSeek, seeksForFree } from '../audio/containers.ts';
 import type { AudioSpan } from '../audio/decode.ts';
-import type { StoredSpan } from '../audio/decoded-store.ts';
+import { parseAudioPath } from '../audio/embedded.ts';
 import type { Pool } from '../jobs/pool.ts';
 import type { ClipOrder } from './example.ts';
 import type { ClipFacts } from './plan.ts';
 
 /** Stretches of this length let every worker take part of one recording, and keep little on disk in the source's order. */
 const STRETCH_SECONDS = 600;
-/** Of the free space. Past it, segments are read by seeking. */
+/** Of the free space. Past it, clips are read one by one. */
 const DISK_SHARE = 0.25;
 /** No usual format decodes at a higher rate. */
 const BYTES_PER_SECOND = 48_000 * 4;
 
+/** Where a clip lies among those that are read with it. */
+interface Place {
+  kind: 'segments' | 'packed';
+  stretch: string;
+  position: number;
+  mostBytes: number;
+}
+
 interface Stretch {
+  kind: Place['kind'];
   file: string;
   /** By `spanKey`. */
-  clips: Map<string, AudioSpan>;
+  clips: Map<string, { span: AudioSpan; position: number }>;
   /** How many records have yet to be written. */
   uses: number;
   bytes: number;
   storing?: Promise<void>;
-  stored?: Map<string, StoredSpan | null>;
+  stored?: Map<string, Pick<AudioSpan, 'stored' | 'unpacked'>>;
 }
 
-const spanKey = ({ startSeconds, durationSeconds }: AudioSpan) => `${startSeconds} ${durationSeconds}`;
+const spanKey = ({ path, startSeconds, durationSeconds }: AudioSpan) => `${startSeconds} ${durationSeconds} ${path}`;
+
+/** Null for a clip that costs no more when it is read alone. */
+function placeOf({ span, encoding, seconds }: ClipFacts): Place | null {
+  const { path, startSeconds, durationSeconds, channel } = span;
+  const mostBytes = seconds * BYTES_PER_SECOND;
+  if (startSeconds !== 0 || durationSeconds !== null) {
+    if (seeksForFree(encoding)) return null;
+    const stretch = `${canSeek(encoding) && Math.floor(startSeconds / STRETCH_SECONDS)} ${channel} ${path}`;
+    return { kind: 'segments', stretch, position: startSeconds, mostBytes };
+  }
+  const { file, packed } = parseAudioPath(path);
+  if (!packed) return null;
+  const [first, second, third] = packed.locator.split(',').map(Number) as [number, number, number];
+  // A deflated file is one stream, whose locators are an offset and a size. Parquet's are a row group, a column and a row.
+  if (packed.kind === 'deflated') return { kind: 'packed', stretch: file, position: first, mostBytes: second };
+  if (packed.kind !== 'parquet') return null;
+  return { kind: 'packed', stretch: `${first},${second} ${file}`, position: third, mostBytes };
+}
 
 export class DecodedOnce {
   private readonly stretchOf = new Map<number, Stretch>();
@@ -42,20 +70,21 @@ export class DecodedOnce {
   ) {
     const stretches = new Map<string, Stretch>();
     for (const member of members) {
-      const { span, encoding, seconds } = factsOf(member);
-      if ((span.startSeconds === 0 && span.durationSeconds === null) || seeksForFree(encoding)) continue;
-      const key = `${canSeek(encoding) && Math.floor(span.startSeconds / STRETCH_SECONDS)} ${span.channel} ${span.path}`;
+      const facts = factsOf(member);
+      const place = placeOf(facts);
+      if (!place) continue;
+      const { kind, position, mostBytes } = place;
       const file = join(folder, `decoded-${stretches.size}`);
-      const stretch = stretches.get(key) ?? { file, clips: new Map<string, AudioSpan>(), uses: 0, bytes: 0 };
-      if (!stretch.clips.has(spanKey(span))) stretch.bytes += seconds * BYTES_PER_SECOND;
-      stretch.clips.set(spanKey(span), span);
+      const stretch: Stretch = stretches.get(place.stretch) ?? { kind, file, clips: new Map(), uses: 0, bytes: 0 };
+      if (!stretch.clips.has(spanKey(facts.span))) stretch.bytes += mostBytes;
+      stretch.clips.set(spanKey(facts.span), { span: facts.span, position });
       stretch.uses++;
-      stretches.set(key, stretch);
+      stretches.set(place.stretch, stretch);
       this.stretchOf.set(member, stretch);
     }
   }
 
-  /** Decodes the stretches of these members, unless that has been done. */
+  /** Reads the stretches of these members, unless that has been done. */
   async prepare(members: number[]): Promise<void> {
     const stretches = members
       .flatMap((member) => this.stretchOf.get(member) ?? [])
@@ -63,10 +92,10 @@ export class DecodedOnce {
     await Promise.all(stretches.map((stretch) => (stretch.storing ??= this.store(stretch))));
   }
 
-  /** The order, told where its samples wait if they do. */
+  /** The order, told where its audio waits if it does. */
   attach(member: number, order: ClipOrder): ClipOrder {
-    const stored = this.stretchOf.get(member)?.stored?.get(spanKey(order.span));
-    return stored ? { ...order, span: { ...order.span, stored } } : order;
+    const waiting = this.stretchOf.get(member)?.stored?.get(spanKey(order.span));
+    return waiting ? { ...order, span: { ...order.span, ...waiting } } : order;
   }
 
   /** Call once the member's record has been written. */
@@ -83,9 +112,10 @@ export class DecodedOnce {
       await storing?.then(() => rmSync(file, { force: true }));
   }
 
-  /** After any failure the segments are read one by one, which finds the clip to blame. */
+  /** After any failure the clips are read one by one, which finds the one to blame. */
   private async store(stretch: Stretch): Promise<void> {
-    const clips = [...stretch.clips.values()].sort((a, b) => a.startSeconds - b.startSeconds);
+    const { kind, file } = stretch;
+    const spans = [...stretch.clips.values()].sort((a, b) => a.position - b.position).map(({ span }) => span);
     try {
       if (this.roomBytes === undefined) {
         const { bavail, bsize } = statfsSync(this.folder);
@@ -93,10 +123,20 @@ export class DecodedOnce {
       }
       if (stretch.bytes > this.roomBytes) return;
       this.roomBytes -= stretch.bytes;
-      const stored = await this.pool.run('storeSpans', { spans: clips, file: stretch.file });
-      stretch.stored = new Map(clips.map((clip, at) => [spanKey(clip), stored[at]!]));
+      if (kind === 'segments') {
+        const stored = await this.pool.run('storeSpans', { spans, file });
+        stretch.stored = new Map(spans.map((span, at) => [spanKey(span), { stored: stored[at] ?? undefined }]));
+      } else {
+        const { clips, sizeBytes } = await this.pool.run('storeUnpacked', {
+          paths: spans.map(({ path }) => path),
+          file,
+        });
+        this.roomBytes += stretch.bytes - sizeBytes;
+        stretch.bytes = sizeBytes;
+        stretch.stored = new Map(spans.map((span, at) => [spanKey(span), { unpacked: clips[at] ?? undefined }]));
+      }
     } catch {
-      rmSync(stretch.file, { force: true });
+      rmSync(file, { force: true });
     }
   }
 }

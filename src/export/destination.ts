@@ -158,7 +158,7 @@ export function inTheWay(folder: string, files: string[]): UserError {
 }
 
 /** Says whether it had to be made. Node's recursive mkdir never returns on a file system that answers ENOENT, as /proc does. */
-async function makeFolder(path: string): Promise<boolean> {
+export async function makeFolder(path: string): Promise<boolean> {
   if (existsSync(path)) return false;
   await makeFolder(dirname(path));
   await mkdir(path).catch((error: unknown) => (hasCode(error, 'EEXIST') ? null : Promise.reject(error as Error)));
@@ -203,7 +203,7 @@ function abandonedAmong(folder: string, names: string[]): string[] {
   throw new UserError('refused', `Another export is writing to ${folder}. If none is, delete ${join(folder, busy)}.`);
 }
 
-function isAnotherProcess(pid: number): boolean {
+export function isAnotherProcess(pid: number): boolean {
   try {
     return pid > 0 && pid !== process.pid && process.kill(pid, 0);
   } catch (error) {

@@ -104,7 +104,7 @@ async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettin
   const { sampleRateHz, trimSilence, trimZeros, cropSamples } = recipe.audio;
   const isWhole =
     span.startSeconds === 0 && span.durationSeconds === null && !trimSilence && !trimZeros && !cropSamples;
-  if (span.gainDb !== undefined || clip.copy) return null;
+  if (span.gainDb !== undefined || span.unpacked || clip.copy) return null;
   if (store !== 'audio' || codec !== 'wav' || !isWhole || clip.encoding !== 'wav/pcm_s16le') return null;
   const info = await measureAudio(span.path).catch(() => null);
   if (info?.sampleRateHz !== sampleRateHz || lengthProblem(recipe, info.sampleCount, clip)) return null;

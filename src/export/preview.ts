@@ -5,6 +5,7 @@ import { formatFilter } from '../project/filter.ts';
 import { groupLeftOut, rowsLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
 import type { TrainingSet } from '../recipes/training-set.ts';
+import { shellWord } from '../shell-word.ts';
 import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
 import { refuseImpossibleCopies, type CopyPlan } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
@@ -118,12 +119,6 @@ async function forecastManifests(dataset: Dataset, request: ExportRequest): Prom
   };
 }
 
-/** For a POSIX shell or PowerShell, which both leave what is in single quotes alone. */
-function shellWord(word: string): string {
-  if (/^[\w./-]+$/.test(word)) return word;
-  return `'${process.platform === 'win32' ? word.replace(/['‘’]/g, '$&$&') : word.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 /** It needs no --recipe, because the command line reads the same project. */
 function commandFor(dataset: Dataset, request: ExportRequest): string {
   const options = {
@@ -144,6 +139,6 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, String(value)] : []));
   const paths = dataset.pathsToOpen;
   return ['earmark', 'export', ...paths, ...words, ...(request.evaluation ? ['--evaluation'] : [])]
-    .map(shellWord)
+    .map((word) => shellWord(word, process.platform === 'win32'))
     .join(' ');
 }

@@ -25,6 +25,7 @@ export interface Search {
   acceptsFailures?: boolean;
   /** Takes the receipt's word for what is staged, and does not read it. */
   skipsChecksums?: boolean;
+  onFound?(count: number): void;
 }
 
 /** Those of `shards` that need no writing. */
@@ -56,6 +57,7 @@ export async function findFinished(plan: ExportPlan, shards: PlannedShard[], sea
         const receipt = folder ? await readJson<Receipt>(join(folder, RECEIPT_FILE)) : search.remembered?.[fingerprint];
         if (!receipt || !(await holds(receipt, folder, planned))) continue;
         found.set(planned, { ...receipt, folder });
+        search.onFound?.(found.size);
         break;
       }
     }

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { attemptsAt, partsPaths, removeParts } from '../cluster/folders.ts';
 import { refuseIfNotInstalled } from '../devices/presence.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
@@ -72,21 +74,30 @@ export function snippetsOf({ series, settings }: ExportPlan): ExportResult['snip
 export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
   if (request.format === 'source') return exportManifests(dataset, await checkRequest(dataset, request, job), job);
   const { plan, destination, receipts } = await prepareExport(dataset, request, job);
-  const { earlier, abandoned, staging } = destination;
+  const { folder, earlier, abandoned, staging } = destination;
+  const hasParts = existsSync(partsPaths(folder).root);
+  if (hasParts) await (await import('../cluster/submission.ts')).refuseWhileSubmitted(folder);
   const pool = dataset.runtime.background;
   const folderOf = (planned: PlannedShard) => join(staging, plan.fingerprintOf(planned));
   let finished: Finished = new Map();
   let reusedShards = 0;
 
   async function produce() {
-    if (earlier.size > 0 || abandoned.length > 0) {
+    if (earlier.size > 0 || abandoned.length > 0 || hasParts) {
       const remembered = await recallReceipts(receipts);
-      const foldersOf = (fingerprint: string) => abandoned.map((each) => join(each, fingerprint));
+      const foldersOf = async (fingerprint: string) => [
+        ...abandoned.map((each) => join(each, fingerprint)),
+        ...(await attemptsAt(folder, fingerprint)),
+      ];
       finished = await findFinished(plan, plan.shards, { pool, signal: job.signal, earlier, remembered, foldersOf });
     }
     reusedShards = finished.size;
-    for (const [planned, receipt] of finished)
-      if (receipt.folder) await rename(receipt.folder, (receipt.folder = folderOf(planned)));
+    // The shards of parts stay where they are, so that a failure here does not lose them.
+    for (const [planned, receipt] of finished) {
+      if (!receipt.folder || !abandoned.includes(dirname(receipt.folder))) continue;
+      await rename(receipt.folder, folderOf(planned));
+      receipt.folder = folderOf(planned);
+    }
     await destination.clearAbandoned();
     const missing = plan.shards.filter((planned) => !finished.has(planned));
     for (const [planned, receipt] of await writeShards(pool, job, plan, missing, folderOf, staging))
@@ -97,6 +108,7 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
     deliver(dataset.runtime, destination, plan, job, produce),
   );
   await rememberReceipts(receipts, plan, finished);
+  if (hasParts) await removeParts(folder);
   return { ...delivered, snippets: snippetsOf(plan), reusedShards };
 }
 

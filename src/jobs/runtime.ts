@@ -6,6 +6,13 @@ import { JobBoard } from './job-board.ts';
 import { Pool } from './pool.ts';
 import { WorkerCrash, type TaskInput, type TaskName, type TaskOutput } from './worker-process.ts';
 
+/** Where Slurm does not bind a job to its CPUs, the process sees all of the node's. */
+function allottedCpus(): number | undefined {
+  const { SLURM_CPUS_PER_TASK, SLURM_CPUS_ON_NODE } = process.env;
+  const count = Number(SLURM_CPUS_PER_TASK ?? SLURM_CPUS_ON_NODE);
+  return Number.isInteger(count) && count > 0 ? count : undefined;
+}
+
 /** What every host gives the engine: a data folder, worker processes, and the board that shows their work. */
 export class Runtime {
   /** Holds projects, saved recipes and the list of recent datasets. */
@@ -17,7 +24,7 @@ export class Runtime {
 
   constructor({ home, workers }: { home?: string; workers?: number } = {}) {
     this.home = resolve(home ?? (process.env.EARMARK_HOME || envPaths('earmark', { suffix: '' }).data));
-    this.background = new Pool(workers);
+    this.background = new Pool(workers ?? allottedCpus());
   }
 
   /** For what the user is waiting for. A crash is tried once more, and is then the audio's fault. */

@@ -1,4 +1,5 @@
 import { describeDecoders } from '../audio/decoders.ts';
+import { storeUnpacked } from '../audio/unpacked-store.ts';
 import { auditTasks } from '../audit/tasks.ts';
 import { augmentTasks } from '../augment/tasks.ts';
 import { checkTasks } from '../align/tasks.ts';
@@ -33,6 +34,7 @@ export const tasks = {
   encodeParcel,
   writeParcel,
   checksumFiles,
+  storeUnpacked,
   stampFiles: (paths: string[]) => paths.map(stampOf),
   clipAudio,
   clipPeaks,

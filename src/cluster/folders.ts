@@ -1,0 +1,50 @@
+// Where an export in parts keeps its work. All of it is hidden inside the export's folder, and goes when that is finished.
+import { randomUUID } from 'node:crypto';
+import { readdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { hasCode } from '../errors.ts';
+
+export function partsPaths(folder: string) {
+  const root = join(folder, '.earmark-parts');
+  return {
+    root,
+    lease: join(root, 'lease'),
+    plan: join(root, 'plan'),
+    /** The N of the latest `--part i/N`, so that messages can name parts. */
+    partCount: join(root, 'part-count'),
+    /** A folder for each fingerprint, and in that one for each attempt, so that no two processes share a file. */
+    shards: join(root, 'shards'),
+    scratch: join(root, 'scratch'),
+  };
+}
+
+/** Scripts, logs and job ids. They lie beside the export, which so stays identical to a local one. */
+export const slurmFolderOf = (folder: string) => `${folder}.slurm`;
+
+export async function foldersIn(parent: string): Promise<string[]> {
+  const names = await readdir(parent).catch((error: unknown) => {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  });
+  return names.map((name) => join(parent, name));
+}
+
+export function attemptsAt(folder: string, fingerprint: string): Promise<string[]> {
+  return foldersIn(join(partsPaths(folder).shards, fingerprint));
+}
+
+/** Renames it first, so that a process which still writes there fails, and cannot leave files with holes. */
+export async function discard(folder: string, path: string): Promise<void> {
+  const aside = join(partsPaths(folder).root, `discarded-${randomUUID()}`);
+  await rename(path, aside).catch((error: unknown) => {
+    if (!hasCode(error, 'ENOENT')) throw error;
+  });
+  await rm(aside, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** The plan goes first: what an interruption leaves is then only litter. */
+export async function removeParts(folder: string): Promise<void> {
+  const { plan, root } = partsPaths(folder);
+  await rm(plan, { force: true });
+  await rm(root, { recursive: true, force: true, maxRetries: 3 });
+}
