@@ -94,15 +94,12 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
 
     async clips({ filter, sort, offset, limit, ...request }) {
       const dataset = datasetOf(request);
-      const [totals, rows] = await Promise.all([
-        dataset.catalogue.totals(filter),
-        dataset.catalogue.page(filter, sort, offset, limit),
-      ]);
-      return { total: totals.clips, seconds: totals.seconds, clips: rows.map((row) => dataset.present(row)) };
+      const { total, seconds, rows } = await dataset.catalogue.list.page(filter, sort, offset, limit);
+      return { total, seconds, clips: rows.map((row) => dataset.present(row)) };
     },
     clip: async (request) => datasetOf(request).present(await datasetOf(request).catalogue.get(request.id)),
     locate: async (request) => ({
-      index: await datasetOf(request).catalogue.locate(request.id, request.filter, request.sort),
+      index: await datasetOf(request).catalogue.list.locate(request.id, request.filter, request.sort),
     }),
     async problems(request) {
       const dataset = datasetOf(request);

@@ -1,8 +1,8 @@
 import { checkerOf } from '../align/checker.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
-import type { Sort } from '../project/catalogue.ts';
-import type { Clip } from '../project/clip.ts';
+import type { Selected, Sort } from '../project/catalogue.ts';
+import { presentedColumns } from '../project/dataset.ts';
 import { numberFields, parseFilter, textFields } from '../project/filter.ts';
 import { overviewOf, type Overview } from '../project/overview.ts';
 import { describeCharacter } from '../text/characters.ts';
@@ -10,7 +10,8 @@ import { formatCount, formatDuration, formatNumber } from '../units.ts';
 import { describeProblem, printJson, printLines, printNote, table } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
-const PAGE_CLIPS = 100_000;
+const tableColumns = ['id', 'duration', 'sampleRate', 'speaker', 'split', 'label', 'text', 'excluded', 'draftBy', 'retyped', 'problemCode'] as const;
+type TableRow = Selected<(typeof tableColumns)[number]>;
 
 export function ls(
   runtime: Runtime,
@@ -27,12 +28,15 @@ export function ls(
     if (options.summary) {
       const overview = await overviewOf(catalogue, filter);
       await (options.json ? printJson(overview) : printLines(describeOverview(overview)));
+    } else if (options.json) {
+      for await (const rows of catalogue.list.runs(presentedColumns, filter, sort))
+        await printLines(rows.map((row) => JSON.stringify(dataset.present(row))));
     } else {
-      for (let offset = 0; offset < totals.clips; offset += PAGE_CLIPS) {
-        const clips = (await catalogue.page(filter, sort, offset, PAGE_CLIPS)).map((row) => dataset.present(row));
-        await printLines(
-          options.json ? clips.map((clip) => JSON.stringify(clip)) : clipTable(clips).slice(offset === 0 ? 0 : 1),
-        );
+      let hasHeading = false;
+      for await (const rows of catalogue.list.runs(tableColumns, filter, sort)) {
+        if (rows.length === 0) continue;
+        await printLines(clipTable(rows).slice(hasHeading ? 1 : 0));
+        hasHeading = true;
       }
     }
 
@@ -64,16 +68,16 @@ function parseSort(text: string): Sort {
 }
 
 /** Columns that no clip fills are left out. */
-function clipTable(clips: Clip[]): string[] {
-  const state = (clip: Clip) =>
+function clipTable(clips: TableRow[]): string[] {
+  const state = (clip: TableRow) =>
     [
       clip.excluded && 'excluded',
-      clip.draftBy !== null ? 'model-labelled' : clip.text !== clip.sourceText && 'edited',
+      clip.draftBy !== null ? 'model-labelled' : clip.retyped && 'edited',
       clip.problemCode,
     ]
       .filter(Boolean)
       .join(',');
-  const cells: Record<string, (clip: Clip) => string | null | undefined> = {
+  const cells: Record<string, (clip: TableRow) => string | null | undefined> = {
     ID: (clip) => clip.id,
     SECONDS: (clip) => clip.duration?.toFixed(2),
     RATE: (clip) => clip.sampleRate?.toString(),

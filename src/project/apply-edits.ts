@@ -88,6 +88,7 @@ const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND trim(l.sourceText) != '' AND e.
 const updateSql = (source: number) => `
   UPDATE listed SET
     text = coalesce(u.text, sourceText),
+    retyped = coalesce(u.text, sourceText) IS DISTINCT FROM sourceText,
     conflict = u.text IS NOT NULL AND u.text IS DISTINCT FROM sourceText AND u.oldSource IS DISTINCT FROM sourceText,
     draftBy = u.draftBy,
     excluded = u.excluded, hidden = u.hidden, accepted = u.accepted, adjusted = u.adjusted,

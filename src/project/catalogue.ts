@@ -1,11 +1,15 @@
+import { rememberLatest } from '../api/latest.ts';
 import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
-import { applyEdits, EDIT_TABLES_SQL } from './apply-edits.ts';
+import { applyEdits } from './apply-edits.ts';
+import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, ROW_GROUP, sourceColumns } from './catalogue-tables.ts';
+import { CharacterCounts } from './character-counts.ts';
 import type { ClipEdits } from './changes.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
-import { columnDefinitions, Database } from './database.ts';
-import { filterSql, flagSql } from './filter-sql.ts';
+import { ClipList } from './clip-list.ts';
+import { Database, sqlString } from './database.ts';
+import { filterSql, flagSql, SEARCHED_SQL } from './filter-sql.ts';
 import type { Condition, numberFields, textFields } from './filter.ts';
 
 export interface Sort {
@@ -30,6 +34,8 @@ export interface ClipRow extends Omit<Clip, 'file' | 'extra' | 'hasStoredFeature
   /** The samples in its whole file, and the seconds that the file had when the clip's span or level was edited. */
   fileSamples: number | null;
   editedSeconds: number | null;
+  /** Its text is not the source's. */
+  retyped: boolean;
   /** Null when it is the source's own path. */
   file: string | null;
   /** These three are JSON. `accepted` holds a digest of the clip for the code of each finding that was accepted. */
@@ -53,85 +59,54 @@ export interface ClipMeasurement {
 /** Few enough that other requests get a turn during a long scan. */
 const SCAN_ROWS = 50_000;
 
-const sourceColumns = {
-  n: 'INTEGER',
-  source: 'INTEGER',
-  id: 'VARCHAR',
-  audio: 'VARCHAR',
-  start: 'DOUBLE',
-  spanSeconds: 'DOUBLE',
-  statedSeconds: 'DOUBLE',
-  text: 'VARCHAR',
-  speaker: 'VARCHAR',
-  split: 'VARCHAR',
-  label: 'VARCHAR',
-  line: 'INTEGER',
-  extra: 'VARCHAR',
-  file: 'VARCHAR',
-  channel: 'INTEGER',
-  features: 'VARCHAR',
-  draftBy: 'VARCHAR',
-};
-const measuredColumns = {
-  duration: 'DOUBLE',
-  sampleRate: 'INTEGER',
-  channels: 'INTEGER',
-  encoding: 'VARCHAR',
-  fileSamples: 'DOUBLE',
-  problem: 'VARCHAR',
-  problemCode: 'VARCHAR',
-};
-const editColumns = {
-  place: 'INTEGER',
-  key: 'VARCHAR',
-  sourceId: 'VARCHAR',
-  sourceText: 'VARCHAR',
-  gainDb: 'DOUBLE',
-  dcOffset: 'DOUBLE',
-  editedSeconds: 'DOUBLE',
-  accepted: 'VARCHAR',
-  doubt: 'DOUBLE',
-  ...Object.fromEntries(
-    ['excluded', 'conflict', 'adjusted', 'hidden', 'unmeasured'].map((name) => [name, 'BOOLEAN DEFAULT false']),
-  ),
-};
-
 export const spanColumns = ['audio', 'start', 'spanSeconds', 'channel', 'gainDb', 'dcOffset'] as const;
 /** What `scan` and `select` give. */
 export type Selected<K extends keyof ClipRow> = Pick<ClipRow, K | 'n' | 'place' | 'start'>;
 
-/** Pieces stand where the clip that they were cut from stood, in the order of time. */
-const SOURCE_ORDER = 'place, start, abs(n)';
 const inSourceOrder = (a: Selected<'n'>, b: Selected<'n'>) =>
   a.place - b.place || a.start - b.start || Math.abs(a.n) - Math.abs(b.n);
-const orderSql = (sort: Sort | null) =>
-  sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ${SOURCE_ORDER}` : SOURCE_ORDER;
 
 /**
- * The clips, with edits and measurements applied. It lives in memory and is rebuilt on every open. The table `listed`
- * also has the rows that cuts have replaced, and the view `clips` hides them.
+ * The clips, with edits and measurements applied. It belongs to one process and is gone when that closes it. The table
+ * `listed` also has the rows that cuts have replaced, and the view `clips` hides them.
  */
 export class Catalogue {
   /** Rises with every change. */
   revision = 0;
-  private count = 0;
+  /** The rows that the sources have given, which have the places from 0 up to this. */
+  count = 0;
+  readonly list = new ClipList(this);
+  /** Counts the characters and words of any choice of clips. */
+  readonly characters = new CharacterCounts(this);
+  private readonly recent = rememberLatest<ClipRow>(8);
 
   private constructor(readonly database: Database) {}
 
   static async create(): Promise<Catalogue> {
     const database = await Database.open();
-    await database.all(`
-      CREATE TABLE listed (${columnDefinitions({ ...sourceColumns, ...measuredColumns, ...editColumns })});
-      CREATE VIEW clips AS FROM listed WHERE NOT hidden;
-      CREATE TABLE findings (n INTEGER, code VARCHAR, severity VARCHAR, isAccepted BOOLEAN);
-      ${EDIT_TABLES_SQL}`);
+    await database.all(`ATTACH ':memory:' AS filled (COMPRESS); USE filled; ${LISTED_SQL}; ${OTHER_TABLES_SQL}`);
     return new Catalogue(database);
+  }
+
+  /** Takes the rows of an empty catalogue from a DuckDB file that holds `listed`. It may write to the file. */
+  async adopt(file: string, count: number): Promise<void> {
+    await this.database.all(`
+      ATTACH ${sqlString(file)} AS kept (RECOVERY_MODE no_wal_writes); PRAGMA disable_checkpoint_on_shutdown;
+      USE kept; ${OTHER_TABLES_SQL}`);
+    this.count = count;
+    this.revision++;
+  }
+
+  /** Compresses what has been added or changed, to about a third. It is put off if other work is under way. */
+  async compact(): Promise<void> {
+    if (this.count >= ROW_GROUP) await this.database.all('CHECKPOINT').catch(() => {});
   }
 
   async add(source: number, clips: SourceClip[]): Promise<void> {
     if (clips.length === 0) return;
-    const rows = clips.map((clip) => ({
-      n: this.count++,
+    const first = this.count;
+    const rows = clips.map((clip, index) => ({
+      n: first + index,
       source,
       id: clip.id,
       audio: clip.audio,
@@ -149,9 +124,11 @@ export class Catalogue {
       features: clip.features && JSON.stringify(clip.features),
       draftBy: (clip.text && typeof clip.extra?.[DRAFT_FIELD] === 'string' && clip.extra[DRAFT_FIELD]) || null,
     }));
-    const unedited = 'n AS place, id AS key, text AS sourceText';
+    const unedited = `n AS place, id AS key, text AS sourceText, ${SEARCHED_SQL} AS searched`;
     await this.database.withRows(`INSERT INTO listed BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
+    this.count += rows.length;
     this.revision++;
+    if (Math.floor(this.count / ROW_GROUP) > Math.floor(first / ROW_GROUP)) await this.compact();
   }
 
   /**
@@ -160,7 +137,7 @@ export class Catalogue {
    */
   async separateDuplicates(): Promise<void> {
     const repeats = await this.database.one<{ any: boolean }>(
-      'SELECT count(DISTINCT id) < count(*) AS "any" FROM listed',
+      'SELECT count(DISTINCT hash(id)) < count(*) AS "any" FROM listed',
     );
     if (!repeats.any) return;
     // Edits that were applied while the rows came in may belong to keys that are about to change.
@@ -179,7 +156,8 @@ export class Catalogue {
           row_number() OVER (PARTITION BY source, key, left(sha256(coalesce(sourceText, '')), 6) ORDER BY n), 1), '') AS key
         FROM listed QUALIFY count(*) OVER (PARTITION BY source, listed.key) > 1
       ) renamed WHERE listed.n = renamed.n;
-      UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1)`);
+      UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1);
+      UPDATE listed SET searched = ${SEARCHED_SQL} WHERE id <> coalesce(sourceId, key)`);
     this.revision++;
   }
 
@@ -234,15 +212,16 @@ export class Catalogue {
     ]);
   }
 
-  page(filter: Condition[], sort: Sort | null, offset: number, limit: number): Promise<ClipRow[]> {
-    const { where, parameters } = filterSql(filter);
-    // Sorting only the positions keeps a page deep in a million rows quick.
-    const positions = `SELECT n FROM clips WHERE ${where} ORDER BY ${orderSql(sort)} LIMIT ${limit} OFFSET ${offset}`;
-    return this.database.all(`SELECT * FROM clips WHERE n IN (${positions}) ORDER BY ${orderSql(sort)}`, parameters);
+  get(id: string): Promise<ClipRow> {
+    return this.recent([this.revision, id], () => this.find(id));
   }
 
-  async get(id: string): Promise<ClipRow> {
-    const [clip] = await this.database.all<ClipRow>('SELECT * FROM clips WHERE id = $1 LIMIT 1', [id]);
+  private async find(id: string): Promise<ClipRow> {
+    const n = this.list.lastNumberOf(id);
+    const [shown] = n === undefined ? [] : await this.list.rows([n]);
+    if (shown?.id === id) return shown;
+    const [found] = await this.database.all<{ n: number }>('SELECT n FROM clips WHERE id = $1 LIMIT 1', [id]);
+    const [clip] = found ? await this.list.rows([found.n]) : [];
     if (clip) return clip;
     const similar = await this.database.all<{ id: string }>(
       'SELECT id FROM clips WHERE contains(id, $1) OR contains($1, id) ORDER BY place, start LIMIT 3',
@@ -250,15 +229,6 @@ export class Catalogue {
     );
     const hint = similar.length > 0 ? ` Did you mean ${similar.map((row) => `"${row.id}"`).join(' or ')}?` : '';
     throw new UserError('bad-clip', `No clip has the id "${id}".${hint}`);
-  }
-
-  async locate(id: string, filter: Condition[], sort: Sort | null): Promise<number | null> {
-    const { where, parameters } = filterSql(filter);
-    const [row] = await this.database.all<{ index: number }>(
-      `SELECT (row_number() OVER (ORDER BY ${orderSql(sort)}) - 1)::INTEGER AS "index" FROM clips WHERE ${where} QUALIFY id = $${parameters.length + 1}`,
-      [...parameters, id],
-    );
-    return row?.index ?? null;
   }
 
   totals(filter: Condition[] = []): Promise<ClipTotals> {
@@ -273,11 +243,8 @@ export class Catalogue {
   }
 
   async countMissing(): Promise<number> {
-    return (
-      await this.database.one<{ count: number }>(
-        "SELECT count(*)::INTEGER AS count FROM clips WHERE problemCode = 'missing'",
-      )
-    ).count;
+    const sql = "SELECT count(*)::INTEGER AS count FROM clips WHERE problemCode = 'missing'";
+    return (await this.database.one<{ count: number }>(sql)).count;
   }
 
   /** Maps a source's keys to ids. A key that no clip has is absent. */
@@ -285,6 +252,11 @@ export class Catalogue {
     if (keys.length === 0) return new Map();
     const rows = await this.withKeys(['key', 'id'], source, keys);
     return new Map(rows.flatMap(({ key, id, hidden }) => (hidden && table === 'clips' ? [] : [[key, id]])));
+  }
+
+  async close(): Promise<void> {
+    await this.list.close();
+    await this.database.close();
   }
 }
 

@@ -4,7 +4,7 @@ import { oneAtATime } from '../jobs/one-at-a-time.ts';
 /** Column names and their SQL types. */
 export type Columns = Record<string, string>;
 
-/** An in-memory DuckDB that runs one statement at a time. Users' text reaches it only as a parameter. */
+/** A connection to a DuckDB of this process's own, which runs one statement at a time. Users' text reaches it only as a parameter. */
 export class Database {
   private readonly inTurn = oneAtATime();
   private closed = false;
@@ -12,24 +12,65 @@ export class Database {
   private constructor(
     private readonly instance: DuckDBInstance,
     private readonly connection: DuckDBConnection,
+    private readonly ownsInstance: boolean,
   ) {}
 
   static async open(): Promise<Database> {
-    const offline = { autoinstall_known_extensions: 'false', autoload_known_extensions: 'false' };
-    // Left to itself, DuckDB spills into the working directory, which may be the user's dataset.
-    const instance = await DuckDBInstance.create(':memory:', { ...offline, temp_directory: '' });
-    return new Database(instance, await instance.connect());
+    const instance = await DuckDBInstance.create(':memory:', {
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      // Left to itself, DuckDB spills into the working directory, which may be the user's dataset.
+      temp_directory: '',
+      // A checkpoint compresses what has changed, which takes a while. It happens only when asked for.
+      checkpoint_threshold: '1TB',
+      // Memory that a query has freed goes back to the system.
+      allocator_flush_threshold: '16MB',
+      allocator_bulk_deallocation_flush_threshold: '32MB',
+    });
+    return new Database(instance, await instance.connect(), true);
+  }
+
+  /** Another connection, for long work that must not hold up this one. Close it first. */
+  async beside(): Promise<Database> {
+    const { name } = await this.one<{ name: string }>('SELECT current_database() AS name');
+    const other = new Database(this.instance, await this.instance.connect(), false);
+    await other.all(`USE ${name}`);
+    return other;
+  }
+
+  private whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTurn(() => {
+      if (this.closed) throw new DOMException('The dataset has been closed.', 'AbortError');
+      return work();
+    });
   }
 
   all<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
-    return this.inTurn(async () => {
-      if (this.closed) throw new DOMException('The dataset has been closed.', 'AbortError');
-      return (await this.connection.runAndReadAll(sql, parameters)).getRowObjectsJS() as Row[];
-    });
+    return this.whileOpen(
+      async () => (await this.connection.runAndReadAll(sql, parameters)).getRowObjectsJS() as Row[],
+    );
   }
 
   async one<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row> {
     return (await this.all<Row>(sql, parameters))[0]!;
+  }
+
+  /** The columns of a result that holds only numbers and booleans, and no NULL, in the order of its rows. */
+  numbers(sql: string, parameters: DuckDBValue[] = []): Promise<Float64Array[]> {
+    return this.whileOpen(async () => {
+      const result = await this.connection.run(sql, parameters);
+      const columns = Array.from({ length: result.columnCount }, () => new Float64Array(result.rowCount));
+      for (let index = 0, first = 0, chunks = result.chunkCount; index < chunks; index++) {
+        const chunk = result.getChunk(index);
+        const rows = chunk.rowCount;
+        columns.forEach((column, at) => {
+          const vector = chunk.getColumnVector(at);
+          for (let row = 0; row < rows; row++) column[first + row] = vector.getItem(row) as number;
+        });
+        first += rows;
+      }
+      return columns;
+    });
   }
 
   /** Rows in no set order. They cross as one JSON text, which is several times faster than a call per value. */
@@ -42,20 +83,22 @@ export class Database {
     return JSON.parse(`[${json ?? ''}]`) as Row[];
   }
 
-  /** Runs `sql` with `rows` as the table `incoming`. They cross as lines of JSON. There must be at least one. */
+  /** Runs `sql` with `rows` as the table `incoming`. Each column that has a value crosses as one JSON array. */
   async withRows(sql: string, columns: Columns, rows: object[]): Promise<void> {
-    const incoming = `SELECT unnest(from_json(line, '${JSON.stringify(columns)}')) FROM (SELECT unnest(string_split($1, chr(10))) AS line)`;
-    const lines = rows.map((row) => JSON.stringify(row)).join('\n');
-    // JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses.
-    const json = lines.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape));
-    await this.all(`WITH incoming AS (${incoming}) ${sql}`, [json]);
+    const arrays: string[] = [];
+    const selected = Object.entries(columns).map(([name, type], index) => {
+      const values = rows.map((row) => (row as Record<string, unknown>)[name] ?? null);
+      if (index > 0 && values.every((value) => value === null)) return `NULL::${type} AS "${name}"`;
+      return `unnest(from_json($${arrays.push(wellFormedJson(values))}, '["${type}"]')) AS "${name}"`;
+    });
+    await this.all(`WITH incoming AS (SELECT ${selected.join(', ')}) ${sql}`, arrays);
   }
 
   close(): Promise<void> {
     return this.inTurn(() => {
       if (!this.closed) {
         this.connection.closeSync();
-        this.instance.closeSync();
+        if (this.ownsInstance) this.instance.closeSync();
       }
       this.closed = true;
       return Promise.resolve();
@@ -63,8 +106,19 @@ export class Database {
   }
 }
 
+/** JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses. */
+function wellFormedJson(values: unknown[]): string {
+  const json = JSON.stringify(values);
+  return json.includes('\\ud')
+    ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape))
+    : json;
+}
+
 export function columnDefinitions(columns: Columns): string {
   return Object.entries(columns)
     .map(([name, type]) => `"${name}" ${type}`)
     .join(', ');
 }
+
+/** For a file's name, where SQL takes no parameter. */
+export const sqlString = (text: string) => `'${text.replaceAll("'", "''")}'`;

@@ -1,38 +1,34 @@
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
-import { basename, extname, join, resolve, sep } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { basename, extname, resolve, sep } from 'node:path';
 import { messageOf } from '../errors.ts';
-import { readSource, sourceName } from '../formats/read.ts';
+import { sourceName } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import { isCancellation, type Job } from '../jobs/job-board.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import { Catalogue, type ClipRow } from './catalogue.ts';
+import { Catalogue, spanColumns, type ClipRow } from './catalogue.ts';
 import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
 import { findProjects, type OpenOptions } from './find-projects.ts';
 import { Editor } from './editor.ts';
 import { EditFollower } from './follow-edits.ts';
-import { stampOf } from './stamp.ts';
-import { measureClips } from './measure.ts';
+import { Loader } from './loader.ts';
 import type { Project } from './project.ts';
-import { relocated } from './relocate.ts';
 
-/** The number in the name changes whenever measuring would give another result. */
-const MEASUREMENTS_FILE = 'measurements-1.parquet';
-
-/** How many of a source's files are watched for changes. */
-const MOST_WATCHED = 100;
+/** What `present` needs. */
+export const presentedColumns = [
+  ...spanColumns,
+  ...(['id', 'duration', 'sampleRate', 'channels', 'encoding', 'text', 'sourceText', 'speaker', 'split'] as const),
+  ...(['label', 'excluded', 'conflict', 'adjusted', 'draftBy', 'doubt', 'problem', 'problemCode'] as const),
+  ...(['features', 'extra', 'source', 'file', 'line'] as const),
+] as const;
 
 /**
  * One or more sources, open: their clips with edits applied. Each source keeps its own project, so an edit holds
  * whether the source is opened alone or with others. The first project's recipe applies.
  */
 export class Dataset {
-  /** Rows and files that did not become clips. */
-  readonly badRows: SourceProblem[] = [];
   /** Settles when every row is in. It rejects if a source could not be read to its end. */
   readonly read: Promise<void>;
   phase: 'reading' | 'measuring' | 'ready' = 'reading';
@@ -42,10 +38,8 @@ export class Dataset {
   trialRecipe: Recipe | null = null;
   private readonly firstRows: Promise<void>;
   private measured: Promise<void> | null = null;
-  /** The size and time that each manifest had when it was read. */
-  private readonly watched = new Map<string, string | null>();
+  private readonly loader: Loader;
   private isReadOtherwise = false;
-  private savingCache: Promise<void> | null = null;
   private holds = 0;
   private failure: string | null = null;
   private readonly inTurn = oneAtATime();
@@ -59,6 +53,7 @@ export class Dataset {
     readonly pathsToOpen: string[],
   ) {
     this.edits = new EditFollower(projects, catalogue);
+    this.loader = new Loader(projects, catalogue, runtime.background, this.closing.signal);
     this.editor = new Editor({
       projects,
       catalogue,
@@ -84,6 +79,11 @@ export class Dataset {
       throw error;
     });
     return dataset;
+  }
+
+  /** Rows and files that did not become clips. */
+  get badRows(): SourceProblem[] {
+    return this.loader.badRows;
   }
 
   get name(): string {
@@ -122,13 +122,15 @@ export class Dataset {
 
   private startMeasuring(): Promise<void> {
     return (this.measured ??= this.read.then(async () => {
-      const cacheFile = join(this.projects[0].cacheFolder, MEASUREMENTS_FILE);
+      const { loader } = this;
       this.phase = 'measuring';
       try {
-        await this.run('Measuring audio', 'files', (job) =>
-          measureClips(this.catalogue, this.runtime.background, cacheFile, job, (save) => this.saveCacheSoon(save)),
-        );
-        await this.inTurn(() => this.edits.rowsAreMeasured());
+        await this.run(loader.isRestored ? 'Checking audio for changes' : 'Measuring audio', 'clips', (job) => loader.measure(job));
+        await this.inTurn(async () => {
+          await loader.measurer.markEditedSpans();
+          await this.edits.rowsAreMeasured();
+        });
+        loader.keepSoon();
       } catch (error) {
         this.measured = null;
         if (!isCancellation(error)) this.failure = `Measuring stopped: ${messageOf(error)}`;
@@ -141,11 +143,7 @@ export class Dataset {
 
   /** True once a manifest has changed on disk and been left alone for a moment, or its columns or paths were set anew. */
   get isStale(): boolean {
-    const hasSettled = (path: string) =>
-      Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now())) > 500;
-    return (
-      this.isReadOtherwise || [...this.watched].some(([path, stamp]) => stampOf(path) !== stamp && hasSettled(path))
-    );
+    return this.isReadOtherwise || this.loader.hasManifestChanged;
   }
 
   /** Takes up edits and recipes that other processes have saved. */
@@ -182,7 +180,7 @@ export class Dataset {
   }
 
   /** A row as users see it. */
-  present(row: ClipRow): Clip {
+  present(row: Pick<ClipRow, (typeof presentedColumns)[number]>): Clip {
     const { id, audio, start, duration, sampleRate, channels, text, speaker, split, label, excluded } = row;
     const { encoding, sourceText, conflict, problem, problemCode, line } = row;
     const extra = row.extra === null ? null : (JSON.parse(row.extra) as Clip['extra']);
@@ -209,55 +207,24 @@ export class Dataset {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([this.read, this.measured]);
-    await this.savingCache;
-    await this.inTurn(() => this.catalogue.database.close());
+    await this.loader.close(() => this.inTurn(() => this.catalogue.close()));
   }
 
   private async readSources(job: Job, onRows: () => void): Promise<void> {
-    let rows = 0;
-    let adding = Promise.resolve();
+    const { loader, catalogue, edits } = this;
     try {
-      for (const [index, { source, relocations }] of this.projects.entries()) {
-        this.watch(source.path);
-        for await (const { clips, problems } of readSource(source)) {
-          job.signal.throwIfAborted();
-          for (const clip of clips) {
-            if (clip.file) this.watch(clip.file);
-            if (clip.audio !== null) clip.audio = relocated(clip.audio, relocations);
-          }
-          for (const problem of problems) this.badRows.push(problem);
-          // DuckDB takes in one batch on its own thread while the next is being read.
-          await adding;
-          adding = this.catalogue.add(index, clips);
-          adding.catch(() => {});
-          if (rows === 0 && clips.length > 0) {
-            await adding;
-            await this.catchUp();
-            onRows();
-          }
-          job.progress((rows += clips.length), null);
-        }
-      }
-      await adding;
+      if (!(await loader.restore())) await loader.read(job, () => this.catchUp().then(onRows));
       await this.inTurn(async () => {
-        await this.catalogue.separateDuplicates();
-        await this.edits.rowsAreIn();
+        if (!loader.isRestored) await catalogue.separateDuplicates();
+        await edits.rowsAreIn();
+        if (loader.isRestored) await edits.rowsAreMeasured();
       });
     } catch (error) {
-      this.failure = `Reading stopped after ${rows} rows: ${messageOf(error)}`;
+      this.failure = `Reading stopped after ${catalogue.count} rows: ${messageOf(error)}`;
       throw error;
     } finally {
       this.phase = 'ready';
     }
-  }
-
-  /** Whoever waited for the measurements goes first. Closing saves at once. */
-  private saveCacheSoon(save: () => Promise<void>): void {
-    this.savingCache = sleep(500, null, { signal: this.closing.signal }).then(save, save);
-  }
-
-  private watch(path: string): void {
-    if (this.watched.size < MOST_WATCHED && !this.watched.has(path)) this.watched.set(path, stampOf(path));
   }
 
   private async catchUpNow(): Promise<void> {

@@ -2,7 +2,7 @@ import type { SourceProblem } from '../formats/source.ts';
 import type { Catalogue } from './catalogue.ts';
 import { WHOLE_DATASET } from './changes.ts';
 import type { Journal } from './journal.ts';
-import { measureEditedSpans } from './measure.ts';
+import { measureEditedSpans } from './measure-spans.ts';
 import type { Project } from './project.ts';
 import { followTwins } from './twins.ts';
 

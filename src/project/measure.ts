@@ -1,176 +1,180 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
-import type { AudioInfo } from '../audio/decode.ts';
-import { AudioError } from '../audio/errors.ts';
-import { SEGMENT_TOLERANCE_SECONDS, spanSamples } from '../audio/span.ts';
+import { existsSync } from 'node:fs';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
-import { formatDuration } from '../units.ts';
-import { type Catalogue, type ClipMeasurement, type ClipRow } from './catalogue.ts';
-import { columnDefinitions, type Database } from './database.ts';
+import { replaceCacheFile } from './cache-files.ts';
+import { measuredColumns, ROW_GROUP } from './catalogue-tables.ts';
+import type { Catalogue, ClipMeasurement, ClipRow } from './catalogue.ts';
+import type { Database } from './database.ts';
+import { clipColumns, measureSpan } from './measure-spans.ts';
 import type { FileMeasurement } from './measure-task.ts';
 
 const PUBLISH_EVERY_MS = 250;
+/** Rows are taken a run at a time, so that memory does not grow with the dataset. */
+const RUN_PLACES = ROW_GROUP / 8;
 
-const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel', 'editedSeconds'] as const;
-type ClipToMeasure = Pick<ClipRow, 'n' | (typeof clipColumns)[number]>;
+const fileColumns = ['stamp', 'sampleRate', 'channels', 'encoding', 'fileSamples'] as const;
+const publishedColumns = { n: 'INTEGER', stamp: 'DOUBLE', ...measuredColumns };
 
-type CachedFile = AudioInfo & { path: string; stamp: string };
-const cacheColumns = {
-  path: 'VARCHAR',
-  stamp: 'VARCHAR',
-  container: 'VARCHAR',
-  encoding: 'VARCHAR',
-  sampleRateHz: 'INTEGER',
-  channels: 'INTEGER',
-  sampleCount: 'DOUBLE',
-};
+type Row = Pick<ClipRow, 'n' | (typeof clipColumns)[number] | keyof typeof measuredColumns> & { stamp: number | null };
+/** A row with only what is needed to see that its file has not changed. */
+type Listed = Pick<Row, 'n' | 'audio' | 'stamp'> & { isMeasured: boolean; isSegment: boolean };
+type Published = ClipMeasurement & { stamp?: number | null };
 
-/** Finds what every clip's audio really holds, and writes it into the catalogue as it goes. */
-export async function measureClips(
-  catalogue: Catalogue,
-  pool: Pool,
-  cacheFile: string,
-  job: Job,
-  later: (work: () => Promise<void>) => void,
-): Promise<void> {
-  const clipsByPath = new Map<string, ClipToMeasure[]>();
-  let unpublished: ClipMeasurement[] = [];
-  for await (const clips of catalogue.scan(clipColumns, [], 'listed')) {
-    for (const clip of clips) {
-      if (clip.n < 0) continue;
-      // With no audio to measure, the stated length is all there is.
-      if (clip.audio === null)
-        unpublished.push({ n: clip.n, duration: clip.statedSeconds ?? undefined, encoding: 'features' });
-      else if (!clipsByPath.get(clip.audio)?.push(clip)) clipsByPath.set(clip.audio, [clip]);
-    }
+/**
+ * Finds what every clip's audio really holds, and writes it into the catalogue as it goes. A file that still has the
+ * stamp in its row is not opened.
+ */
+export class Measurer {
+  /** A file was measured, so the cache of files is out of date. */
+  hasMeasuredFiles = false;
+  /** Some row has changed. */
+  hasChangedRows = false;
+  /** The places of rows that had been measured otherwise. */
+  private remeasured: number[] = [];
+  /** The segments of a recording may be spread over many runs, and it is measured once. */
+  private readonly recordings = new Map<string, FileMeasurement>();
+  private publishing = Promise.resolve();
+
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly pool: Pool,
+  ) {}
+
+  /** Gives each row what an earlier run knew of its file. The cache is disposable: a damaged one is an empty one. */
+  async readCache(file: string): Promise<void> {
+    if (!existsSync(file)) return;
+    const sql = `UPDATE listed SET ${fileColumns.map((name) => `${name} = known.${name}`).join(', ')}
+      FROM read_parquet($1, hive_partitioning = false) known
+      WHERE listed.audio = known.audio AND listed.n >= 0 AND listed.stamp IS NULL`;
+    await this.catalogue.database.all(sql, [file]).catch(() => {});
   }
-  const cache = await readCache(catalogue.database, cacheFile);
-  let cacheChanged = false;
-  let publishedMs = performance.now();
-  let done = 0;
 
-  const chunks = runInOrder([...clipsByPath.keys()], {
-    chunkSize: 256,
-    workers: pool.size,
-    signal: job.signal,
-    run: (paths) =>
-      pool.run(
-        'measureFiles',
-        paths.map((path) => ({ path, stamp: cache.get(path)?.stamp ?? null })),
-      ),
-    countOf: (results) => results.length,
-  });
-  try {
-    for await (const { items: paths, output } of chunks) {
-      paths.forEach((path, index) => {
-        const fresh: FileMeasurement | null = output
-          ? output[index]!
-          : { stamp: null, code: 'crashed', message: CRASH_MESSAGE };
-        if (fresh?.stamp && 'info' in fresh) {
-          cache.set(path, { path, stamp: fresh.stamp, ...fresh.info });
-          cacheChanged = true;
-        }
-        const file = fresh ?? { stamp: null, info: cache.get(path)! };
-        for (const clip of clipsByPath.get(path)!) unpublished.push(measureClip(clip, file));
-      });
-      job.progress((done += paths.length), clipsByPath.size);
-      if (performance.now() - publishedMs < PUBLISH_EVERY_MS) continue;
-      await catalogue.applyMeasurements(unpublished);
-      unpublished = [];
+  async measure(job: Job): Promise<void> {
+    const { catalogue } = this;
+    let next = this.listRun(0);
+    try {
+      for (let first = 0; first < catalogue.count; first += RUN_PLACES) {
+        const listed = await next;
+        if (first + RUN_PLACES < catalogue.count) (next = this.listRun(first + RUN_PLACES)).catch(() => {});
+        await this.measureRun(first, listed, job);
+        if (this.hasChangedRows && (first + RUN_PLACES) % (2 * ROW_GROUP) === 0) await catalogue.compact();
+      }
+    } finally {
+      this.recordings.clear();
+      await this.publishing;
+    }
+    if (this.hasChangedRows) await catalogue.compact();
+  }
+
+  /** Marks what has been cut or edited from files that turned out to have changed. No edit may be under way. */
+  async markEditedSpans(): Promise<void> {
+    if (this.remeasured.length === 0) return;
+    await this.catalogue.database.all(
+      `UPDATE listed SET unmeasured = true WHERE place IN (SELECT unnest(from_json($1, '["INTEGER"]')))`,
+      [JSON.stringify(this.remeasured)],
+    );
+    this.remeasured = [];
+  }
+
+  private listRun(first: number): Promise<Listed[]> {
+    return this.catalogue.database.manyRows(
+      ['n', 'audio', 'stamp', 'isMeasured', 'isSegment'],
+      `(SELECT *, duration IS NOT NULL OR problem IS NOT NULL AS isMeasured, start > 0 OR spanSeconds IS NOT NULL AS isSegment
+        FROM listed WHERE n >= ${first} AND n < ${first + RUN_PLACES})`,
+    );
+  }
+
+  private async measureRun(first: number, listed: Listed[], job: Job): Promise<void> {
+    const { catalogue, pool, recordings } = this;
+    /** The rows to bring up to date, each with its file's measurement, or null where the one in the row stands. */
+    let due: [n: number, FileMeasurement | null][] = [];
+    const rowsByPath = new Map<string, Listed[]>();
+    for (const row of listed) {
+      if (row.audio === null) due.push([row.n, null]);
+      else if (recordings.has(row.audio)) due.push([row.n, recordings.get(row.audio)!]);
+      else if (!rowsByPath.get(row.audio)?.push(row)) rowsByPath.set(row.audio, [row]);
+    }
+    let done = first + due.length;
+    let publishedMs = performance.now();
+    const stampOf = (rows: Listed[]) => (rows.every(({ stamp }) => stamp === rows[0]!.stamp) ? rows[0]!.stamp : null);
+    const chunks = runInOrder([...rowsByPath.values()], {
+      chunkSize: 512,
+      workers: pool.size,
+      signal: job.signal,
+      run: (files) => pool.run('measureFiles', { paths: files.map(([row]) => row!.audio!), stamps: files.map(stampOf) }),
+      countOf: (results) => results.length,
+    });
+    const publish = async () => {
+      await this.publishing;
+      this.publishing = this.publish(due);
+      this.publishing.catch(() => {});
+      due = [];
       publishedMs = performance.now();
-    }
-  } finally {
-    await catalogue.applyMeasurements(unpublished);
-    if (cacheChanged) later(() => writeCache(catalogue.database, cacheFile, [...cache.values()]));
-  }
-}
-
-/** Measures the spans that edits have made or changed, from what is already known of their files. */
-export async function measureEditedSpans(catalogue: Catalogue): Promise<void> {
-  const ofFile = ['sampleRate', 'channels', 'encoding', 'fileSamples', 'problem', 'problemCode'] as const;
-  const clips = await catalogue.database.manyRows<ClipToMeasure & Required<ClipMeasurement>>(
-    ['n', ...clipColumns, ...ofFile],
-    `(SELECT ${['n', ...clipColumns].map((name) => `clip.${name}`).join(', ')}, ${ofFile.map((name) => `whole.${name}`).join(', ')}
-      FROM listed clip JOIN listed whole ON whole.n = clip.place WHERE clip.unmeasured AND clip.audio IS NOT NULL)`,
-  );
-  if (clips.length === 0) return;
-  await catalogue.applyMeasurements(
-    clips.map((clip) => {
-      const { n, sampleRate, channels, encoding, fileSamples, problem, problemCode } = clip;
-      return fileSamples === null
-        ? { n, problem, problemCode }
-        : measureSpan(clip, { n, sampleRate, channels, encoding, fileSamples });
-    }),
-  );
-  await catalogue.database.all('UPDATE listed SET unmeasured = false WHERE unmeasured');
-}
-
-function measureClip(clip: ClipToMeasure, file: FileMeasurement): ClipMeasurement {
-  if (!('info' in file)) return { n: clip.n, problemCode: file.code, problem: file.message };
-  const { sampleRateHz, channels, container, encoding, sampleCount } = file.info;
-  return measureSpan(clip, {
-    n: clip.n,
-    sampleRate: sampleRateHz,
-    channels,
-    encoding: container === encoding ? container : `${container}/${encoding}`,
-    fileSamples: sampleCount,
-  });
-}
-
-type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels' | 'encoding' | 'fileSamples'>>;
-
-function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasurement {
-  const { sampleRate: sampleRateHz, channels, fileSamples: sampleCount } = format;
-  const span = { startSeconds: clip.start, durationSeconds: clip.spanSeconds };
-  if (
-    clip.editedSeconds !== null &&
-    Math.abs(sampleCount / sampleRateHz - clip.editedSeconds) > SEGMENT_TOLERANCE_SECONDS
-  ) {
-    const [then, now] = [clip.editedSeconds, sampleCount / sampleRateHz].map(formatDuration);
-    return {
-      ...format,
-      problemCode: 'audio-changed',
-      problem: `It was cut or levelled when its file lasted ${then}, and the file now lasts ${now}.`,
     };
-  }
-  if ((clip.channel ?? 0) >= channels) {
-    return {
-      ...format,
-      problemCode: 'segment-out-of-range',
-      problem: `It names channel ${clip.channel}, counted from 0, of a file that has ${channels}.`,
-    };
-  }
-  try {
-    return { ...format, duration: spanSamples(span, { sampleRateHz, sampleCount }).sampleCount / sampleRateHz };
-  } catch (error) {
-    if (!(error instanceof AudioError)) throw error;
-    return { ...format, problemCode: error.code, problem: error.message };
-  }
-}
-
-/** The cache is disposable: one that is missing or damaged is an empty one. */
-async function readCache(database: Database, file: string): Promise<Map<string, CachedFile>> {
-  const from = 'read_parquet($1, hive_partitioning = false)';
-  const rows = await database.manyRows<CachedFile>(Object.keys(cacheColumns), from, [file]).catch(() => []);
-  return new Map(rows.map((row) => [row.path, row]));
-}
-
-/** A cache that cannot be written only makes the next open slower. */
-async function writeCache(database: Database, file: string, rows: CachedFile[]): Promise<void> {
-  const temporary = `${file}.${randomUUID()}`;
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await database.all(`CREATE OR REPLACE TABLE files (${columnDefinitions(cacheColumns)})`);
-    for (let start = 0; start < rows.length; start += 50_000) {
-      await database.withRows('INSERT INTO files FROM incoming', cacheColumns, rows.slice(start, start + 50_000));
+    try {
+      for await (const { items, output } of chunks) {
+        items.forEach((rows, index) => {
+          const file = output ? output[index]! : ({ stamp: null, problemCode: 'crashed', problem: CRASH_MESSAGE } as const);
+          if (file && file.stamp !== null) this.hasMeasuredFiles = true;
+          if (file && rows[0]!.isSegment) recordings.set(rows[0]!.audio!, file);
+          for (const { n, isMeasured } of rows) if (file || !isMeasured) due.push([n, file]);
+          done += rows.length;
+        });
+        job.progress(done, catalogue.count);
+        if (performance.now() - publishedMs >= PUBLISH_EVERY_MS) await publish();
+      }
+    } finally {
+      await publish();
     }
-    await database.all('COPY files TO $1 (FORMAT parquet)', [temporary]);
-    await database.all('DROP TABLE files');
-    await rename(temporary, file);
-  } catch {
-    await rm(temporary, { force: true }).catch(() => {});
   }
+
+  private async publish(due: [n: number, FileMeasurement | null][]): Promise<void> {
+    if (due.length === 0) return;
+    const { catalogue } = this;
+    const files = new Map(due);
+    const numbers = [...files.keys()];
+    const range = `n BETWEEN ${Math.min(...numbers)} AND ${Math.max(...numbers)}`;
+    const names = [...new Set([...clipColumns, ...Object.keys(publishedColumns)])];
+    // All that matters of the path is whether there is one.
+    const rows = await catalogue.database.manyRows<Row>(names, `(SELECT * REPLACE (left(audio, 0) AS audio) FROM listed WHERE ${range})`);
+    const changed: Published[] = [];
+    for (const row of rows) {
+      const file = files.get(row.n);
+      if (file === undefined) continue;
+      const measured = measureRow(row, file);
+      if (isSame(row, measured)) continue;
+      changed.push(measured);
+      if (row.duration !== null || row.problem !== null) this.remeasured.push(row.n);
+    }
+    if (changed.length === 0) return;
+    const assignments = ['stamp', ...Object.keys(measuredColumns)].map((name) => `${name} = m.${name}`);
+    const sql = `UPDATE listed SET ${assignments.join(', ')} FROM incoming m WHERE listed.n = m.n AND listed.${range}`;
+    await catalogue.database.withRows(sql, publishedColumns, changed);
+    catalogue.revision++;
+    this.hasChangedRows = true;
+  }
+}
+
+function measureRow(row: Row, file: FileMeasurement | null): Published {
+  const { n } = row;
+  // With no audio to measure, the stated length is all there is.
+  if (row.audio === null) return { n, duration: row.statedSeconds ?? undefined, encoding: 'features' };
+  if (file && 'problem' in file) return { n, ...file };
+  const { stamp, sampleRate, channels, encoding, fileSamples } = file ?? row;
+  const measured: Published = measureSpan(row, { n, sampleRate: sampleRate!, channels: channels!, encoding: encoding!, fileSamples: fileSamples! });
+  measured.stamp = stamp;
+  return measured;
+}
+
+const comparedColumns = Object.keys(publishedColumns) as (keyof Published)[];
+const isSame = (row: Row, measured: Published) => comparedColumns.every((name) => row[name] === (measured[name] ?? null));
+
+/** What is known of each file, for when the source's rows are read anew. */
+export function writeMeasurements(database: Database, file: string): Promise<boolean> {
+  const sql = `COPY (
+    SELECT audio, ${fileColumns.join(', ')} FROM listed
+    WHERE n IN (SELECT min(n) FROM listed WHERE stamp IS NOT NULL AND n >= 0 GROUP BY hash(audio))
+  ) TO $1 (FORMAT parquet)`;
+  return replaceCacheFile(file, (temporary) => database.all(sql, [temporary]));
 }

@@ -1,7 +1,7 @@
-import { countText } from '../audit/text/tables.ts';
+import { setImmediate } from 'node:timers/promises';
 import type { Catalogue } from './catalogue.ts';
-import { filterSql } from './filter-sql.ts';
-import { NOT_EXCLUDED, type Condition, type FilterField } from './filter.ts';
+import type { Selection } from './clip-list.ts';
+import { NOT_EXCLUDED, type Condition } from './filter.ts';
 
 /** One bar of a chart. `filter` selects exactly the clips that it counts. */
 export interface Bar {
@@ -38,8 +38,8 @@ export interface Overview {
 
 const MOST_BARS = 200;
 const TARGET_BINS = 40;
-const tally = 'count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds';
-type Tally = Pick<Bar, 'clips' | 'seconds'>;
+const brokenDown = ['speaker', 'split', 'label', 'sampleRate', 'channels', 'encoding'] as const;
+type Group = Pick<Bar, 'clips' | 'seconds'> & { field: string; value: string; distinct: number };
 
 /** A width of 1, 2 or 5 times a power of ten, in milliseconds. */
 function binWidthMs(rangeSeconds: number): number {
@@ -48,60 +48,111 @@ function binWidthMs(rangeSeconds: number): number {
   return [1, 2, 5, 10].find((step) => step * power >= rough)! * power;
 }
 
-export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
-  const { where, parameters } = filterSql([...userFilter, NOT_EXCLUDED]);
-  const query = <Row>(sql: string) =>
-    catalogue.database.all<Row>(`WITH chosen AS NOT MATERIALIZED (FROM clips WHERE ${where}) ${sql}`, parameters);
-
-  const [summary] = await query<
-    Tally & {
-      excluded: number;
-      min: number | null;
-      median: number;
-      mean: number;
-      max: number;
-      tail: number;
+/** The value at `rank` in sorted order. It leaves none larger before that place, and none smaller after it. */
+function select(values: Float64Array, rank: number): number {
+  for (let low = 0, high = values.length - 1; low < high; ) {
+    const pivot = values[low + Math.floor(Math.random() * (high - low + 1))]!;
+    let [left, right] = [low, high];
+    while (left <= right) {
+      while (values[left]! < pivot) left++;
+      while (values[right]! > pivot) right--;
+      if (left > right) break;
+      const held = values[left]!;
+      values[left++] = values[right]!;
+      values[right--] = held;
     }
-  >(`
-    SELECT ${tally}, min(duration) AS min,
-      median(duration) AS median, avg(duration) AS mean, max(duration) AS max, quantile_disc(duration, 0.99) AS tail,
-      (SELECT count(*) FROM clips WHERE excluded)::INTEGER AS excluded
-    FROM chosen`);
-  const { clips, seconds, min, median, mean, max, tail, excluded } = summary!;
-  const barFilter = (...conditions: Condition[]) => (excluded > 0 ? [...conditions, NOT_EXCLUDED] : conditions);
-
-  async function durations(shortest: number): Promise<Overview['durations']> {
-    // A few very long clips must not squeeze all the others into one bar.
-    const top = max > tail * 1.5 ? tail : max;
-    const widthMs = binWidthMs(top - shortest);
-    const edge = (bin: number) => (bin * widthMs) / 1000;
-    // Rounding first puts a duration that lies on an edge in the bin that the edge's own filter selects.
-    const binOf = (duration: number) => Math.floor(Math.round(duration * 1e9) / (widthMs * 1e6));
-    const [first, overflow] = [binOf(shortest), binOf(top) + 1];
-    const rows = await query<Tally & { bin: number }>(`
-      SELECT least(floor(round(duration * 1e9) / ${widthMs * 1e6}), ${overflow})::DOUBLE AS bin, ${tally}
-      FROM chosen WHERE duration IS NOT NULL GROUP BY bin`);
-    return Array.from({ length: Math.max(...rows.map(({ bin }) => bin)) - first + 1 }, (_, index) => {
-      const bin = first + index;
-      const [from, to] = [edge(bin), bin === overflow ? null : edge(bin + 1)];
-      const bounds: Condition[] = [{ field: 'duration', op: '>=', values: [String(from)] }];
-      if (to !== null) bounds.push({ field: 'duration', op: '<', values: [String(to)] });
-      const { clips = 0, seconds = 0 } = rows.find((row) => row.bin === bin) ?? {};
-      return {
-        label: to === null ? `${from} s and over` : `${from}–${to} s`,
-        from,
-        to,
-        clips,
-        seconds,
-        filter: barFilter(...bounds),
-      };
-    });
+    if (rank <= right) high = right;
+    else low = rank >= left ? left : high;
   }
+  return values[rank]!;
+}
 
-  async function breakdown(field: FilterField, format = (value: string) => value): Promise<Breakdown> {
-    const rows = await query<Tally & { value: string; distinct: number }>(`
-      SELECT coalesce("${field}"::VARCHAR, '') AS value, ${tally}, (count(*) FILTER (value <> '') OVER ())::INTEGER AS "distinct"
-      FROM chosen GROUP BY value ORDER BY clips DESC, value LIMIT ${MOST_BARS}`);
+/** Reorders `seconds`, of which there must be at least one. The bars' filters hold only their bounds. */
+function describeDurations(seconds: Float64Array): Pick<Overview, 'duration' | 'durations'> {
+  const count = seconds.length;
+  let [min, max, sum] = [Infinity, 0, 0];
+  for (let at = 0; at < count; at++) {
+    min = Math.min(min, seconds[at]!);
+    max = Math.max(max, seconds[at]!);
+    sum += seconds[at]!;
+  }
+  const lowerMiddle = (count - 1) >> 1;
+  const middle = select(seconds, lowerMiddle);
+  const upperHalf = seconds.subarray(lowerMiddle);
+  const tail = select(upperHalf, Math.ceil(count * 0.99) - 1 - lowerMiddle);
+  const median = count % 2 === 1 ? middle : (middle + select(upperHalf, 1)) / 2;
+
+  // A few very long clips must not squeeze all the others into one bar.
+  const top = max > tail * 1.5 ? tail : max;
+  const widthMs = binWidthMs(top - min);
+  const edge = (bin: number) => (bin * widthMs) / 1000;
+  // Rounding first puts a duration that lies on an edge in the bin that the edge's own filter selects.
+  const binOf = (duration: number) => Math.floor(Math.floor(duration * 1e9 + 0.5) / (widthMs * 1e6));
+  const [first, overflow] = [binOf(min), binOf(top) + 1];
+  const bins = Math.min(binOf(max), overflow) - first + 1;
+  const [clipsIn, secondsIn] = [new Int32Array(bins), new Float64Array(bins)];
+  for (let at = 0; at < count; at++) {
+    const index = Math.min(binOf(seconds[at]!), overflow) - first;
+    clipsIn[index]!++;
+    secondsIn[index]! += seconds[at]!;
+  }
+  const durations = Array.from(clipsIn, (clips, index) => {
+    const bin = first + index;
+    const [from, to] = [edge(bin), bin === overflow ? null : edge(bin + 1)];
+    const filter: Condition[] = [{ field: 'duration', op: '>=', values: [String(from)] }];
+    if (to !== null) filter.push({ field: 'duration', op: '<', values: [String(to)] });
+    const label = to === null ? `${from} s and over` : `${from}–${to} s`;
+    return { label, from, to, clips, seconds: secondsIn[index]!, filter };
+  });
+  return { duration: { min, median, mean: sum / count, max }, durations };
+}
+
+/** The largest groups of each field. One pass over the clips serves them all. */
+function groupsOf(catalogue: Catalogue, { where, parameters }: Selection): Promise<Group[]> {
+  const largest = (field: string) => `(
+    SELECT '${field}' AS field, coalesce("${field}"::VARCHAR, '') AS value, sum(members)::INTEGER AS clips,
+      coalesce(sum(length), 0) AS seconds, (count(*) FILTER (value <> '') OVER ())::INTEGER AS "distinct"
+    FROM alike GROUP BY value ORDER BY clips DESC, value LIMIT ${MOST_BARS})`;
+  return catalogue.database.all(
+    `WITH alike AS MATERIALIZED (
+       SELECT ${brokenDown.join()}, count(*) AS members, sum(duration) AS length FROM clips WHERE NOT excluded AND ${where} GROUP BY ALL)
+     FROM (${brokenDown.map(largest).join(' UNION ALL ')}) ORDER BY clips DESC, value`,
+    parameters,
+  );
+}
+
+function withoutExcluded(selection: Selection) {
+  const size = selection.n.length;
+  const [n, duration, measured] = [new Float64Array(size), new Float64Array(size), new Float64Array(size)];
+  let [kept, known, seconds] = [0, 0, 0];
+  for (let at = 0; at < size; at++) {
+    if (selection.excluded[at]) continue;
+    const length = (duration[kept] = selection.duration[at]!);
+    n[kept++] = selection.n[at]!;
+    if (length >= 0) seconds += measured[known++] = length;
+  }
+  return { n: n.subarray(0, kept), duration, measured: measured.subarray(0, known), seconds };
+}
+
+export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
+  const [selection, { anyExcluded }] = await Promise.all([
+    catalogue.list.selection(userFilter),
+    catalogue.database.one<{ anyExcluded: boolean }>('SELECT EXISTS (FROM clips WHERE excluded) AS anyExcluded'),
+    catalogue.characters.prepare(),
+  ]);
+  const barFilter = (...conditions: Condition[]) => (anyExcluded ? [...conditions, NOT_EXCLUDED] : conditions);
+
+  // DuckDB groups on its own threads while the rest is summed here.
+  const grouping = groupsOf(catalogue, selection);
+  grouping.catch(() => {});
+  await setImmediate();
+  const { n, duration: lengths, measured, seconds } = withoutExcluded(selection);
+  const { duration, durations } = measured.length > 0 ? describeDurations(measured) : { duration: null, durations: [] };
+  const { words, characters } = await catalogue.characters.tally(n, lengths);
+  const groups = await grouping;
+
+  function breakdown(field: (typeof brokenDown)[number], format = (value: string) => value): Breakdown {
+    const rows = groups.filter((group) => group.field === field);
     const bars = rows.map(({ value, clips, seconds }) => ({
       label: value && format(value),
       clips,
@@ -111,20 +162,18 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
     return { distinct: rows[0]?.distinct ?? 0, bars };
   }
 
-  const { words, characters } = await countText(catalogue.scan(['text', 'duration'], [...userFilter, NOT_EXCLUDED]));
-
   return {
-    clips,
+    clips: n.length,
     seconds,
     words,
-    duration: min === null ? null : { min, median, mean, max },
-    durations: min === null ? [] : await durations(min),
-    speakers: await breakdown('speaker'),
-    splits: await breakdown('split'),
-    labels: await breakdown('label'),
-    sampleRates: await breakdown('sampleRate', (rate) => `${Number(rate) / 1000} kHz`),
-    channels: await breakdown('channels', (count) => ({ 1: 'Mono', 2: 'Stereo' })[count] ?? `${count} channels`),
-    encodings: await breakdown('encoding'),
+    duration,
+    durations: durations.map((bar) => ({ ...bar, filter: barFilter(...bar.filter) })),
+    speakers: breakdown('speaker'),
+    splits: breakdown('split'),
+    labels: breakdown('label'),
+    sampleRates: breakdown('sampleRate', (rate) => `${Number(rate) / 1000} kHz`),
+    channels: breakdown('channels', (count) => ({ 1: 'Mono', 2: 'Stereo' })[count] ?? `${count} channels`),
+    encodings: breakdown('encoding'),
     characters: characters.map(({ text, ...counts }) => ({
       label: text,
       ...counts,
