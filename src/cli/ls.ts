@@ -10,7 +10,19 @@ import { formatCount, formatDuration, formatNumber } from '../units.ts';
 import { describeProblem, printJson, printLines, printNote, table } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
-const tableColumns = ['id', 'duration', 'sampleRate', 'speaker', 'split', 'label', 'text', 'excluded', 'draftBy', 'retyped', 'problemCode'] as const;
+const tableColumns = [
+  'id',
+  'duration',
+  'sampleRate',
+  'speaker',
+  'split',
+  'label',
+  'text',
+  'excluded',
+  'draftBy',
+  'retyped',
+  'problemCode',
+] as const;
 type TableRow = Selected<(typeof tableColumns)[number]>;
 
 export function ls(
@@ -70,11 +82,7 @@ function parseSort(text: string): Sort {
 /** Columns that no clip fills are left out. */
 function clipTable(clips: TableRow[]): string[] {
   const state = (clip: TableRow) =>
-    [
-      clip.excluded && 'excluded',
-      clip.draftBy !== null ? 'model-labelled' : clip.retyped && 'edited',
-      clip.problemCode,
-    ]
+    [clip.excluded && 'excluded', clip.draftBy !== null ? 'model-labelled' : clip.retyped && 'edited', clip.problemCode]
       .filter(Boolean)
       .join(',');
   const cells: Record<string, (clip: TableRow) => string | null | undefined> = {

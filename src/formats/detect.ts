@@ -1,6 +1,6 @@
-import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, relative } from 'node:path';
 import { UserError } from '../errors.ts';
+import { realpath, stat } from './disk.ts';
 import { isAudioName, splitNamed } from './file-names.ts';
 import { holdsAudio, listFolder } from './folder/walk.ts';
 import { isBinary, type ManifestHead, readHead, realManifestPath } from './manifest.ts';

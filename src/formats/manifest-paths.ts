@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { parseAudioPath } from '../audio/embedded.ts';
+import { existsSync, noteLook, readdirSync, realpathSync } from './disk.ts';
 import { BadRow } from './manifest.ts';
 import { quote } from './values.ts';
 
@@ -32,6 +32,7 @@ const nonAscii = /[^ -~]/;
 export class ManifestPaths {
   private readonly root: string;
   private readonly homes: string[];
+  private readonly fixedBases: string[];
   private readonly bases: string[];
   private readonly directories = new Map<string, Directory>();
   private readonly holders = new Map<string, string[]>();
@@ -43,7 +44,8 @@ export class ManifestPaths {
     const all = homes.map((home) => resolve(this.root, home));
     const present = all.filter((home) => existsSync(home));
     this.homes = present.length > 0 ? present : all.slice(0, 1);
-    this.bases = [...new Set([this.root, ...present, ...ancestorsOf(this.root), process.cwd()])];
+    this.fixedBases = [...new Set([this.root, ...present, ...ancestorsOf(this.root)])];
+    this.bases = [...new Set([...this.fixedBases, process.cwd()])];
   }
 
   locate(written: string): Located {
@@ -54,6 +56,7 @@ export class ManifestPaths {
 
     const directory = remember(this.directories, path.slice(0, cut), (spelled) => this.describe(spelled));
     if (directory.places.length > 1 && directory.probesLeft-- > 0) {
+      if (directory.idPrefix === '') this.noteWorkingDirectory(path);
       const found = directory.places.find((place) => existsSync(this.asOnDisk(place + name)));
       if (found) directory.places = [found];
     }
@@ -69,12 +72,17 @@ export class ManifestPaths {
       return { idPrefix: this.prefixWithinRoot(place) ?? spelled, places: [withSeparator(place)], probesLeft: 0 };
     }
     const tidy = posix.normalize(`${spelled}.`);
+    if (tidy !== '.') this.noteWorkingDirectory(/^(\.\.\/)*[^/]*/.exec(tidy)![0]);
     const bases = tidy === '.' ? [...this.homes, ...this.bases] : this.basesHolding(tidy);
     return {
       idPrefix: `${tidy}/`.replace(/^(\.\.?\/)+/, ''),
       places: [...new Set(bases.map((base) => withSeparator(resolve(base, tidy))))],
       probesLeft: probesPerDirectory,
     };
+  }
+
+  private noteWorkingDirectory(path: string): void {
+    noteLook('fromWorkingDirectory', [path, ...this.fixedBases].join('\0'));
   }
 
   /** The bases under which a directory exists, or the likeliest one if it exists under none. */
@@ -95,7 +103,7 @@ export class ManifestPaths {
       if (path.split(sep)[0] === '..' || isAbsolute(path)) return null;
       return path === '' ? '' : `${path.replaceAll(sep, '/')}/`;
     };
-    return prefixOf(place) ?? (existsSync(place) ? prefixOf(realpathSync.native(place)) : null);
+    return prefixOf(place) ?? (existsSync(place) ? prefixOf(realpathSync(place)) : null);
   }
 
   /** macOS stores `é` as two code points where a manifest has one, so such names are looked up in both forms. */

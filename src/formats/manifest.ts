@@ -1,5 +1,5 @@
-import { realpath } from 'node:fs/promises';
 import { basename, dirname, extname, join } from 'node:path';
+import { realpath } from './disk.ts';
 import type { SourceBatch } from './source.ts';
 import { type Line, maxLineBytes, readLines } from './text-file.ts';
 

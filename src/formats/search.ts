@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { existsSync } from './disk.ts';
 import {
   exportReportName,
   isAudioFolderName,

@@ -1,9 +1,8 @@
-import { createReadStream } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { formatBytes } from '../units.ts';
+import { createReadStream, readFile, stat } from './disk.ts';
 
 export const maxLineBytes = 4_000_000;
 export const maxTextFileBytes = 500_000_000;

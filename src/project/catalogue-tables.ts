@@ -41,7 +41,10 @@ const editColumns = {
   accepted: 'VARCHAR',
   doubt: 'DOUBLE',
   ...Object.fromEntries(
-    ['excluded', 'conflict', 'adjusted', 'retyped', 'hidden', 'unmeasured'].map((name) => [name, 'BOOLEAN DEFAULT false']),
+    ['excluded', 'conflict', 'adjusted', 'retyped', 'hidden', 'unmeasured'].map((name) => [
+      name,
+      'BOOLEAN DEFAULT false',
+    ]),
   ),
 };
 

@@ -31,7 +31,8 @@ export class CharacterCounts {
   /** Brings the counts up to date. */
   async prepare(): Promise<Int32Array[]> {
     const { store, counted } = this;
-    if (store && counted.blocks.length === 0) await (this.loaded ??= store.load().then((all) => (counted.blocks = all)));
+    if (store && counted.blocks.length === 0)
+      await (this.loaded ??= store.load().then((all) => (counted.blocks = all)));
     const { values, hasChanged } = await counted.current();
     if (hasChanged) store?.save([...counted.blocks]);
     return values;
@@ -107,7 +108,8 @@ function countBlock(rows: BlockRow[]): Int32Array {
       const code = text.codePointAt(at)!;
       if (code > 0xffff) at++;
       let entry = entryOf[code]!;
-      if (entry < entries || entry >= end || (block[entry]! & CODE_MASK) !== code) block[(entry = entryOf[code] = end++)] = code;
+      if (entry < entries || entry >= end || (block[entry]! & CODE_MASK) !== code)
+        block[(entry = entryOf[code] = end++)] = code;
       else if (block[entry]! >> CODE_BITS === MOST_COUNTED) block[entry] = block[end++] = code;
       block[entry]! += 1 << CODE_BITS;
     }

@@ -125,7 +125,9 @@ export class Dataset {
       const { loader } = this;
       this.phase = 'measuring';
       try {
-        await this.run(loader.isRestored ? 'Checking audio for changes' : 'Measuring audio', 'clips', (job) => loader.measure(job));
+        await this.run(loader.isRestored ? 'Checking audio for changes' : 'Measuring audio', 'clips', (job) =>
+          loader.measure(job),
+        );
         await this.inTurn(async () => {
           await loader.measurer.markEditedSpans();
           await this.edits.rowsAreMeasured();

@@ -8,7 +8,17 @@ import { formatNumber } from '../units.ts';
 export const MOST_CLIPS = 12_000_000;
 
 /** Those whose manifest has a line for each clip. */
-const lineFormats: SourceFormat[] = ['nemo', 'ljspeech', 'kss', 'coqui-csv', 'tensorflow-asr', 'common-voice', 'audiofolder', 'lhotse', 'table'];
+const lineFormats: SourceFormat[] = [
+  'nemo',
+  'ljspeech',
+  'kss',
+  'coqui-csv',
+  'tensorflow-asr',
+  'common-voice',
+  'audiofolder',
+  'lhotse',
+  'table',
+];
 const LF = 10;
 
 export function tooManyClips({ path }: Source, what: string): UserError {
@@ -26,7 +36,8 @@ export async function refuseLongManifest(source: Source): Promise<void> {
     // Blank lines are not rows.
     for (let at = 0, end; (end = chunk.indexOf(LF, at)) >= 0; at = end + 1) if (end - at > 1 || at === 0) lines++;
     bytes += chunk.length;
-    if (lines > MOST_CLIPS + stats.size / 2 ** 20 + 1) throw tooManyClips(source, `has more than ${formatNumber(MOST_CLIPS)} lines`);
+    if (lines > MOST_CLIPS + stats.size / 2 ** 20 + 1)
+      throw tooManyClips(source, `has more than ${formatNumber(MOST_CLIPS)} lines`);
     // One that looks well short of the limit is not kept waiting. Should that be wrong, reading it stops at the limit.
     if ((lines / bytes) * stats.size < MOST_CLIPS * 0.9) return;
   }

@@ -26,7 +26,7 @@ export async function measureEditedSpans(catalogue: Catalogue): Promise<void> {
   await catalogue.database.all('UPDATE listed SET unmeasured = false WHERE unmeasured');
 }
 
-type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels' | 'encoding' | 'fileSamples'>>;
+export type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels' | 'encoding' | 'fileSamples'>>;
 
 export function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasurement {
   const { sampleRate: sampleRateHz, channels, fileSamples: sampleCount } = format;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { AudioInfo } from '../audio/decode.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
@@ -6,7 +7,7 @@ import { replaceCacheFile } from './cache-files.ts';
 import { measuredColumns, ROW_GROUP } from './catalogue-tables.ts';
 import type { Catalogue, ClipMeasurement, ClipRow } from './catalogue.ts';
 import type { Database } from './database.ts';
-import { clipColumns, measureSpan } from './measure-spans.ts';
+import { clipColumns, measureSpan, type FileFormat } from './measure-spans.ts';
 import type { FileMeasurement } from './measure-task.ts';
 
 const PUBLISH_EVERY_MS = 250;
@@ -102,7 +103,11 @@ export class Measurer {
       chunkSize: 512,
       workers: pool.size,
       signal: job.signal,
-      run: (files) => pool.run('measureFiles', { paths: files.map(([row]) => row!.audio!), stamps: files.map(stampOf) }),
+      run: (files) =>
+        pool.run(
+          'measureFiles',
+          files.map((rows) => ({ path: rows[0]!.audio!, stamp: stampOf(rows) })),
+        ),
       countOf: (results) => results.length,
     });
     const publish = async () => {
@@ -115,7 +120,7 @@ export class Measurer {
     try {
       for await (const { items, output } of chunks) {
         items.forEach((rows, index) => {
-          const file = output ? output[index]! : ({ stamp: null, problemCode: 'crashed', problem: CRASH_MESSAGE } as const);
+          const file = output ? output[index]! : ({ stamp: null, code: 'crashed', message: CRASH_MESSAGE } as const);
           if (file && file.stamp !== null) this.hasMeasuredFiles = true;
           if (file && rows[0]!.isSegment) recordings.set(rows[0]!.audio!, file);
           for (const { n, isMeasured } of rows) if (file || !isMeasured) due.push([n, file]);
@@ -137,7 +142,10 @@ export class Measurer {
     const range = `n BETWEEN ${Math.min(...numbers)} AND ${Math.max(...numbers)}`;
     const names = [...new Set([...clipColumns, ...Object.keys(publishedColumns)])];
     // All that matters of the path is whether there is one.
-    const rows = await catalogue.database.manyRows<Row>(names, `(SELECT * REPLACE (left(audio, 0) AS audio) FROM listed WHERE ${range})`);
+    const rows = await catalogue.database.manyRows<Row>(
+      names,
+      `(SELECT * REPLACE (left(audio, 0) AS audio) FROM listed WHERE ${range})`,
+    );
     const changed: Published[] = [];
     for (const row of rows) {
       const file = files.get(row.n);
@@ -160,15 +168,24 @@ function measureRow(row: Row, file: FileMeasurement | null): Published {
   const { n } = row;
   // With no audio to measure, the stated length is all there is.
   if (row.audio === null) return { n, duration: row.statedSeconds ?? undefined, encoding: 'features' };
-  if (file && 'problem' in file) return { n, ...file };
-  const { stamp, sampleRate, channels, encoding, fileSamples } = file ?? row;
-  const measured: Published = measureSpan(row, { n, sampleRate: sampleRate!, channels: channels!, encoding: encoding!, fileSamples: fileSamples! });
-  measured.stamp = stamp;
+  if (file && !('info' in file)) return { n, problemCode: file.code, problem: file.message };
+  const measured: Published = measureSpan(row, file ? formatOf(n, file.info) : knownFormat(row));
+  measured.stamp = (file ?? row).stamp;
   return measured;
 }
 
+function formatOf(n: number, { sampleRateHz, channels, container, encoding, sampleCount }: AudioInfo): FileFormat {
+  const format = container === encoding ? container : `${container}/${encoding}`;
+  return { n, sampleRate: sampleRateHz, channels, encoding: format, fileSamples: sampleCount };
+}
+
+/** A row that has a stamp has these too. */
+const knownFormat = ({ n, sampleRate, channels, encoding, fileSamples }: Row) =>
+  ({ n, sampleRate, channels, encoding, fileSamples }) as FileFormat;
+
 const comparedColumns = Object.keys(publishedColumns) as (keyof Published)[];
-const isSame = (row: Row, measured: Published) => comparedColumns.every((name) => row[name] === (measured[name] ?? null));
+const isSame = (row: Row, measured: Published) =>
+  comparedColumns.every((name) => row[name] === (measured[name] ?? null));
 
 /** What is known of each file, for when the source's rows are read anew. */
 export function writeMeasurements(database: Database, file: string): Promise<boolean> {

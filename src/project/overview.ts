@@ -50,7 +50,7 @@ function binWidthMs(rangeSeconds: number): number {
 
 /** The value at `rank` in sorted order. It leaves none larger before that place, and none smaller after it. */
 function select(values: Float64Array, rank: number): number {
-  for (let low = 0, high = values.length - 1; low < high; ) {
+  for (let low = 0, high = values.length - 1; low < high;) {
     const pivot = values[low + Math.floor(Math.random() * (high - low + 1))]!;
     let [left, right] = [low, high];
     while (left <= right) {

@@ -175,7 +175,8 @@ async function checksumOf(path: string): Promise<number> {
   try {
     const buffer = Buffer.allocUnsafe(2 ** 21);
     let checksum = 0;
-    for (let bytes; (bytes = (await file.read(buffer)).bytesRead) > 0; ) checksum = crc32(buffer.subarray(0, bytes), checksum);
+    for (let bytes; (bytes = (await file.read(buffer)).bytesRead) > 0;)
+      checksum = crc32(buffer.subarray(0, bytes), checksum);
     return checksum;
   } finally {
     await file.close();

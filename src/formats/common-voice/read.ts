@@ -1,5 +1,5 @@
-import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { stat } from '../disk.ts';
 import type { Listing } from '../folder/walk.ts';
 import { readHead, realManifestPath } from '../manifest.ts';
 import type { Reader } from '../reader.ts';

@@ -1,5 +1,5 @@
-import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { stat } from '../disk.ts';
 import { isAudioFolderName, splitNamed, splitOfManifest, stemOf } from '../file-names.ts';
 import type { Reader } from '../reader.ts';
 import { blankClip, type SourceBatch, type SourceClip } from '../source.ts';

@@ -1,5 +1,5 @@
-import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
+import { readdir, realpath, stat } from '../disk.ts';
 import { exportReportName, isAudioName, isLitter } from '../file-names.ts';
 import type { SourceProblem } from '../source.ts';
 import { whyUnreadable } from '../text-file.ts';

@@ -1,6 +1,6 @@
 // Places inside Kaldi's archives, which script files write as `all.ark:12345`.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { embeddedPath } from '../../audio/embedded.ts';
+import { closeSync, openSync, readSync, statSync } from '../disk.ts';
 import type { ManifestPaths } from '../manifest-paths.ts';
 import { BadRow } from '../manifest.ts';
 import type { StoredFeatures } from '../source.ts';

@@ -1,6 +1,6 @@
 // Tells Lhotse's manifests apart, and finds those that belong together.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { existsSync } from '../disk.ts';
 import { splitNamed } from '../file-names.ts';
 import type { Listing } from '../folder/walk.ts';
 import { isRow, type Row } from '../json-rows.ts';

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { existsSync } from '../disk.ts';
 import { isAudioFolderName, isAudioName } from '../file-names.ts';
 import { listFolder, type Listing, walkFolders } from '../folder/walk.ts';
 import type { Reader } from '../reader.ts';

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { formatCount } from '../../units.ts';
+import { existsSync } from '../disk.ts';
 import { listFolder, type Listing } from '../folder/walk.ts';
 import { addCut } from '../lhotse/clips.ts';
 import { mediaOnDisk, type Media } from '../lhotse/media.ts';

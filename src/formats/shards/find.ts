@@ -1,6 +1,6 @@
 // Which of a folder's files are shards, and which split a shard's name stands for.
-import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { stat } from '../disk.ts';
 import { splitNamed } from '../file-names.ts';
 import { listFolder, type Listing } from '../folder/walk.ts';
 

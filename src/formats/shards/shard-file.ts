@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { formatBytes } from '../../units.ts';
+import { closeSync, openSync, readSync, statSync } from '../disk.ts';
 import { BadRow } from '../manifest.ts';
 
 /** Electron ends the process on one allocation of about 2 GiB. */

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { existsSync } from '../disk.ts';
 import { isAudioName } from '../file-names.ts';
 import { type Located, ManifestPaths } from '../manifest-paths.ts';
 import { BadRow } from '../manifest.ts';

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isCharacter, readAlphabetFile } from '../../text/alphabet-file.ts';
+import { existsSync } from '../disk.ts';
 import { BadRow } from '../manifest.ts';
 import { quote } from '../values.ts';
 
