@@ -40,7 +40,7 @@ export function readName(value: unknown): string | null {
 
 /** A value as a message shows it. */
 export function quote(value: unknown): string {
-  const text = JSON.stringify(value);
+  const text = JSON.stringify(value ?? null);
   return text.length > 60 ? `${text.slice(0, 58)}…` : text;
 }
 

@@ -1,17 +1,22 @@
 // Inputs that are too large or too particular for the fuzzer to make.
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { parquetHeader } from 'hyparquet/src/column.js';
 import { expect, test } from 'vitest';
+import { measureAudio } from '../../src/audio/decode.ts';
 import { readScriptFile } from '../../src/draft/long/hear.ts';
 import { checksumFiles } from '../../src/export/checksum.ts';
 import { parseTextGrid } from '../../src/formats/folder/textgrid.ts';
 import { checkPages } from '../../src/formats/parquet/limits.ts';
+import { readerOf } from '../../src/formats/parquet/runs.ts';
 import { readLines } from '../../src/formats/text-file.ts';
 import { readModelJson } from '../../src/models/settings-file.ts';
 import { readAlphabetFile } from '../../src/text/alphabet-file.ts';
 import { LabelFile } from '../../src/text/label-file.ts';
 import { scratch, writeFile } from '../support/fixtures.js';
+import { openAll } from '../unit/formats/opened.js';
 import { textGrid, twoUtterances } from '../unit/formats/timed-text.js';
 
 const file = (name, content) => writeFile(join(scratch(), name), content);
@@ -34,6 +39,19 @@ test.each([
   ['ZSTD', { compressed_page_size: 9, uncompressed_page_size: 9, data_page_header: { num_values: 1e9 } }, /damaged/],
 ])('Parquet pages in %s that claim %j are refused unread', (codec, header, message) => {
   expect(() => checkPages([header, header], { codec, num_values: 10n })).toThrow(message);
+});
+
+test('a Parquet run of two billion values is refused before it is written out', async () => {
+  const bytes = readFileSync(resolve(import.meta.dirname, '../fixtures/parquet/lz4.parquet'));
+  const reader = readerOf(bytes);
+  // The first page is a dictionary, and the levels of the second follow its header.
+  reader.offset = 4;
+  const { compressed_page_size: dictionaryBytes } = parquetHeader(reader);
+  reader.offset += dictionaryBytes;
+  parquetHeader(reader);
+  bytes.set([0xfe, 0xff, 0xff, 0xff, 0x0f], reader.offset);
+  const { clips } = await openAll(file('a.parquet', bytes));
+  await expect(measureAudio(clips[0].audio)).rejects.toThrow('more values than it states');
 });
 
 test('vocabularies and label lines past their limits are refused', async () => {

@@ -3,9 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { textFields } from '../../src/project/filter.ts';
 import { cliIn, openApi, scratch } from '../support/fixtures.js';
-import { hostileDataset, hostileText } from '../support/hostile-dataset.js';
-
-const text = hostileText();
+import { hostileDataset, hostileText as text } from '../support/hostile-dataset.js';
 
 test("a dataset's text is only ever a value in a query, and only text in the report", async () => {
   const { call } = await openApi(scratch(), hostileDataset(scratch()));

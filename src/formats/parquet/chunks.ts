@@ -9,7 +9,8 @@ import { BadRow } from '../manifest.ts';
 import { npyPieces } from '../npz/npy.ts';
 import { floatWav } from '../shards/float-wav.ts';
 import { checkPartSize, type Extent, type ShardFile } from '../shards/shard-file.ts';
-import { asDamage, checkPages, compressors } from './limits.ts';
+import { asDamage, checkPages, unpackerFor } from './limits.ts';
+import { bitsFor, checkPageRuns, checkRuns, readerOf } from './runs.ts';
 
 /** One leaf column in one row group. */
 export interface Chunk extends Extent {
@@ -20,8 +21,6 @@ export interface Chunk extends Extent {
 
 /** A row's bytes or text, or its numbers with the count of the innermost lists that they came in. */
 type Value = Uint8Array | string | number | bigint | boolean | Date | { numbers: Float32Array; lists: number } | null;
-
-const readerOf = (bytes: Buffer) => ({ view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 });
 
 export function readMetadata(file: ShardFile): FileMetaData {
   const tail = file.peek(Math.max(0, file.sizeBytes - 8), 8);
@@ -63,11 +62,11 @@ export function readValues(file: ShardFile, chunk: Chunk): Value[] {
   );
 }
 
-function* pageHeaders(bytes: Buffer): Generator<PageHeader> {
+function* pagesIn(bytes: Buffer): Generator<{ header: PageHeader; body: Buffer }> {
   for (const reader = readerOf(bytes); reader.offset < bytes.length - 1;) {
     const header = parquetHeader(reader);
-    yield header;
-    reader.offset += header.compressed_page_size;
+    if (!(header.compressed_page_size >= 0)) throw new BadRow('A page header is damaged.');
+    yield { header, body: bytes.subarray(reader.offset, (reader.offset += header.compressed_page_size)) };
   }
 }
 
@@ -76,7 +75,13 @@ function decodeChunk(file: ShardFile, { offsetBytes, sizeBytes, rowCount, column
   const { type, codec, path_in_schema: pathInSchema } = column;
   const { element } = schemaPath.at(-1)!;
   const bytes = file.read(offsetBytes, sizeBytes);
-  checkPages(pageHeaders(bytes), column);
+  const [stored, unpack] = [[...pagesIn(bytes)], unpackerFor(codec)];
+  checkPages(
+    stored.map(({ header }) => header),
+    column,
+  );
+  for (const page of stored) checkPageRuns(page, { column, schemaPath }, unpack);
+  const compressors = { [codec]: unpack };
   const pages = readColumn(
     readerOf(bytes),
     { groupStart: 0, selectStart: 0, selectEnd: rowCount, groupRows: rowCount },
@@ -121,7 +126,9 @@ export function plainExtents(file: ShardFile, chunk: Chunk): (Extent | null)[] |
       // The first version of a page puts the levels' length before them; the second, in the header.
       const stated = header.data_page_header_v2?.definition_levels_byte_length;
       const length = stated ?? file.read((at += 4) - 4, 4).readUInt32LE();
-      readRleBitPackedHybrid(readerOf(file.read(at, length)), 32 - Math.clz32(present), levels, length);
+      const runs = file.read(at, length);
+      checkRuns(runs, bitsFor(present), levels.length);
+      readRleBitPackedHybrid(readerOf(runs), bitsFor(present), levels, length);
       at += length;
     }
     for (const level of levels) {

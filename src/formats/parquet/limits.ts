@@ -2,6 +2,7 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
 import type { ColumnMetaData, Compressors, PageHeader } from 'hyparquet';
 import { compressors as codecs, decompressLz4Raw, decompressZstd } from 'hyparquet-compressors';
+import { decompressPage } from 'hyparquet/src/datapage.js';
 import { AudioError } from '../../audio/errors.ts';
 import { messageOf } from '../../errors.ts';
 import { formatNumber } from '../../units.ts';
@@ -22,7 +23,7 @@ const mostGrowth: Partial<Record<ColumnMetaData['codec'], number>> = {
 
 const upTo = (length: number) => ({ maxOutputLength: Math.max(1, length) });
 
-export const compressors: Compressors = {
+const compressors: Compressors = {
   ...codecs,
   GZIP: (input, length) => gunzipSync(input, upTo(length)),
   BROTLI: (input, length) => brotliDecompressSync(input, upTo(length)),
@@ -30,6 +31,16 @@ export const compressors: Compressors = {
   // The library fails on an empty block, which is the dictionary of a column of nulls.
   LZ4_RAW: (input, length) => (length === 0 ? new Uint8Array() : decompressLz4Raw(input, length)),
 };
+
+/** For the pages of one chunk. Each is unpacked once, though it is first checked and then decoded. */
+export function unpackerFor(codec: ColumnMetaData['codec']): (packed: Uint8Array, sizeBytes: number) => Uint8Array {
+  const pages = new Map<number, Uint8Array>();
+  return (packed, sizeBytes) => {
+    const page = pages.get(packed.byteOffset) ?? decompressPage(packed, sizeBytes, codec, compressors);
+    pages.set(packed.byteOffset, page);
+    return page;
+  };
+}
 
 /** The error to show for one that was thrown while `part` was read. What Earmark or the system said stands. */
 export function asDamage(error: unknown, part: string): Error {
