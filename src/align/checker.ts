@@ -61,7 +61,7 @@ export class Checker {
   constructor(private readonly dataset: Dataset) {
     this.folder = join(dataset.projects[0].cacheFolder, 'check');
     dataset.edits.listeners.push((source, keys) => {
-      if (this.doubts) this.refresh(new Map([[source, keys]])).catch(() => {});
+      if (this.doubts) this.refresh(keys && new Map([[source, keys]])).catch(() => {});
     });
   }
 

@@ -4,6 +4,7 @@ import type { Job } from '../jobs/job-board.ts';
 import { spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { NOT_EXCLUDED } from '../project/filter.ts';
+import type { ChangedKeys } from '../project/follow-source.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { Analyses } from './analyses.ts';
@@ -38,7 +39,7 @@ export class Auditor {
   trialThresholds: Record<string, number | null> = {};
   private known: Known | null = null;
   /** The clips that have been edited since the last run: their keys, by source. */
-  private edited: { source: number; keys: string[] }[] = [];
+  private edited: { source: number; keys: ChangedKeys }[] = [];
   private followedRevision = -1;
   private readonly inTurn = oneAtATime();
 
@@ -94,7 +95,10 @@ export class Auditor {
     const { dataset } = this;
     const [recipeKey, thresholdsKey] = [JSON.stringify(recipe), JSON.stringify(thresholds)];
     const before = this.known?.recipeKey === recipeKey ? this.known : null;
-    const editsSinceNorms = this.edited.reduce((sum, { keys }) => sum + keys.length, before?.editsSinceNorms ?? 0);
+    const editsSinceNorms = this.edited.reduce(
+      (sum, { keys }) => sum + (keys?.length ?? Infinity),
+      before?.editsSinceNorms ?? 0,
+    );
     const isSmallStep = before?.thresholdsKey === thresholdsKey && editsSinceNorms < before.clips.size * STALE_SHARE;
 
     const { clips, fresh } = isSmallStep ? await this.readEdited(before.clips) : await this.readAll();
@@ -136,7 +140,7 @@ export class Auditor {
     const clips = new Map(before);
     const fresh = new Map<number, AuditedClip>();
     for (const { source, keys } of [...this.edited]) {
-      for (const { hidden, ...row } of await this.dataset.catalogue.withKeys(auditedColumns, source, keys)) {
+      for (const { hidden, ...row } of await this.dataset.catalogue.withKeys(auditedColumns, source, keys ?? [])) {
         const clip = hidden || row.excluded ? null : auditedClip(row);
         for (const each of [clips, fresh]) {
           if (clip) each.set(row.n, clip);

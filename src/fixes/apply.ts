@@ -6,15 +6,18 @@ import { auditIfAsked } from '../audit/for-filter.ts';
 import { UserError } from '../errors.ts';
 import { WHOLE_DATASET, type Change } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { textChange, type EditResult, type Proposal } from '../project/editor.ts';
+import { textChange, type EditResult, type Proposal, type TakeChanges } from '../project/editor.ts';
 import { formatFilter, NOT_EXCLUDED, type Condition } from '../project/filter.ts';
+import { foldSteps } from '../project/fold.ts';
+import type { Journal } from '../project/journal.ts';
+import { scanColumns } from '../project/scan-columns.ts';
 import { formatCount } from '../units.ts';
 import { fixAudio, needsMeasures } from './audio.ts';
 import { assignSplits, earlierSplitCosts } from './assign-splits.ts';
-import { fixColumns, type ClipToFix, type Outcome } from './outcome.ts';
+import { columnsFor, type ClipToFix, type Outcome } from './outcome.ts';
 import type { FixPreview } from './preview.ts';
-import { isAudioFix, isTextFix, type Fix, type FixOf } from './schema.ts';
-import { rewriteTexts } from './text.ts';
+import { isAudioFix, isTextFix, type AudioFix, type Fix, type FixOf, type TextFix } from './schema.ts';
+import { rewriterOf } from './text.ts';
 import { describeFix } from './titles.ts';
 
 const MOST_EXAMPLES = 200;
@@ -29,15 +32,15 @@ export interface FixRequest {
 export async function previewFix(dataset: Dataset, request: FixRequest): Promise<FixPreview> {
   await dataset.catchUp();
   await prepare(dataset, request);
-  return (await planFix(dataset, request)).preview;
+  return (await planFix(dataset, request, () => Promise.resolve())).preview;
 }
 
 export async function applyFix(dataset: Dataset, request: FixRequest): Promise<EditResult & { preview: FixPreview }> {
   // The long work comes first, while other edits can still land.
   await prepare(dataset, request);
   let preview!: FixPreview;
-  const result = await dataset.editor.commit(async () => {
-    const plan = await planFix(dataset, request);
+  const result = await dataset.editor.commit(async (take) => {
+    const plan = await planFix(dataset, request, take);
     preview = plan.preview;
     return plan.proposal;
   });
@@ -61,11 +64,15 @@ async function prepare(dataset: Dataset, { fix, filter }: FixRequest): Promise<A
   return needsAudit ? auditorOf(dataset).current() : null;
 }
 
-async function planFix(dataset: Dataset, request: FixRequest): Promise<{ proposal: Proposal; preview: FixPreview }> {
+async function planFix(
+  dataset: Dataset,
+  request: FixRequest,
+  take: TakeChanges,
+): Promise<{ proposal: Proposal; preview: FixPreview }> {
   const { fix, filter, replays } = request;
   const audit = await prepare(dataset, request);
   const scope = fix.kind === 'include' ? filter : [...filter, NOT_EXCLUDED];
-  const changes = dataset.projects.map((): Change[] => []);
+  const handwork = dataset.projects.map(({ journal }) => handworkIn(journal, replays?.firstMadeAt));
   const preview: FixPreview = {
     title: '',
     matched: 0,
@@ -79,25 +86,29 @@ async function planFix(dataset: Dataset, request: FixRequest): Promise<{ proposa
   const remarks = new Map<string, { count: number; id: string }>();
 
   const splits = fix.kind === 'splits' ? assignSplits(fix, (await audit!.within(scope)).clips, audit!) : null;
-  for await (const clips of dataset.catalogue.scan(fixColumns, scope)) {
-    const outcomes = splits
-      ? clips.map(splits.outcomeOf)
-      : outcomesOf(dataset, fix as Exclude<Fix, FixOf<'splits'>>, clips, audit);
+  const outcomesOf = splits
+    ? (clips: ClipToFix[]) => clips.map(splits.outcomeOf)
+    : outcomesFor(dataset, fix as Exclude<Fix, FixOf<'splits'>>, audit);
+  for await (const clips of scanColumns(dataset.catalogue, columnsFor(fix), scope)) {
+    const bySource = dataset.projects.map(() => ({ changes: [] as Change[], count: 0 }));
     preview.matched += clips.length;
-    outcomes.forEach((outcome, index) => {
+    outcomesOf(clips).forEach((outcome, index) => {
+      if (!outcome) return;
       const { id, source, duration } = clips[index]!;
-      const { remark, before = '', after = '' } = outcome ?? {};
+      const { changes, remark, before = '', after = '' } = outcome;
       if (remark) remarks.set(remark, { id, ...remarks.get(remark), count: (remarks.get(remark)?.count ?? 0) + 1 });
-      if (!outcome?.changes?.length || undoesHandwork(dataset, source, outcome.changes, replays?.firstMadeAt)) return;
-      changes[source]!.push(...outcome.changes);
+      if (!changes?.length || changes.some(handwork[source]!)) return;
+      bySource[source]!.changes.push(...changes);
+      bySource[source]!.count++;
       preview.seconds += duration ?? 0;
       if (preview.changed++ < MOST_EXAMPLES) preview.examples.push({ id, before, after });
     });
+    for (const [source, { changes, count }] of bySource.entries()) await take(source, changes, count);
   }
   const ofWhole =
     (fix.kind === 'accept' || fix.kind === 'reopen') && filter.length === 0 && setAccepted(null, fix, audit!);
   if (ofWhole) {
-    changes[0]!.push(...ofWhole.changes!);
+    await take(0, ofWhole.changes!);
     preview.examples.unshift({ id: 'the dataset', before: ofWhole.before!, after: ofWhole.after! });
     preview.changed ||= 1;
   }
@@ -110,49 +121,52 @@ async function planFix(dataset: Dataset, request: FixRequest): Promise<{ proposa
   const audited = filter.some(({ field }) => field === 'finding') ? auditorOf(dataset).settings() : undefined;
   return {
     preview,
-    proposal: { title: preview.title, fix, where: formatFilter(filter), replays: replays?.id, audited, changes },
+    proposal: { title: preview.title, fix, where: formatFilter(filter), replays: replays?.id, audited, changes: [] },
   };
 }
 
-function undoesHandwork({ projects }: Dataset, source: number, changes: Change[], since: string | undefined): boolean {
-  if (since === undefined) return false;
-  return changes.some(
-    ({ clip, field }) =>
-      ['text', 'excluded', 'span'].includes(field) &&
-      projects[source]!.journal.stepsOf(clip).some(
-        ({ edit, change }) => change.field === field && !edit.fix && !edit.undone && edit.madeAt >= since,
-      ),
-  );
+/** Tells the changes that would undo what has been done by hand since a time. */
+function handworkIn(journal: Journal, since: string | undefined): (change: Change) => boolean {
+  if (since === undefined) return () => false;
+  const done = new Set<string>();
+  for (const edit of journal.allEdits().filter(({ fix, undone, madeAt }) => !fix && !undone && madeAt >= since))
+    for (const changes of journal.changesOf(edit, (field) => ['text', 'excluded', 'span'].includes(field)))
+      for (const { clip, field } of changes) done.add(`${field} ${clip}`);
+  return ({ clip, field }) => [clip, journal.heirs.get(clip)?.from ?? clip].some((key) => done.has(`${field} ${key}`));
+}
+
+function outcomesFor(
+  { projects }: Dataset,
+  fix: Exclude<Fix, FixOf<'splits'>>,
+  audit: Audit | null,
+): (clips: ClipToFix[]) => Outcome[] {
+  if (isTextFix(fix)) {
+    const rewrite = rewriterOf(fix);
+    return (clips) => rewrite(clips.map(({ text }) => text ?? '')).map((after, at) => retype(clips[at]!, after));
+  }
+  if (!isAudioFix(fix)) return (clips) => outcomesOf(fix, clips, audit);
+  return (clips) =>
+    projects.flatMap(({ journal }, source) => {
+      const own = clips.filter((clip) => clip.source === source);
+      const keys = own.map(({ key }) => key);
+      return foldSteps(journal.stepsOf(keys, 'audio')).map((edits, at) => fixAudio(fix, own[at]!, edits, audit));
+    });
+}
+
+function retype({ key, text, sourceText, draftBy, conflict }: ClipToFix, after: string): Outcome {
+  if (text === null || after === text) return null;
+  const change: Change = { clip: key, field: 'text', from: text, to: after, source: sourceText };
+  if (draftBy !== null) change.draftBy = draftBy;
+  if (conflict) change.conflict = true;
+  const remark = after.trim() === '' ? 'left with an empty transcript' : undefined;
+  return { changes: [change], before: text, after, remark };
 }
 
 function outcomesOf(
-  dataset: Dataset,
-  fix: Exclude<Fix, FixOf<'splits'>>,
+  fix: Exclude<Fix, FixOf<'splits'> | TextFix | AudioFix>,
   clips: ClipToFix[],
   audit: Audit | null,
 ): Outcome[] {
-  if (isTextFix(fix)) {
-    return rewriteTexts(
-      fix,
-      clips.map(({ text }) => text ?? ''),
-    ).map((after, index) => {
-      const clip = clips[index]!;
-      if (clip.text === null || after === clip.text) return null;
-      const remark = after.trim() === '' ? 'left with an empty transcript' : undefined;
-      // A draft in the journal keeps its own mark. One that the source marks needs it carried over.
-      const draftBy = (clip.text === clip.sourceText && clip.draftBy) || undefined;
-      return {
-        changes: [{ ...textChange(clip, after), ...(draftBy && { draftBy }) }],
-        before: clip.text,
-        after,
-        remark,
-      };
-    });
-  }
-  if (isAudioFix(fix))
-    return clips.map((clip) =>
-      fixAudio(fix, clip, dataset.projects[clip.source]!.journal.editsOf(clip.key) ?? {}, audit),
-    );
   switch (fix.kind) {
     case 'set': {
       const [{ field }, to] = [fix, fix.value?.trim() || null];

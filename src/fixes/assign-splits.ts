@@ -2,6 +2,7 @@
 import type { Audit } from '../audit/audit.ts';
 import type { AuditedClip } from '../audit/audited-clip.ts';
 import { sentenceOf } from '../audit/set-checks.ts';
+import { countChanges } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatCount } from '../units.ts';
 import type { ClipToFix, Outcome } from './outcome.ts';
@@ -53,7 +54,7 @@ export function earlierSplitCosts({ projects }: Dataset): string[] {
   const edits = projects
     .flatMap(({ journal }) => journal.allEdits())
     .filter(({ fix, undone }) => fix?.kind === 'splits' && !undone);
-  const dropped = edits.flatMap(({ changes }) => changes).filter(({ field }) => field === 'excluded').length;
+  const dropped = edits.reduce((sum, edit) => sum + countChanges(edit, (field) => field === 'excluded'), 0);
   if (dropped === 0) return [];
   return [
     `Earlier splits excluded ${formatCount(dropped, 'clip')}, which this does not count. To plan with them, first revert that edit in the history.`,

@@ -1,25 +1,21 @@
 import { spanColumns, type Selected } from '../project/catalogue.ts';
 import type { Change } from '../project/changes.ts';
+import { isAudioFix, isTextFix, type Fix, type labelFields } from './schema.ts';
 
-export const fixColumns = [
-  ...spanColumns,
-  ...([
-    'id',
-    'key',
-    'source',
-    'text',
-    'sourceText',
-    'draftBy',
-    'speaker',
-    'label',
-    'split',
-    'excluded',
-    'duration',
-    'statedSeconds',
-    'channels',
-  ] as const),
-] as const;
-export type ClipToFix = Selected<(typeof fixColumns)[number]>;
+const common = ['id', 'key', 'source', 'duration'] as const;
+const ofText = ['text', 'sourceText', 'draftBy', 'conflict'] as const;
+const ofAudio = [...spanColumns, 'statedSeconds', 'channels'] as const;
+
+type FixColumn = (typeof common | typeof ofText | typeof ofAudio | typeof labelFields)[number] | 'excluded';
+/** It has only the columns that `columnsFor` names. */
+export type ClipToFix = Selected<FixColumn>;
+
+/** What a fix needs to know of a clip. */
+export function columnsFor(fix: Fix): FixColumn[] {
+  if (isTextFix(fix) || fix.kind === 'accept-drafts') return [...common, ...ofText];
+  if (isAudioFix(fix)) return [...common, ...ofAudio];
+  return [...common, fix.kind === 'set' ? fix.field : fix.kind === 'splits' ? 'split' : 'excluded'];
+}
 
 /**
  * What a fix makes of one clip; null if it has nothing to do there. A `remark` ends the sentence "12 clips …", and may

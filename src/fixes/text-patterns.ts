@@ -91,13 +91,18 @@ function withinTime<Result>(ms: number, work: () => Result): Result {
   }
 }
 
-/** Like `texts.map(rewrite)`, but a UserError once it has taken too long. */
-export function mapWithinTime(texts: readonly string[], rewrite: (text: string) => string): string[] {
-  const deadline = performance.now() + FIRST_MS + texts.reduce((sum, { length }) => sum + length, 0) / 1000;
-  const runs = [];
-  for (let start = 0; start < texts.length; start += RUN_TEXTS) {
-    const ms = Math.min(FIRST_MS, deadline - performance.now());
-    runs.push(withinTime(ms, () => texts.slice(start, start + RUN_TEXTS).map(rewrite)));
-  }
-  return runs.flat();
+/** Like `texts.map(rewrite)`, but a UserError once its calls have together taken too long. */
+export function mapperWithinTime(rewrite: (text: string) => string): (texts: readonly string[]) => string[] {
+  let leftMs = FIRST_MS;
+  return (texts) => {
+    const rewritten: string[] = [];
+    for (let start = 0; start < texts.length; start += RUN_TEXTS) {
+      const run = texts.slice(start, start + RUN_TEXTS);
+      leftMs += run.reduce((sum, { length }) => sum + length, 0) / 1000;
+      const startedMs = performance.now();
+      rewritten.push(...withinTime(Math.min(FIRST_MS, leftMs), () => run.map(rewrite)));
+      leftMs -= performance.now() - startedMs;
+    }
+    return rewritten;
+  };
 }

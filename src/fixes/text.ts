@@ -6,15 +6,18 @@ import { removeMarkup } from '../text/markup.ts';
 import { tidySpaces } from '../text/whitespace.ts';
 import { NOT_INSIDE_WORD } from '../text/words.ts';
 import type { FixOf, TextFix } from './schema.ts';
-import { compilePattern, compileReplacement, mapWithinTime } from './text-patterns.ts';
+import { compilePattern, compileReplacement, mapperWithinTime } from './text-patterns.ts';
 import { punctuationRemover, punctuationSimplifier } from './text-punctuation.ts';
 
 type Rewrite = (text: string) => string;
 
-/** Each text with the fix made. A bad pattern, or one that takes too long, is a UserError. */
-export function rewriteTexts(fix: TextFix, texts: readonly string[]): string[] {
+/**
+ * A function that gives each text with the fix made. A bad pattern is a UserError, and so is one that takes too long,
+ * counted over all the calls.
+ */
+export function rewriterOf(fix: TextFix): (texts: readonly string[]) => string[] {
   const rewrite = rewriteOf(fix);
-  return fix.kind === 'replace' && fix.regex ? mapWithinTime(texts, rewrite) : texts.map(rewrite);
+  return fix.kind === 'replace' && fix.regex ? mapperWithinTime(rewrite) : (texts) => texts.map(rewrite);
 }
 
 function rewriteOf(fix: TextFix): Rewrite {

@@ -1,10 +1,9 @@
-// Brings the catalogue's rows in line with the journal.
-import type { ClipEdits } from './changes.ts';
+// Brings the catalogue's rows in line with the journal, one facet at a time, so that only the columns it touches are written.
+import { labelFields } from '../fixes/schema.ts';
+import { facets, type ClipEdits, type Facet } from './changes.ts';
 import { columnDefinitions, type Database } from './database.ts';
 
-const ROWS_AT_ONCE = 50_000;
-
-/** The source's own values of these are set aside when a clip is first edited. */
+/** The source's own values of these are set aside when an edit first touches one of them. */
 const originalColumns = {
   n: 'INTEGER',
   speaker: 'VARCHAR',
@@ -17,113 +16,167 @@ const originalColumns = {
   draftBy: 'VARCHAR',
 };
 
-const pendingColumns = {
-  key: 'VARCHAR',
-  text: 'VARCHAR',
-  oldSource: 'VARCHAR',
-  draftBy: 'VARCHAR',
-  excluded: 'BOOLEAN',
-  replaced: 'BOOLEAN',
-  // For these three, an empty string stands for "none", and for the channel, -1 stands for the mix.
-  speaker: 'VARCHAR',
-  label: 'VARCHAR',
-  split: 'VARCHAR',
-  channel: 'INTEGER',
-  start: 'DOUBLE',
-  spanSeconds: 'DOUBLE',
-  gainDb: 'DOUBLE',
-  dcOffset: 'DOUBLE',
-  accepted: 'VARCHAR',
-  cutOf: 'VARCHAR',
-  fileSeconds: 'DOUBLE',
-};
-
 export const EDIT_TABLES_SQL = `
   CREATE TABLE originals (${columnDefinitions(originalColumns)});
-  CREATE TABLE pending (${columnDefinitions(pendingColumns)});
   CREATE SEQUENCE pieces`;
 
-const orNone = (value: string | null | undefined) => (value === null ? '' : value);
+/** The source's values, for the rows where an edit may have replaced them. */
+export const UNEDITED_SQL = 'FROM originals';
 
-function pendingRow([key, edits]: [string, ClipEdits | null]) {
-  const { text, span, channel, accepted, speaker, label, split, ...plain } = edits ?? {};
-  return {
-    ...plain,
-    key,
-    text: text?.to,
-    oldSource: text?.source,
-    draftBy: text?.draftBy,
-    speaker: orNone(speaker),
-    label: orNone(label),
-    split: orNone(split),
-    channel: channel === 'mix' ? -1 : channel,
-    start: span?.start,
-    spanSeconds: span?.seconds,
-    accepted: accepted && JSON.stringify(accepted),
-  };
+type Column = [type: string, valueOf: (edits: ClipEdits) => unknown];
+
+/** An empty string stands for "none". */
+const named = (field: (typeof labelFields)[number]): Record<string, Column> => ({
+  name: ['VARCHAR', (edits) => (edits[field] === null ? '' : edits[field])],
+});
+
+/** What each facet of a clip's edits is in SQL, beside `key`. A row of nulls gives the clip back to its source. */
+export const facetColumns: Record<Facet, Record<string, Column>> = {
+  cut: { cutOf: ['VARCHAR', ({ cutOf }) => cutOf], replaced: ['BOOLEAN', ({ replaced }) => replaced] },
+  text: {
+    text: ['VARCHAR', ({ text }) => text?.to],
+    // Only its hash is kept.
+    oldSource: ['VARCHAR', ({ text }) => text?.source],
+    draftBy: ['VARCHAR', ({ text }) => text?.draftBy],
+  },
+  excluded: { excluded: ['BOOLEAN', ({ excluded }) => excluded] },
+  speaker: named('speaker'),
+  label: named('label'),
+  split: named('split'),
+  audio: {
+    channel: ['INTEGER', ({ channel }) => (channel === 'mix' ? -1 : channel)],
+    start: ['DOUBLE', ({ span }) => span?.start],
+    spanSeconds: ['DOUBLE', ({ span }) => span?.seconds],
+    gainDb: ['DOUBLE', ({ gainDb }) => gainDb],
+    dcOffset: ['DOUBLE', ({ dcOffset }) => dcOffset],
+    fileSeconds: ['DOUBLE', ({ fileSeconds }) => fileSeconds],
+  },
+  accepted: { accepted: ['VARCHAR', ({ accepted }) => accepted && JSON.stringify(accepted)] },
+};
+
+/** Turns the SQL of a value into that of its column. */
+export const storedSql = (name: string, sql: string) => `${name === 'oldSource' ? `hash(${sql})` : sql} AS "${name}"`;
+
+export const isEditedSql = (facet: Facet) =>
+  Object.keys(facetColumns[facet])
+    .flatMap((name) => (name === 'oldSource' ? [] : `"${name}" IS NOT NULL`))
+    .join(' OR ');
+
+export const nullsSql = (facet: Facet) =>
+  Object.entries(facetColumns[facet])
+    .map(([name, [type]]) => storedSql(name, `NULL::${type}`))
+    .join(', ');
+
+/** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. */
+const MANY_TEXTS = 50_000;
+
+/** A draft gives way to a transcript that the source has gained since. */
+const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND e.oldSource != hash(sourceText) AND coalesce(trim(sourceText), '') != '')`;
+const IS_SOURCES = `(e.text IS NULL OR ${IS_OVERTAKEN})`;
+
+/** Assigns new values to some of the columns that `originals` has, or to the levels, and says whether any now differs. */
+function adjusting(values: Record<string, string>): string {
+  const now = (name: string) => `(${values[name] ?? `listed.${name}`})`;
+  const differences = [...labelFields, 'channel', 'start', 'spanSeconds', 'statedSeconds']
+    .map((name) => `${now(name)} IS DISTINCT FROM o.${name}`)
+    .concat(`coalesce(${now('gainDb')}, ${now('dcOffset')}) IS NOT NULL`);
+  const assignments = Object.entries(values).map(([name, sql]) => `${name} = ${sql}`);
+  return `${assignments.join(', ')}, adjusted = ${differences.join(' OR ')}`;
 }
 
+function audioAssignments(): string {
+  const span = {
+    channel: 'CASE WHEN e.channel IS NULL THEN o.channel ELSE nullif(e.channel, -1) END',
+    start: 'coalesce(e.start, o.start)',
+    spanSeconds: 'CASE WHEN e.start IS NULL THEN o.spanSeconds ELSE e.spanSeconds END',
+    editedSeconds: 'e.fileSeconds',
+  };
+  const moves = Object.entries(span).map(([name, sql]) => `listed.${name} IS DISTINCT FROM (${sql})`);
+  const statedSeconds = 'CASE WHEN e.start IS NULL THEN o.statedSeconds END';
+  return `${adjusting({ ...span, statedSeconds, gainDb: 'e.gainDb', dcOffset: 'e.dcOffset' })},
+    unmeasured = unmeasured OR ${moves.join(' OR ')}`;
+}
+
+const keepOriginalsSql = (from: string, where: string) => `
+  INSERT INTO originals SELECT ${Object.keys(originalColumns).join(', ')} FROM listed ANTI JOIN originals USING (n)
+  WHERE n IN (SELECT n FROM listed, ${from} e WHERE ${where})`;
+
 /** A piece starts as a hidden copy of the clip that it is cut from, less what describes that clip as a whole. */
-const addPiecesSql = (source: number) => `
+const addPiecesSql = (source: number, edits: string) => `
+  ${keepOriginalsSql(edits, `source = ${source} AND listed.key = e.cutOf`)};
   INSERT INTO listed BY NAME
   SELECT -nextval('pieces') AS n, whole.place, whole.source, e.key, whole.id || substr(e.key, length(whole.key) + 1) AS id,
     whole.audio, whole.file, whole.line, whole.extra, o.speaker, o.label, o.split, o.channel, 0 AS start,
     false AS excluded, true AS hidden, true AS unmeasured
-  FROM pending e
+  FROM ${edits} e
   JOIN listed whole ON whole.source = ${source} AND whole.key = e.cutOf
   JOIN originals o ON o.n = whole.n
   WHERE e.key NOT IN (SELECT key FROM listed WHERE n < 0 AND source = ${source})
   ORDER BY e.key`;
 
-const keepOriginalsSql = (source: number) => `
-  INSERT INTO originals SELECT ${Object.keys(originalColumns).join(', ')} FROM listed
-  WHERE source = ${source} AND key IN (SELECT unnest([key, cutOf]) FROM pending) AND n NOT IN (SELECT n FROM originals)`;
+/** `edits` is a relation of `key` and the facet's columns. Says whether it has keys that no clip has, which are passed over. */
+export async function applyFacet(database: Database, source: number, facet: Facet, edits: string): Promise<boolean> {
+  if (facet === 'cut') await database.all(addPiecesSql(source, edits));
+  const { rows, found, first, last } = await database.one<Record<'rows' | 'found' | 'first' | 'last', number>>(`
+    SELECT (SELECT count(*) FROM ${edits})::INTEGER AS "rows", count(*)::INTEGER AS found, min(n) AS "first", max(n) AS "last"
+    FROM listed JOIN ${edits} e USING (key) WHERE source = ${source}`);
+  if (found === 0) return rows > 0;
 
-const named = (field: string) =>
-  `CASE WHEN e.${field} IS NULL THEN o.${field} ELSE nullif(e.${field}, '') END AS ${field}`;
+  // The range spares the statements that follow a search through every key.
+  const matches = `listed.n BETWEEN ${first} AND ${last} AND listed.source = ${source} AND listed.key = e.key`;
+  const update = (assignments: string) => `UPDATE listed SET ${assignments} FROM ${edits} e WHERE ${matches}`;
+  const overOriginals = (assignments: string, which = 'true') => `
+    ${keepOriginalsSql(edits, `${matches} AND ${which}`)};
+    UPDATE listed SET ${assignments} FROM ${edits} e, originals o
+    WHERE ${matches} AND o.n = listed.n AND o.n BETWEEN ${first} AND ${last}`;
 
-/** A draft gives way to a transcript that the source has gained since. */
-const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND trim(l.sourceText) != '' AND e.oldSource IS DISTINCT FROM l.sourceText)`;
-
-const updateSql = (source: number) => `
-  UPDATE listed SET
-    text = coalesce(u.text, sourceText),
-    retyped = coalesce(u.text, sourceText) IS DISTINCT FROM sourceText,
-    conflict = u.text IS NOT NULL AND u.text IS DISTINCT FROM sourceText AND u.oldSource IS DISTINCT FROM sourceText,
-    draftBy = u.draftBy,
-    excluded = u.excluded, hidden = u.hidden, accepted = u.accepted, adjusted = u.adjusted,
-    speaker = u.speaker, label = u.label, split = u.split, channel = u.channel, gainDb = u.gainDb, dcOffset = u.dcOffset,
-    start = u.start, spanSeconds = u.spanSeconds, statedSeconds = u.statedSeconds, editedSeconds = u.fileSeconds,
-    unmeasured = unmeasured OR (listed.start, listed.spanSeconds, listed.channel, editedSeconds)
-      IS DISTINCT FROM (u.start, u.spanSeconds, u.channel, u.fileSeconds)
-  FROM (
-    SELECT *, spanChanged OR gainDb IS NOT NULL OR dcOffset IS NOT NULL OR (speaker, label, split, channel) IS DISTINCT FROM original AS adjusted
-    FROM (
-      SELECT o.n, CASE WHEN ${IS_OVERTAKEN} THEN NULL ELSE e.text END AS text, e.oldSource,
-        CASE WHEN e.text IS NULL OR ${IS_OVERTAKEN} THEN o.draftBy ELSE e.draftBy END AS draftBy,
-        e.accepted, e.gainDb, e.dcOffset, e.fileSeconds, coalesce(e.excluded, false) AS excluded,
-        coalesce(e.replaced, false) OR (o.n < 0 AND e.cutOf IS NULL) AS hidden,
-        ${['speaker', 'label', 'split'].map(named).join(', ')},
-        CASE WHEN e.channel IS NULL THEN o.channel ELSE nullif(e.channel, -1) END AS channel,
-        coalesce(e.start, o.start) AS start,
-        CASE WHEN e.start IS NULL THEN o.spanSeconds ELSE e.spanSeconds END AS spanSeconds,
-        CASE WHEN e.start IS NULL THEN o.statedSeconds END AS statedSeconds,
-        e.start IS NOT NULL AS spanChanged, (o.speaker, o.label, o.split, o.channel) AS original
-      FROM pending e JOIN listed l ON l.source = ${source} AND l.key = e.key JOIN originals o ON o.n = l.n
-    )
-  ) u WHERE listed.n = u.n`;
-
-/** Null gives a clip back to its source. A key that no clip has is passed over. */
-export async function applyEdits(
-  database: Database,
-  source: number,
-  edits: [key: string, edits: ClipEdits | null][],
-): Promise<void> {
-  for (let start = 0; start < edits.length; start += ROWS_AT_ONCE) {
-    const rows = edits.slice(start, start + ROWS_AT_ONCE).map(pendingRow);
-    await database.withRows('INSERT INTO pending FROM incoming', pendingColumns, rows);
+  switch (facet) {
+    case 'cut':
+      await database.all(update('hidden = coalesce(e.replaced, false) OR (n < 0 AND e.cutOf IS NULL)'));
+      break;
+    case 'text': {
+      const isRetyped = `(NOT ${IS_SOURCES} AND e.text IS DISTINCT FROM sourceText)`;
+      await database.all(
+        update(`text = CASE WHEN ${IS_SOURCES} THEN sourceText ELSE e.text END, retyped = ${isRetyped},
+          conflict = ${isRetyped} AND e.oldSource != hash(sourceText)`),
+      );
+      if (found >= MANY_TEXTS) await database.all("ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''");
+      const hasDrafts = [edits, 'listed', 'originals'].map((from) => `EXISTS (FROM ${from} WHERE draftBy IS NOT NULL)`);
+      if (!(await database.one<{ any: boolean }>(`SELECT ${hasDrafts.join(' OR ')} AS "any"`)).any) break;
+      const draftBy = `draftBy = CASE WHEN ${IS_SOURCES} THEN o.draftBy ELSE e.draftBy END`;
+      await database.all(overOriginals(draftBy, 'coalesce(e.draftBy, listed.draftBy) IS NOT NULL'));
+      break;
+    }
+    case 'excluded':
+      await database.all(update('excluded = coalesce(e.excluded, false)'));
+      break;
+    case 'accepted':
+      await database.all(update('accepted = e.accepted'));
+      break;
+    case 'audio':
+      await database.all(overOriginals(audioAssignments()));
+      break;
+    default: {
+      const value = `CASE WHEN e.name IS NULL THEN o.${facet} ELSE nullif(e.name, '') END`;
+      await database.all(overOriginals(adjusting({ [facet]: value })));
+    }
   }
-  const hasPieces = edits.some(([, each]) => each?.cutOf !== undefined);
-  const pieces = hasPieces ? [addPiecesSql(source), keepOriginalsSql(source)] : [];
-  await database.all([keepOriginalsSql(source), ...pieces, updateSql(source), 'TRUNCATE pending'].join(';'));
+  return found < rows;
+}
+
+/** Gives every clip, or every clip of one source, back to its source. Pieces stay as hidden rows. */
+export async function resetEdits(database: Database, only?: number): Promise<void> {
+  await database.all(`
+    CREATE OR REPLACE TEMP TABLE edited AS SELECT DISTINCT source, key FROM listed
+    WHERE source = ${only ?? 'source'}
+      AND (retyped OR excluded OR hidden OR n < 0 OR accepted IS NOT NULL OR n IN (SELECT n FROM originals))`);
+  for (const { source } of await database.all<{ source: number }>('SELECT DISTINCT source FROM edited'))
+    for (const facet of facets)
+      await applyFacet(
+        database,
+        source,
+        facet,
+        `(SELECT key, ${nullsSql(facet)} FROM edited WHERE source = ${source})`,
+      );
+  await database.all('DROP TABLE edited');
 }

@@ -2,10 +2,9 @@ import { rememberLatest } from '../api/latest.ts';
 import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
-import { applyEdits } from './apply-edits.ts';
+import { resetEdits } from './apply-edits.ts';
 import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, ROW_GROUP, sourceColumns } from './catalogue-tables.ts';
 import { CharacterCounts } from './character-counts.ts';
-import type { ClipEdits } from './changes.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
 import { ClipList } from './clip-list.ts';
 import { Database, sqlString } from './database.ts';
@@ -141,14 +140,7 @@ export class Catalogue {
     );
     if (!repeats.any) return;
     // Edits that were applied while the rows came in may belong to keys that are about to change.
-    const edited = await this.database.all<{ source: number; keys: string[] }>(
-      'SELECT source, list(key) AS keys FROM listed WHERE n IN (SELECT n FROM originals) GROUP BY source',
-    );
-    for (const { source, keys } of edited)
-      await this.applyEdits(
-        source,
-        keys.map((key) => [key, null]),
-      );
+    await resetEdits(this.database);
     await this.database.all(`
       DELETE FROM listed WHERE n < 0;
       UPDATE listed SET sourceId = listed.key, key = renamed.key, id = renamed.key FROM (
@@ -158,12 +150,6 @@ export class Catalogue {
       ) renamed WHERE listed.n = renamed.n;
       UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1);
       UPDATE listed SET searched = ${SEARCHED_SQL} WHERE id <> coalesce(sourceId, key)`);
-    this.revision++;
-  }
-
-  async applyEdits(source: number, edits: [key: string, edits: ClipEdits | null][]): Promise<void> {
-    if (edits.length === 0) return;
-    await applyEdits(this.database, source, edits);
     this.revision++;
   }
 

@@ -1,8 +1,8 @@
-// What an edit can do to a clip, and what a run of edits adds up to.
+// What an edit can do to a clip.
 import * as z from 'zod';
-import { UserError } from '../errors.ts';
-import { isTextFix, labelFields, type Fix } from '../fixes/schema.ts';
-import { rewriteTexts } from '../fixes/text.ts';
+import { labelFields, type Fix } from '../fixes/schema.ts';
+import { formatCount } from '../units.ts';
+import type { Part } from './journal-lines.ts';
 
 const clip = z.string();
 const name = z.string().nullable();
@@ -17,7 +17,8 @@ const madeFor = { fileSeconds: z.number().optional() };
 
 export const changeSchema = z.discriminatedUnion('field', [
   // `source` is the source's own transcript when the edit was made, which shows if it changes underneath.
-  // `draftBy` names the model that wrote the words, which nobody has accepted yet.
+  // `draftBy` names the model that wrote the words, which nobody has accepted yet. `conflict` marks a rule's change to a
+  // clip that was in conflict with its source, which a rule does not settle.
   z.object({
     clip,
     field: z.literal('text'),
@@ -25,6 +26,7 @@ export const changeSchema = z.discriminatedUnion('field', [
     to: z.string(),
     source: name,
     draftBy: z.string().optional(),
+    conflict: z.boolean().optional(),
   }),
   setting(z.enum(['excluded', 'replaced']), z.boolean()),
   setting(z.enum(labelFields), name),
@@ -43,9 +45,37 @@ export const WHOLE_DATASET = '';
 
 export type Change = z.output<typeof changeSchema>;
 
+export type Field = Change['field'];
+
+/** Fields that depend on one another, and on no others. Cuts come first, since they make the rows that the rest change. */
+export const facets = ['cut', 'text', 'excluded', ...labelFields, 'audio', 'accepted'] as const;
+export type Facet = (typeof facets)[number];
+
+export const facetOf: Record<Field, Facet> = {
+  cut: 'cut',
+  replaced: 'cut',
+  text: 'text',
+  excluded: 'excluded',
+  speaker: 'speaker',
+  label: 'label',
+  split: 'split',
+  channel: 'audio',
+  span: 'audio',
+  gainDb: 'audio',
+  dcOffset: 'audio',
+  accepted: 'accepted',
+};
+
 export interface Edit {
   id: string;
+  /** Its place among its journal's edits. */
+  number: number;
+  /** A small edit has its changes here. A large one has them in `parts`, which stay on disk. */
   changes: Change[];
+  parts: Part[];
+  clipCount: number;
+  /** For a rule on transcripts: zero while the edits of transcripts under it are those that it was made on. */
+  drift?: number;
   /** What the history calls it. Without it, the changes say. */
   title?: string;
   /** For a bulk fix: its rule, and the filter that it was applied to. */
@@ -86,71 +116,17 @@ export interface Step {
   change: Change;
 }
 
-/** Null when the steps leave the clip as the source has it. */
-export function foldSteps(steps: Step[]): ClipEdits | null {
-  const state: ClipEdits = {};
-  const madeFor: Partial<Record<string, number>> = {};
-  for (const { edit, change } of steps) {
-    if (edit.undone) continue;
-    switch (change.field) {
-      case 'text':
-        state.text = textAfter(state.text, change, edit.fix);
-        break;
-      case 'accepted': {
-        const others = Object.entries(state.accepted ?? {}).filter(([code]) => code !== change.code);
-        const all = change.to === null ? others : [...others, [change.code, change.to] as const];
-        state.accepted = all.length > 0 ? Object.fromEntries(all) : undefined;
-        break;
-      }
-      case 'cut':
-        state.cutOf = change.of;
-        break;
-      case 'speaker':
-      case 'label':
-      case 'split':
-        state[change.field] = change.to;
-        break;
-      case 'channel':
-        state.channel = change.to ?? undefined;
-        break;
-      default:
-        Object.assign(state, { [change.field]: change.to || undefined });
-        madeFor[change.field] = change.to && 'fileSeconds' in change ? change.fileSeconds : undefined;
-    }
-  }
-  state.fileSeconds = madeFor.span ?? madeFor.gainDb ?? madeFor.dcOffset;
-  return Object.values(state).some((value) => value !== undefined) ? state : null;
-}
+export const countClips = (changes: Change[]) => new Set(changes.map(({ clip }) => clip)).size;
 
-function textAfter(before: ClipEdits['text'], change: Change & { field: 'text' }, fix?: Fix): ClipEdits['text'] {
-  let { to, source, draftBy } = change;
-  if (fix && isTextFix(fix)) {
-    // A rule neither settles a conflict nor accepts a draft, as typing does.
-    draftBy = before ? before.draftBy : draftBy;
-    source = before ? before.source : source;
-    // An edit under this one has been reverted, so the rule now starts from another text.
-    const start = before?.to ?? source;
-    if (start !== change.from) to = rewrittenOr(fix, start ?? '', to);
-  }
-  // Saving a source's words unchanged accepts them, where the source marks them as a draft.
-  if (to === change.from && to === source) return { to, source, draftBy };
-  // The source's own words hand the clip back to the source.
-  return to === change.source && source === change.source ? undefined : { to, source, draftBy };
-}
-
-function rewrittenOr(fix: Parameters<typeof rewriteTexts>[0], text: string, recorded: string): string {
-  try {
-    return rewriteTexts(fix, [text])[0]!;
-  } catch (error) {
-    // A pattern that is too slow for this text must not stop the project from opening.
-    if (error instanceof UserError) return recorded;
-    throw error;
-  }
+export function countChanges({ changes, parts }: Edit, isCounted: (field: Field) => boolean = () => true): number {
+  const inParts = parts.reduce((sum, { field, hashes }) => sum + (isCounted(field) ? hashes.length : 0), 0);
+  return changes.reduce((sum, { field }) => sum + Number(isCounted(field)), inParts);
 }
 
 /** "Edit and exclude a.wav". */
-export function titleOf({ title, changes }: Pick<Edit, 'title' | 'changes'>): string {
+export function titleOf({ title, changes, parts, clipCount }: Edit): string {
   if (title) return title;
+  if (parts.length > 0) return `Edit ${formatCount(clipCount, 'clip')}`;
   const verbs = changes.map((change) => (change.field !== 'excluded' ? 'edit' : change.to ? 'exclude' : 'include'));
   const action = [...new Set(verbs)].join(' and ') || 'nothing';
   return `${action[0]!.toUpperCase()}${action.slice(1)} ${changes[0]?.clip ?? ''}`;

@@ -164,7 +164,7 @@ export class Dataset {
     const problems: SourceProblem[] = this.failure
       ? [{ file: this.projects[0].source.path, line: null, message: this.failure }]
       : [];
-    return problems.concat(await this.edits.problems(this.phase !== 'reading'));
+    return problems.concat(this.edits.problems());
   }
 
   /** Clips whose audio cannot be used, each at the place that lists it. */
@@ -214,6 +214,7 @@ export class Dataset {
 
   private async readSources(job: Job, onRows: () => void): Promise<void> {
     const { loader, catalogue, edits } = this;
+    edits.readAhead();
     try {
       if (!(await loader.restore())) await loader.read(job, () => this.catchUp().then(onRows));
       await this.inTurn(async () => {

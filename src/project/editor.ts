@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { UserError } from '../errors.ts';
 import { formatCount } from '../units.ts';
 import type { Catalogue, ClipRow } from './catalogue.ts';
-import { titleOf, type Change, type Edit } from './changes.ts';
+import { titleOf, type Change } from './changes.ts';
+import type { AboutEdit } from './edit-writer.ts';
 import {
   countOverruled,
+  firstKeysOf,
   historyOf,
-  keysOf,
   nextTo,
   refuseTangledCuts,
   type HistoryEntry,
@@ -25,10 +26,13 @@ export interface EditResult {
 }
 
 /** One step of the history, not yet made. */
-export interface Proposal extends Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audited'> {
+export interface Proposal extends AboutEdit {
   /** By source. */
   changes: Change[][];
 }
+
+/** Takes some changes of a proposal ahead of the rest, so that a large one is never all in memory. They change `clips` clips. */
+export type TakeChanges = (source: number, changes: Change[], clips?: number) => Promise<void>;
 
 export interface ClipChanges {
   text?: string;
@@ -58,17 +62,26 @@ export class Editor {
   }
 
   /** `propose` sees every earlier edit, and no other edit of this process lands until its own has. It must not wait for one. */
-  commit(propose: () => Promise<Proposal>): Promise<EditResult> {
+  commit(propose: (take: TakeChanges) => Promise<Proposal>): Promise<EditResult> {
     return this.host.exclusively(async (catchUp) => {
-      const { changes, ...about } = await propose();
-      // A replayed fix that finds nothing to do is still kept, for the release after this one.
-      const isEmpty = changes.every((list) => list.length === 0);
-      if (isEmpty && about.replays === undefined) return { description: 'Nothing changed', count: 0, ids: [] };
       const id = randomUUID();
-      for (const [source, list] of changes.entries()) {
-        if (list.length === 0 && !(isEmpty && source === 0)) continue;
-        await this.noteFileLengths(source, list);
-        await this.host.projects[source]!.record(list, { id, ...about });
+      const writers = this.host.projects.map((project) => project.startEdit(id));
+      const take: TakeChanges = async (source, changes, clips) => {
+        await this.noteFileLengths(source, changes);
+        await writers[source]!.add(changes, clips);
+      };
+      try {
+        const { changes, ...about } = await propose(take);
+        for (const [source, list] of changes.entries()) await take(source, list);
+        const due = writers.filter(({ clips }) => clips > 0);
+        // A replayed fix that finds nothing to do is still kept, for the release after this one.
+        if (due.length === 0 && about.replays !== undefined) due.push(writers[0]!);
+        if (due.length === 0) return { description: 'Nothing changed', count: 0, ids: [] };
+        // What can fill a disk goes first, before any source's share counts.
+        for (const writer of due) await writer.flush();
+        for (const writer of due) await writer.finish(about);
+      } finally {
+        for (const writer of writers) await writer.idle();
       }
       await catchUp();
       return this.resultOf(id);
@@ -145,11 +158,10 @@ export class Editor {
   private async resultOf(id: string): Promise<EditResult> {
     const parts = this.partsOf(id);
     const result: EditResult = { description: titleOf(parts[0]!.edit), count: 0, ids: [] };
-    for (const { source, edit } of parts) {
-      const keys = keysOf(edit);
-      const first = keys.slice(0, MOST_IDS - result.ids.length);
+    for (const { journal, source, edit } of parts) {
+      const first = firstKeysOf(journal, edit, MOST_IDS - result.ids.length);
       const ids = await this.host.catalogue.idsOf(source, first);
-      result.count += keys.length;
+      result.count += edit.clipCount;
       result.ids.push(...first.flatMap((key) => ids.get(key) ?? []));
     }
     return result;

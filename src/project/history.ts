@@ -1,7 +1,7 @@
 // The edits of all a dataset's sources as one list. An edit that spans sources has the same id in each journal.
 import { UserError } from '../errors.ts';
 import type { Fix } from '../fixes/schema.ts';
-import { titleOf, type Change, type Edit, type Step } from './changes.ts';
+import { countChanges, titleOf, type Edit, type Field, type Step } from './changes.ts';
 import type { Journal } from './journal.ts';
 
 export interface HistoryEntry {
@@ -20,14 +20,12 @@ export interface HistoryEntry {
 
 export type Revisit = 'undo' | 'redo';
 
-export const keysOf = ({ changes }: Edit) => [...new Set(changes.map(({ clip }) => clip))];
-
 /** Oldest first. */
 export function historyOf(journals: Journal[]): HistoryEntry[] {
   const entries = new Map<string, Omit<HistoryEntry, 'number'>>();
   for (const edit of journals.flatMap((journal) => journal.allEdits())) {
     const { id, madeAt: at, fix = null, where = null } = edit;
-    const clips = keysOf(edit).length + (entries.get(id)?.clips ?? 0);
+    const clips = edit.clipCount + (entries.get(id)?.clips ?? 0);
     const undone = edit.undone && (entries.get(id)?.undone ?? true);
     entries.set(id, { id, title: titleOf(edit), at, clips, undone, fix, where });
   }
@@ -43,20 +41,28 @@ export function nextTo(journals: Journal[], op: Revisit): Edit | undefined {
     .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))[0];
 }
 
-/** The steps on a clip that are in force, and came after `edit`. */
-function stepsAfter(journal: Journal, clip: string, edit: Edit): Step[] {
-  const steps = journal.stepsOf(clip);
-  return steps.slice(steps.findLastIndex((step) => step.edit === edit) + 1).filter((step) => !step.edit.undone);
+/** The first few clips that an edit changes. */
+export function firstKeysOf(journal: Journal, edit: Edit, most: number): string[] {
+  const keys = new Set<string>();
+  for (const changes of journal.changesOf(edit))
+    for (const { clip } of changes) if (keys.size >= most || keys.add(clip).size >= most) return [...keys];
+  return [...keys];
 }
 
 /** How many of an edit's clips have since been retyped or cut, and so keep what they have whether it is in force or not. */
 export function countOverruled(journal: Journal, edit: Edit): number {
-  const overrules = (own: Change, { change, edit: later }: Step) =>
-    change.field === 'replaced' || (own.field === 'text' && change.field === 'text' && !later.fix);
-  const overruled = edit.changes.filter((own) =>
-    stepsAfter(journal, own.clip, edit).some((step) => overrules(own, step)),
-  );
-  return new Set(overruled.map(({ clip }) => clip)).size;
+  const hasText = countChanges(edit, (field) => field === 'text') > 0;
+  const cut = new Set<string>();
+  const retyped = new Set<string>();
+  for (const later of journal.allEdits().slice(edit.number + 1)) {
+    const overrules = (field: Field) => field === 'replaced' || (field === 'text' && hasText && !later.fix);
+    for (const changes of later.undone ? [] : journal.changesOf(later, overrules))
+      for (const { clip, field } of changes) (field === 'text' ? retyped : cut).add(clip);
+  }
+  const clips = [...new Set([...cut, ...retyped])];
+  const isOverruled = (steps: Step[], at: number) =>
+    steps.some((step) => step.edit === edit && (cut.has(clips[at]!) || step.change.field === 'text'));
+  return journal.stepsOf(clips).filter(isOverruled).length;
 }
 
 /**
@@ -71,12 +77,14 @@ export function refuseTangledCuts(journal: Journal, edit: Edit, op: Revisit): vo
       `"${titleOf(edit)}" cannot be ${verb} until "${titleOf(other)}" is ${otherOp}, since that edit changes the same audio.`,
     );
   };
-  for (const { clip, field } of edit.changes) {
-    if (field !== (op === 'undo' ? 'cut' : 'replaced')) continue;
-    const later = stepsAfter(journal, clip, edit).findLast(({ change }) => change.field !== 'accepted');
+  const changes = [...journal.changesOf(edit, (field) => field === (op === 'undo' ? 'cut' : 'replaced'))].flat();
+  for (const all of journal.stepsOf(changes.map(({ clip }) => clip))) {
+    const later = all.findLast(
+      (step) => step.edit.number > edit.number && !step.edit.undone && step.change.field !== 'accepted',
+    );
     if (later) refuse(later.edit, 'reverted');
     if (op === 'undo') continue;
-    const steps = journal.stepsOf(clip).filter((step) => step.edit !== edit);
+    const steps = all.filter((step) => step.edit !== edit);
     const rival = steps.find((step) => step.change.field === 'replaced' && !step.edit.undone);
     if (rival) refuse(rival.edit, 'reverted');
     const makers = steps.filter(({ change }) => change.field === 'cut').map((step) => step.edit);

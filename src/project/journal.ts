@@ -1,252 +1,295 @@
 import { randomUUID } from 'node:crypto';
-import { open, stat } from 'node:fs/promises';
-import * as z from 'zod';
+import { stat } from 'node:fs/promises';
 import { hasCode, messageOf, UserError } from '../errors.ts';
-import { fixSchema } from '../fixes/schema.ts';
+import { isTextFix } from '../fixes/schema.ts';
 import type { SourceProblem } from '../formats/source.ts';
-import { changeSchema, foldSteps, type Change, type ClipEdits, type Edit, type Step } from './changes.ts';
+import {
+  countChanges,
+  countClips,
+  type Change,
+  type ClipEdits,
+  type Edit,
+  type Facet,
+  type Field,
+  type Step,
+} from './changes.ts';
+import { foldSteps, isUnedited } from './fold.ts';
+import { appendLine, LineReader, readBytes, type Mark } from './journal-file.ts';
+import {
+  describePart,
+  fromColumns,
+  hashOf,
+  parseLine,
+  partIdOf,
+  type Entry,
+  type Part,
+  type PartLine,
+} from './journal-lines.ts';
+import { Steps } from './steps.ts';
 
-const changes = z.array(changeSchema);
-const stamped = { id: z.string(), at: z.string() };
+/** What an earlier reading found in the file up to a mark. If the file still begins so, these parts need no parsing. */
+export interface Reading extends Mark {
+  parts: Part[];
+}
 
-const entrySchema = z.discriminatedUnion('op', [
-  z.object({
-    op: z.literal('edit'),
-    ...stamped,
-    title: z.string().optional(),
-    fix: fixSchema.optional(),
-    where: z.string().optional(),
-    replays: z.string().optional(),
-    audited: z.object({ recipe: z.unknown(), thresholds: z.record(z.string(), z.number()) }).optional(),
-    /** How many `part` lines hold its earlier changes. It counts only if all of them are there. */
-    parts: z.int().positive().optional(),
-    changes,
-  }),
-  z.object({ op: z.literal('part'), id: z.string(), edit: z.string(), index: z.int().min(0), changes }),
-  z.object({ op: z.enum(['undo', 'redo']), ...stamped, edit: z.string() }),
-]);
+const isText = (field: Field) => field === 'text';
 
-type Entry = z.output<typeof entrySchema>;
-export type AboutEdit = Pick<Edit, 'id' | 'title' | 'fix' | 'where' | 'replays' | 'audited'>;
+/** All that the lines so far add up to. */
+class State {
+  readonly problems: SourceProblem[] = [];
+  readonly edits = new Map<string, Edit>();
+  /** Each edit once for every line that made, undid or redid it, with where that line starts. */
+  readonly events: { edit: Edit; offset: number }[] = [];
+  /** The parts of edits whose own line has not come yet, by the edit's id. */
+  readonly looseParts = new Map<string, Map<number, Part>>();
+  readonly undoStack: Edit[] = [];
+  redoStack: Edit[] = [];
+  /** A digest of the edits of transcripts that are in force, and the rules among all of them. */
+  basis = 0;
+  readonly rules: Edit[] = [];
 
-/** Keeps a line to a few megabytes, however many clips an edit changes. */
-const CHANGES_PER_LINE = 10_000;
-const NEWLINE = 0x0a;
+  constructor(
+    readonly inode: number,
+    readonly reader: LineReader,
+    readonly steps: Steps,
+  ) {}
+}
 
 /**
  * The append-only record of edits. Its state is a fold over the file's lines, so any number of processes can append
  * and each catches up by reading on. Callers run one method at a time.
  */
 export class Journal {
-  /** Lines that could not be read, such as one cut short by a power failure. */
-  readonly problems: SourceProblem[] = [];
-  private readonly edits = new Map<string, Edit>();
-  private readonly stepsByClip = new Map<string, Step[]>();
-  /** The parts of edits whose own line has not come yet, by the edit's id. */
-  private readonly parts = new Map<string, Change[][]>();
-  /** For a clip whose key has changed: its former key, and its transcript in the source. */
-  private readonly heirs = new Map<string, { from: string; sourceText: string | null }>();
-  private undoStack: Edit[] = [];
-  private redoStack: Edit[] = [];
-  private readonly changedClips = new Set<string>();
-  private position = { inode: 0, bytes: 0, lines: 0 };
+  /** Rises when the file has been replaced, as a checkout or a text editor does, and is read again from the top. */
+  generation = 0;
+  /** For a clip whose key has changed: its former key, and its transcript in the source. The edits of that key apply to it too. */
+  readonly heirs = new Map<string, { from: string; sourceText: string | null }>();
+  private state: State;
+  private sizeRead = 0;
+  private isUnreliable = false;
+  /** Parts that are known to be sound, by id. */
+  private readonly trusted = new Map<string, Part>();
 
-  constructor(readonly path: string) {}
+  constructor(readonly path: string) {
+    this.state = this.emptyState(0);
+  }
+
+  /** Lines that could not be read, such as one cut short by a power failure. */
+  get problems(): SourceProblem[] {
+    return this.state.problems;
+  }
 
   get nextUndo(): Edit | undefined {
-    return this.undoStack.at(-1);
+    return this.state.undoStack.at(-1);
   }
 
   get nextRedo(): Edit | undefined {
-    return this.redoStack.at(-1);
+    return this.state.redoStack.at(-1);
+  }
+
+  get basis(): number {
+    return this.state.basis;
+  }
+
+  get bytesRead(): number {
+    return this.state.reader.bytes;
+  }
+
+  get reading(): Reading {
+    return { ...this.state.reader.mark, parts: this.allEdits().flatMap(({ parts }) => parts) };
+  }
+
+  /** Each clip's own steps, without those that it inherits. */
+  get steps(): Steps {
+    return this.state.steps;
   }
 
   /** Oldest first, the undone ones too. */
   allEdits(): Edit[] {
-    return [...this.edits.values()];
+    return [...this.state.edits.values()];
   }
 
   editWithId(id: string): Edit | undefined {
-    return this.edits.get(id);
+    return this.state.edits.get(id);
   }
 
-  editedClips(): string[] {
-    return [...this.stepsByClip.keys()];
+  /** The edits that have come into force or gone out of it since the file had `bytes` bytes. */
+  changedSince(bytes: number): Edit[] {
+    const { events } = this.state;
+    const changed = new Set<Edit>();
+    for (let at = events.length - 1; at >= 0 && events[at]!.offset >= bytes; at--)
+      if (!changed.delete(events[at]!.edit)) changed.add(events[at]!.edit);
+    return [...changed].reverse();
   }
 
-  stepsOf(clip: string): Step[] {
-    const own = this.stepsByClip.get(clip) ?? [];
-    const heir = this.heirs.get(clip);
-    if (!heir) return own;
-    // A transcript was written for one of the twins, and pieces stay with the key that they were cut from.
-    const inherited = (this.stepsByClip.get(heir.from) ?? []).filter(
-      ({ change }) => change.field !== 'replaced' && (change.field !== 'text' || change.source === heir.sourceText),
-    );
-    return [...inherited, ...own].sort((a, b) => Date.parse(a.edit.madeAt) - Date.parse(b.edit.madeAt));
+  /** An edit's changes of some fields, a run at a time. */
+  *changesOf({ changes, parts }: Edit, isWanted: (field: Field) => boolean = () => true): Generator<Change[]> {
+    if (changes.length > 0) yield changes.filter(({ field }) => isWanted(field));
+    for (const part of parts) if (isWanted(part.field)) yield this.steps.changesIn(part);
   }
 
-  /** The edits that were made to the key `from` also apply to `clip`. */
-  inherit(clip: string, from: string, sourceText: string | null): void {
-    this.heirs.set(clip, { from, sourceText });
-    this.changedClips.add(clip);
-  }
-
-  /** The keys whose edits have all been passed on. */
-  inheritedKeys(): Set<string> {
-    const isWhole = (from: string) => !this.editsOf(from)?.replaced;
-    return new Set([...this.heirs.values()].map(({ from }) => from).filter(isWhole));
+  /** Each clip's steps, oldest first, with the undone and the inherited ones. */
+  stepsOf(clips: string[], facet: Facet | null = null): Step[][] {
+    const formerKeys = clips.flatMap((clip) => this.heirs.get(clip)?.from ?? []);
+    const formerSteps = this.steps.of(formerKeys, facet, 'all').reverse();
+    return this.steps.of(clips, facet, 'all').map((own, at) => {
+      const heir = this.heirs.get(clips[at]!);
+      if (!heir) return own;
+      // A transcript was written for one of the twins, and pieces stay with the key that they were cut from.
+      const inherited = formerSteps
+        .pop()!
+        .filter(
+          ({ change }) => change.field !== 'replaced' && (change.field !== 'text' || change.source === heir.sourceText),
+        );
+      return [...inherited, ...own].sort((a, b) => a.edit.number - b.edit.number);
+    });
   }
 
   /** Null when no edit in force touches the clip. */
   editsOf(clip: string): ClipEdits | null {
-    return foldSteps(this.stepsOf(clip));
+    const [edits] = foldSteps(this.stepsOf([clip]));
+    return isUnedited(edits!) ? null : edits!;
   }
 
-  /** The clips whose edits have changed since the last call. */
-  takeChangedClips(): string[] {
-    for (const [clip, { from }] of this.heirs) if (this.changedClips.has(from)) this.changedClips.add(clip);
-    const clips = [...this.changedClips];
-    this.changedClips.clear();
-    return clips;
-  }
-
-  /** Reads what has been appended, by this process or another. Returns the ids of the entries read. */
-  async catchUp(): Promise<string[]> {
-    const { size, ino } = await stat(this.path).catch((error: unknown) => {
-      if (hasCode(error, 'ENOENT')) return { size: 0, ino: 0 };
-      throw error;
-    });
-    if (ino !== this.position.inode || size < this.position.bytes) this.forget(ino);
-    if (size === this.position.bytes) return [];
-    const file = await open(this.path, 'r');
-    const { buffer, bytesRead } = await file
-      .read({ buffer: Buffer.alloc(size - this.position.bytes), position: this.position.bytes })
-      .finally(() => file.close());
-    const ids: string[] = [];
-    for (let start = 0; start < bytesRead;) {
-      const newline = buffer.indexOf(NEWLINE, start);
-      const end = newline < 0 ? bytesRead : newline + 1;
-      const line = buffer.toString('utf8', start, end).trim();
-      const entry = parseEntry(line);
-      // An unfinished last line may still be being written.
-      if (!entry && newline < 0) break;
-      if (entry && this.apply(entry)) ids.push(entry.id);
-      else if (line) {
-        const message = 'This line of the edit journal is damaged, and was skipped.';
-        this.problems.push({ file: this.path, line: this.position.lines + 1, message });
-      }
-      this.position.bytes += end - start;
-      this.position.lines += newline < 0 ? 0 : 1;
-      start = end;
+  /**
+   * Reads what has been appended, by this process or another. Says whether the file begins as `earlier` found it, which
+   * only a first reading can tell.
+   */
+  async catchUp(earlier?: Reading | null): Promise<boolean> {
+    const size = await this.look();
+    let isAsBefore = false;
+    if (earlier && this.bytesRead === 0 && earlier.bytes <= size) {
+      for (const part of earlier.parts) this.trusted.set(part.id, part);
+      await this.readTo(earlier.bytes);
+      this.trusted.clear();
+      isAsBefore = this.state.reader.mark.hash === earlier.hash;
+      if (!isAsBefore) this.state = this.emptyState(this.state.inode);
     }
-    return ids;
-  }
-
-  async edit(all: Change[], about?: AboutEdit): Promise<void> {
-    const head = { ...stamp(), ...about };
-    const parts = Math.max(0, Math.ceil(all.length / CHANGES_PER_LINE) - 1);
-    const run = (index: number) => all.slice(index * CHANGES_PER_LINE, (index + 1) * CHANGES_PER_LINE);
-    for (let index = 0; index < parts; index++)
-      await this.append({ op: 'part', id: randomUUID(), edit: head.id, index, changes: run(index) });
-    await this.append({ op: 'edit', ...head, ...(parts > 0 && { parts }), changes: run(parts) });
+    if (size !== this.sizeRead) await this.readTo(size);
+    this.sizeRead = size;
+    return isAsBefore;
   }
 
   revisit(op: 'undo' | 'redo', edit: Edit): Promise<void> {
-    return this.append({ op, ...stamp(), edit: edit.id });
+    return this.append({ op, id: randomUUID(), at: new Date().toISOString(), edit: edit.id });
   }
 
-  /** Resolves only once the entry is on disk and has been read back. */
-  private async append(entry: Entry): Promise<void> {
+  /** Resolves only once the entry has been read back and, unless it is a part, the file is on disk. */
+  async append(entry: PartLine | (Omit<Entry, 'changes'> & Record<string, unknown>)): Promise<void> {
+    const line = Buffer.from(JSON.stringify(entry));
+    if (entry.op === 'part') this.trusted.set(entry.id, describePart(entry, 0, line.length));
     // Another process may leave a torn line between our look at the file's end and our write. Then we write again.
     for (let attempt = 0; attempt < 3; attempt++) {
-      await this.writeLine(JSON.stringify(entry)).catch((error: unknown) => {
+      await appendLine(this.path, line, { sync: entry.op !== 'part' }).catch((error: unknown) => {
         throw new UserError('bad-project', `The edit was not saved to ${this.path}: ${messageOf(error)}`);
       });
-      if ((await this.catchUp()).includes(entry.id)) return;
+      let isRead = false;
+      await this.readTo(await this.look(), (id) => (isRead ||= id === entry.id));
+      if (isRead) return void this.trusted.delete(entry.id);
     }
     throw new UserError('bad-project', `The edit was not saved: ${this.path} does not keep what is written to it.`);
   }
 
-  private async writeLine(line: string): Promise<void> {
-    const file = await open(this.path, 'a+');
+  private emptyState(inode: number): State {
+    this.sizeRead = 0;
+    return new State(inode, new LineReader(this.path), new Steps((part) => this.readPart(part)));
+  }
+
+  /** The file's size. If it is not the file that was read so far, all of that is forgotten. */
+  private async look(): Promise<number> {
+    const { size, ino } = await stat(this.path).catch((error: unknown) => {
+      if (hasCode(error, 'ENOENT')) return { size: 0, ino: 0 };
+      throw error;
+    });
+    if (ino !== this.state.inode || size < this.bytesRead || this.isUnreliable || !this.state.reader.endsAsRead) {
+      if (this.bytesRead > 0) this.generation++;
+      this.state = this.emptyState(ino);
+      this.isUnreliable = false;
+    }
+    return size;
+  }
+
+  private readTo(size: number, onEntry?: (id: string) => void): Promise<void> {
+    const { reader, problems } = this.state;
+    return reader.readTo(size, (line, offset, isEnded) => {
+      const known = this.trusted.size > 0 ? this.trusted.get(partIdOf(line) ?? '') : undefined;
+      const entry = known?.length === line.length ? { ...known, offset } : parseLine(line, offset);
+      if (entry && this.apply(entry, offset)) onEntry?.(entry.id);
+      else if ((entry || isEnded) && line.some((byte) => byte > 0x20 || byte === 0)) {
+        const message = 'This line of the edit journal is damaged, and was skipped.';
+        problems.push({ file: this.path, line: reader.line, message });
+      }
+      return entry !== null;
+    });
+  }
+
+  private readPart({ id, offset, length, hashes }: Part): Change[] {
     try {
-      const { size } = await file.stat();
-      const { buffer } = await file.read(Buffer.of(NEWLINE), 0, 1, Math.max(0, size - 1));
-      await file.appendFile(`${buffer[0] === NEWLINE ? '' : '\n'}${line}\n`);
-      await file.sync();
-    } finally {
-      await file.close();
+      const line = JSON.parse(readBytes(this.path, offset, length).toString().trim()) as PartLine;
+      if (line.id !== id || line.each.clip.length !== hashes.length) throw new Error('it has been rewritten.');
+      return fromColumns(line);
+    } catch (error) {
+      this.isUnreliable = true;
+      throw new UserError('bad-project', `${this.path} could not be read again, so try once more: ${messageOf(error)}`);
     }
   }
 
   /** False for an edit that has lost one of its parts. */
-  private apply(entry: Entry): boolean {
+  private apply(entry: Entry | Part, offset: number): boolean {
+    const { state } = this;
     if (entry.op === 'part') {
-      if (!this.parts.has(entry.edit)) this.parts.set(entry.edit, []);
-      this.parts.get(entry.edit)![entry.index] = entry.changes;
+      const parts = state.looseParts.get(entry.edit) ?? new Map<number, Part>();
+      state.looseParts.set(entry.edit, parts.set(entry.index, entry));
       return true;
     }
-    let edit = this.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
+    let edit = state.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
     if (entry.op === 'edit') {
-      const { id, at, title, fix, where, replays, audited } = entry;
-      const parts = Object.values(this.parts.get(id) ?? []);
-      this.parts.delete(id);
+      const { id, at, title, fix, where, replays, audited, changes } = entry;
+      const parts = [...(state.looseParts.get(id)?.values() ?? [])].sort((a, b) => a.index - b.index);
+      state.looseParts.delete(id);
       if (edit) return true;
       if (parts.length !== (entry.parts ?? 0)) return false;
+      const clipCount = entry.clips ?? (changes.length === 1 ? 1 : countClips(changes));
+      const number = state.edits.size;
       edit = {
         id,
+        number,
         title,
         fix,
         where,
         replays,
         audited,
-        changes: [...parts, entry.changes].flat(),
+        changes,
+        parts,
+        clipCount,
         undone: false,
         madeAt: at,
         at,
       };
-      this.edits.set(id, edit);
-      for (const change of edit.changes) {
-        const step = { edit, change };
-        if (!this.stepsByClip.get(change.clip)?.push(step)) this.stepsByClip.set(change.clip, [step]);
+      if (fix && isTextFix(fix) && entry.basis !== undefined) {
+        edit.drift = entry.basis ^ state.basis;
+        state.rules.push(edit);
       }
-      this.undoStack.push(edit);
-      this.redoStack = [];
+      state.edits.set(id, edit);
+      state.steps.add(edit);
+      state.undoStack.push(edit);
+      if (state.redoStack.length > 0) state.redoStack = [];
     } else {
       // Two processes may undo the same edit at once. It is undone once.
       if (!edit || edit.undone === (entry.op === 'undo')) return true;
       edit.undone = entry.op === 'undo';
       edit.at = entry.at;
-      const [from, to] = edit.undone ? [this.undoStack, this.redoStack] : [this.redoStack, this.undoStack];
+      const [from, to] = edit.undone ? [state.undoStack, state.redoStack] : [state.redoStack, state.undoStack];
       const index = from.lastIndexOf(edit);
       if (index >= 0) from.splice(index, 1);
       to.push(edit);
     }
-    for (const { clip } of edit.changes) this.changedClips.add(clip);
+    state.events.push({ edit, offset });
+    if (countChanges(edit, isText) > 0) {
+      const hash = hashOf(edit.id);
+      state.basis ^= hash;
+      if (entry.op !== 'edit') for (const rule of state.rules) if (rule.number > edit.number) rule.drift! ^= hash;
+    }
     return true;
-  }
-
-  /** The file was replaced, as a checkout or a text editor does, so it is read again from the top. */
-  private forget(inode: number): void {
-    for (const clip of this.stepsByClip.keys()) this.changedClips.add(clip);
-    this.edits.clear();
-    this.stepsByClip.clear();
-    this.parts.clear();
-    this.undoStack = [];
-    this.redoStack = [];
-    this.problems.length = 0;
-    this.position = { inode, bytes: 0, lines: 0 };
-  }
-}
-
-function stamp() {
-  return { id: randomUUID(), at: new Date().toISOString() };
-}
-
-function parseEntry(line: string): Entry | null {
-  try {
-    return entrySchema.parse(JSON.parse(line));
-  } catch {
-    return null;
   }
 }

@@ -3,8 +3,8 @@ import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import type { Change } from './changes.ts';
-import { Journal, type AboutEdit } from './journal.ts';
+import { EditWriter } from './edit-writer.ts';
+import { Journal } from './journal.ts';
 import {
   JOURNAL_FILE,
   PROJECT_FILE,
@@ -53,12 +53,8 @@ export class Project {
     return this.settings.recipe;
   }
 
-  async record(changes: Change[], about: AboutEdit): Promise<void> {
-    const fitsFormat1 =
-      !about.fix &&
-      changes.every((change) => change.field === 'excluded' || (change.field === 'text' && !change.draftBy));
-    if (!fitsFormat1) await upgradeProjectFile(this.folder);
-    await this.journal.edit(changes, about);
+  startEdit(id: string): EditWriter {
+    return new EditWriter(this.journal, id, () => upgradeProjectFile(this.folder));
   }
 
   /** Changes some settings, on top of whatever another process has saved. */

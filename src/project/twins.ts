@@ -4,16 +4,20 @@ import { createHash } from 'node:crypto';
 import type { Catalogue } from './catalogue.ts';
 import type { Journal } from './journal.ts';
 
-export async function followTwins(catalogue: Catalogue, source: number, journal: Journal): Promise<void> {
-  const edited = journal.editedClips();
-  if (edited.length === 0) return;
+/** `missing` are edited keys that no row has. */
+export async function followTwins(
+  catalogue: Catalogue,
+  source: number,
+  { heirs }: Journal,
+  missing: Set<string>,
+): Promise<void> {
   const twins = await catalogue.database.all<{ key: string; sourceId: string; sourceText: string | null }>(
     `SELECT key, sourceId, sourceText FROM listed WHERE source = ${source} AND sourceId IS NOT NULL`,
   );
   for (const { key, sourceId, sourceText } of twins)
-    if (journal.stepsOf(sourceId).length > 0) journal.inherit(key, sourceId, sourceText);
+    if (missing.has(sourceId)) heirs.set(key, { from: sourceId, sourceText });
 
-  const formerTwins = new Set(edited.filter((key) => /#[\da-f]{6}$/.test(key)));
+  const formerTwins = new Set([...missing].filter((key) => /#[\da-f]{6}$/.test(key)));
   if (formerTwins.size === 0) return;
   const singles = await catalogue.withKeys(
     ['key', 'sourceText'],
@@ -25,6 +29,6 @@ export async function followTwins(catalogue: Catalogue, source: number, journal:
       .update(sourceText ?? '')
       .digest('hex')
       .slice(0, 6)}`;
-    if (formerTwins.has(formerKey)) journal.inherit(key, formerKey, sourceText);
+    if (formerTwins.has(formerKey)) heirs.set(key, { from: formerKey, sourceText });
   }
 }

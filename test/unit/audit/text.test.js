@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { checkText, rangeOfUnknown, textChecks, textNorms, textThresholds } from '../../../src/audit/text/checks.ts';
 import { groupFix } from '../../../src/audit/text/group-fix.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
-import { rewriteTexts } from '../../../src/fixes/text.ts';
+import { rewriterOf } from '../../../src/fixes/text.ts';
 import { textPresets } from '../../../src/text/presets.ts';
 
 const clipOf = (text, more) => ({ text, seconds: null, soundSeconds: null, speaker: null, prediction: null, ...more });
@@ -77,7 +77,7 @@ test.each([
   const observations = found(text, others);
   expect(observations).toMatchObject([{ code, severity: 'warning', marked }]);
   const fix = observations[0].fix ?? textChecks[code].fix;
-  expect(fix && rewriteTexts(fixSchema.parse(fix), [text])[0]).toBe(fixed);
+  expect(fix && rewriterOf(fixSchema.parse(fix))([text])[0]).toBe(fixed);
 });
 
 test('what is usual in the dataset is a note, and does not hide what is not', () => {
@@ -103,7 +103,7 @@ test("a group's fix is the one that suits most of its clips", () => {
   expect(fixOf(['한국', '국'], among(nfd('한국')))).toEqual({ kind: 'unicode', form: 'NFD' });
   expect(fixOf(['a\tdog'])).toEqual({ kind: 'remove-invisible' });
   const garbled = ['cafÃ©', 'donâ€™t cafÃ©', 'd\ufffdg'];
-  expect(rewriteTexts(fixOf(garbled), garbled)).toEqual(['café', 'don’t café', 'd\ufffdg']);
+  expect(rewriterOf(fixOf(garbled))(garbled)).toEqual(['café', 'don’t café', 'd\ufffdg']);
 });
 
 describe('erased characters', () => {

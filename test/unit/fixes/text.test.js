@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { UserError } from '../../../src/errors.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
-import { rewriteTexts } from '../../../src/fixes/text.ts';
+import { rewriterOf } from '../../../src/fixes/text.ts';
 
-const rewrite = (fix, text) => rewriteTexts(fixSchema.parse(fix), [text])[0];
+const rewrite = (fix, text) => rewriterOf(fixSchema.parse(fix))([text])[0];
 const replace = (find, to, text, options) => rewrite({ kind: 'replace', find, with: to, ...options }, text);
 const nfd = (text) => text.normalize('NFD');
 const raw = String.raw;
@@ -66,7 +66,7 @@ describe('regular expressions', () => {
     expect(() => replace('(a+)+$', '', `${'a'.repeat(60)}!`, regex)).toThrow(/takes too long/);
     const texts = Array.from({ length: 5000 }, (_, index) => `a${index}`);
     const fix = fixSchema.parse({ kind: 'replace', find: 'a+', with: '', regex: true });
-    expect(rewriteTexts(fix, texts)).toEqual(texts.map((text) => text.slice(1)));
+    expect(rewriterOf(fix)(texts)).toEqual(texts.map((text) => text.slice(1)));
   });
 });
 

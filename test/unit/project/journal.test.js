@@ -2,11 +2,18 @@ import { appendFileSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { EditWriter } from '../../../src/project/edit-writer.ts';
 import { Journal } from '../../../src/project/journal.ts';
 import { scratch, writeFile } from '../../support/fixtures.js';
 
 const setText = (clip, to) => [{ clip, field: 'text', from: null, to, source: 'source' }];
 const textOf = (journal, clip) => journal.editsOf(clip)?.text?.to;
+
+async function edit(journal, changes) {
+  const writer = new EditWriter(journal);
+  await writer.add(changes);
+  await writer.finish();
+}
 
 async function reopened(path) {
   const journal = new Journal(path);
@@ -32,7 +39,7 @@ test('two writers and a fresh reader agree with a plain undo stack', async () =>
       const journal = writers[writer];
       await journal.catchUp();
       if (op === 'edit') {
-        await journal.edit(setText(clip, text));
+        await edit(journal, setText(clip, text));
         states.splice(++at, Infinity, { ...states[at - 1], [clip]: text });
         continue;
       }
@@ -53,14 +60,14 @@ test('two writers and a fresh reader agree with a plain undo stack', async () =>
 test('a journal cut at any byte keeps every whole edit and takes new ones', async () => {
   const folder = scratch();
   const whole = new Journal(join(folder, 'whole.jsonl'));
-  await whole.edit(setText('a', 'first'));
+  await edit(whole, setText('a', 'first'));
   const firstLine = readFileSync(whole.path).length;
-  await whole.edit(setText('b', 'schön'));
+  await edit(whole, setText('b', 'schön'));
   const bytes = readFileSync(whole.path);
 
   for (let cut = firstLine; cut <= bytes.length; cut += cut > bytes.length - 4 ? 1 : 3) {
     const journal = await reopened(writeFile(join(folder, `${cut}.jsonl`), bytes.subarray(0, cut)));
-    await journal.edit(setText('c', 'after'));
+    await edit(journal, setText('c', 'after'));
     const again = await reopened(journal.path);
     const secondIsWhole = cut >= bytes.length - 1;
     expect(['a', 'b', 'c'].map((clip) => textOf(again, clip))).toEqual([
@@ -75,15 +82,15 @@ test('a journal cut at any byte keeps every whole edit and takes new ones', asyn
 test('edits written at the same moment are all kept', async () => {
   const path = join(scratch(), 'edits.jsonl');
   await Promise.all(
-    Array.from({ length: 30 }, (_, n) => new Journal(path).edit(setText(`clip ${n}`, 'x'.repeat(n * 500 + 1)))),
+    Array.from({ length: 30 }, (_, n) => edit(new Journal(path), setText(`clip ${n}`, 'x'.repeat(n * 500 + 1)))),
   );
-  expect((await reopened(path)).editedClips()).toHaveLength(30);
+  expect((await reopened(path)).allEdits()).toHaveLength(30);
 });
 
 test('an edit that two processes undo at once is undone once', async () => {
   const first = new Journal(join(scratch(), 'edits.jsonl'));
-  await first.edit(setText('a', 'one'));
-  await first.edit(setText('a', 'two'));
+  await edit(first, setText('a', 'one'));
+  await edit(first, setText('a', 'two'));
   const second = await reopened(first.path);
   await Promise.all([first, second].map((journal) => journal.revisit('undo', journal.nextUndo)));
   expect(textOf(await reopened(first.path), 'a')).toBe('one');
@@ -92,30 +99,37 @@ test('an edit that two processes undo at once is undone once', async () => {
 test('a journal that is replaced on disk is read afresh', async () => {
   const folder = scratch();
   const [journal, other] = ['edits', 'other'].map((name) => new Journal(join(folder, name)));
-  await journal.edit(setText('a', 'old'));
-  await other.edit(setText('b', 'new'));
+  await edit(journal, setText('a', 'old'));
+  await edit(other, setText('b', 'new'));
   appendFileSync(other.path, '\r\n');
-  journal.takeChangedClips();
+  const { generation } = journal;
   renameSync(other.path, journal.path);
   await journal.catchUp();
   expect([textOf(journal, 'a'), textOf(journal, 'b')]).toEqual([undefined, 'new']);
-  expect(journal.takeChangedClips().sort()).toEqual(['a', 'b']);
+  expect(journal.generation).toBe(generation + 1);
+
+  writeFile(journal.path, readFileSync(journal.path, 'utf8').replace('"new"', '"written over"'));
+  await journal.catchUp();
+  expect([textOf(journal, 'b'), journal.problems]).toEqual(['written over', []]);
 });
 
 test('an edit that cannot be written is not acknowledged', async () => {
   const journal = new Journal(join(scratch(), 'no-such-folder', 'edits.jsonl'));
-  await expect(journal.edit(setText('a', 'x'))).rejects.toThrow(/was not saved/);
+  await expect(edit(journal, setText('a', 'x'))).rejects.toThrow(/was not saved/);
   expect(journal.editsOf('a')).toBeNull();
 });
 
 test('an edit of many lines counts whole or not at all', async () => {
   const journal = new Journal(join(scratch(), 'edits.jsonl'));
-  await journal.edit(Array.from({ length: 25_000 }, (_, n) => setText(String(n), 'bulk')[0]));
+  await edit(
+    journal,
+    Array.from({ length: 9000 }, (_, n) => setText(String(n), 'bulk')[0]),
+  );
   const lines = readFileSync(journal.path, 'utf8').trim().split('\n');
-  expect([lines.length, (await reopened(journal.path)).editedClips().length]).toEqual([3, 25_000]);
+  expect([lines.length, textOf(await reopened(journal.path), '8999')]).toEqual([4, 'bulk']);
 
-  const cutShort = await reopened(writeFile(join(scratch(), 'edits.jsonl'), `${lines.slice(0, 2).join('\n')}\n`));
-  expect([cutShort.editedClips(), cutShort.problems]).toEqual([[], []]);
+  const cutShort = await reopened(writeFile(join(scratch(), 'edits.jsonl'), `${lines.slice(0, 3).join('\n')}\n`));
+  expect([cutShort.allEdits(), cutShort.problems]).toEqual([[], []]);
   const holed = await reopened(writeFile(join(scratch(), 'edits.jsonl'), `${lines.slice(1).join('\n')}\n`));
-  expect([holed.editedClips(), holed.problems.map(({ line }) => line)]).toEqual([[], [2]]);
+  expect([holed.allEdits(), holed.problems.map(({ line }) => line)]).toEqual([[], [3]]);
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { countText, tallyText } from '../../../src/audit/text/tables.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
-import { rewriteTexts } from '../../../src/fixes/text.ts';
+import { rewriterOf } from '../../../src/fixes/text.ts';
 import { Database } from '../../../src/project/database.ts';
 import { forEachWord, NOT_INSIDE_WORD, sentenceKey, wordPatternSql } from '../../../src/text/words.ts';
 
@@ -56,10 +56,7 @@ describe('the word table', () => {
       expect(clips).toBe(expected.length);
       const sql = 'FROM clips WHERE regexp_matches(text, $1) ORDER BY n';
       expect(await database.all(sql, [wordPatternSql(word)]), word).toEqual(expected);
-      const replaced = rewriteTexts(
-        fixSchema.parse({ kind: 'replace', find: word, with: '#', wholeWord: true }),
-        texts,
-      );
+      const replaced = rewriterOf(fixSchema.parse({ kind: 'replace', find: word, with: '#', wholeWord: true }))(texts);
       expect(
         rows.filter(({ n, text }) => replaced[n] !== text),
         word,

@@ -1,0 +1,94 @@
+// The journal's bytes: reading on from where the last read stopped, and appending.
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+
+const NEWLINE = 0x0a;
+const TAIL_BYTES = 256;
+const READ_BYTES = 1 << 22;
+/** A longer line is taken in pieces, which count as damaged. */
+const LONGEST_LINE_BYTES = 1 << 28;
+
+/** A place in the file, with a hash of all that comes before it. */
+export interface Mark {
+  bytes: number;
+  hash: string;
+}
+
+export class LineReader {
+  bytes = 0;
+  /** The number of the line that is being read. */
+  line = 1;
+  private readonly hash = createHash('sha1');
+  private tail = Buffer.alloc(0);
+
+  constructor(private readonly path: string) {}
+
+  get mark(): Mark {
+    return { bytes: this.bytes, hash: this.hash.copy().digest('hex') };
+  }
+
+  /** False if the file has been written over, which its inode and size need not show. */
+  get endsAsRead(): boolean {
+    const { length } = this.tail;
+    return length === 0 || readBytes(this.path, this.bytes - length, length).equals(this.tail);
+  }
+
+  /**
+   * Gives `take` each line up to `size`, as a view that holds until it returns. A last line without its newline may still be
+   * being written, so it stays unread unless `take` returns true.
+   */
+  async readTo(size: number, take: (line: Buffer, offset: number, isEnded: boolean) => boolean): Promise<void> {
+    if (size <= this.bytes) return;
+    const file = await open(this.path, 'r');
+    try {
+      let buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, size - this.bytes));
+      while (this.bytes < size) {
+        const wanted = Math.min(buffer.length, size - this.bytes);
+        const { bytesRead } = await file.read(buffer, 0, wanted, this.bytes);
+        const chunk = buffer.subarray(0, bytesRead);
+        const isLast = bytesRead < wanted || this.bytes + bytesRead === size;
+        let start = 0;
+        for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1, this.line++)
+          take(chunk.subarray(start, end), this.bytes + start, true);
+        const isTooLong = start === 0 && bytesRead >= LONGEST_LINE_BYTES;
+        if (start < bytesRead && (isLast || isTooLong))
+          if (take(chunk.subarray(start), this.bytes + start, isTooLong) || isTooLong) start = bytesRead;
+        this.hash.update(chunk.subarray(0, start));
+        this.tail = Buffer.concat([this.tail, chunk.subarray(Math.max(0, start - TAIL_BYTES), start)]).subarray(
+          -TAIL_BYTES,
+        );
+        this.bytes += start;
+        if (isLast) break;
+        if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 4);
+      }
+    } finally {
+      await file.close();
+    }
+  }
+}
+
+export function readBytes(path: string, offset: number, length: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(file, buffer, 0, length, offset));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** It is one write, so that no other process's line can land inside it. A torn line before it is ended first. */
+export async function appendLine(path: string, line: Buffer, { sync }: { sync: boolean }): Promise<void> {
+  const file = await open(path, 'a+');
+  try {
+    const { size } = await file.stat();
+    const { buffer: last } = await file.read(Buffer.of(NEWLINE), 0, 1, Math.max(0, size - 1));
+    const pieces = [...(last[0] === NEWLINE ? [] : [Buffer.of(NEWLINE)]), line, Buffer.of(NEWLINE)];
+    const { bytesWritten } = await file.writev(pieces);
+    if (bytesWritten < line.length + pieces.length - 1) throw new Error('there is no space left on its disk.');
+    if (sync) await file.sync();
+  } finally {
+    await file.close();
+  }
+}
