@@ -65,14 +65,16 @@ export function canSeek(format: string): boolean {
   return seeksForFree(format) || encoding in (containers.find((each) => each.name === name)?.preRollSeconds ?? {});
 }
 
+/** The size of the ID3 tag that the file starts with, or 0. */
+export function leadingTagBytes(file: AudioFile): number {
+  const head = file.bytes(0, 10);
+  if (head.length < 10 || head.toString('latin1', 0, 3) !== 'ID3') return 0;
+  return 10 + head.subarray(6).reduce((size, byte) => size * 128 + (byte & 0x7f), 0);
+}
+
 /** Null if no signature matches. */
 export function identifyContainer(file: AudioFile): Container | null {
-  let head = file.bytes(0, SIGNATURE_BYTES);
-  if (head.length >= 10 && head.toString('latin1', 0, 3) === 'ID3') {
-    const tagBytes = head.subarray(6, 10).reduce((size, byte) => size * 128 + (byte & 0x7f), 0);
-    head = file.bytes(10 + tagBytes, SIGNATURE_BYTES);
-  }
-  const text = head.toString('latin1');
+  const text = file.bytes(leadingTagBytes(file), SIGNATURE_BYTES).toString('latin1');
   const container = containers.find(({ signature }) => signature.test(text)) ?? null;
   // Timestamps start again in each link of a chain, so they cannot place a sample.
   if (container?.name === 'ogg' && readLastOggPage(file)?.isChained) return { ...container, preRollSeconds: {} };

@@ -8,11 +8,13 @@ import { readStored, type StoredSpan } from './decoded-store.ts';
 import { openAudioFile } from './embedded.ts';
 import { FfmpegSource } from './ffmpeg-source.ts';
 import { loadFfmpeg } from './ffmpeg.ts';
-import { flacSource, IrregularFlac, readFlacLayout } from './flac-source.ts';
+import { flacSource, readFlacLayout } from './flac-source.ts';
+import { readMp3Layout } from './mp3-layout.ts';
+import { mp3Source } from './mp3-source.ts';
 import { readOpusHead } from './ogg-opus.ts';
 import { pcmSource } from './pcm-source.ts';
 import { resampleInto } from './resample.ts';
-import type { AudioInfo, AudioSource, ChannelWatcher, MonoAudio } from './source.ts';
+import { IrregularAudio, type AudioInfo, type AudioSource, type ChannelWatcher, type MonoAudio } from './source.ts';
 import type { ChannelSpan } from './span.ts';
 import { readSphereHeader } from './sphere-header.ts';
 import { pathToRead, type UnpackedClip } from './unpacked-store.ts';
@@ -58,10 +60,12 @@ async function withSource<T>(path: string, use: (source: AudioSource, file: Audi
     if (layout) return use(pcmSource(file, layout), file);
 
     const flac = container?.name === 'flac' ? readFlacLayout(file) : null;
+    const mp3 = container?.name === 'mp3' ? readMp3Layout(file) : null;
     try {
       if (flac) return use(flacSource(file, flac), file);
+      if (mp3) return use(mp3Source(mp3), file);
     } catch (error) {
-      if (!(error instanceof IrregularFlac)) throw error;
+      if (!(error instanceof IrregularAudio)) throw error;
     }
     return use(new FfmpegSource(await loadFfmpeg(), path, file, container), file);
   } finally {

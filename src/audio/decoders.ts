@@ -22,7 +22,7 @@ export function describeDecoders(): Promise<DecoderStatus[]> {
   return Promise.all([
     tryDecoder('Built-in', () => {
       kernels();
-      return 'PCM, float, A-law and mu-law in WAV and SPHERE, and FLAC up to 16 bits (WebAssembly SIMD)';
+      return 'PCM, float, A-law and mu-law in WAV and SPHERE, FLAC up to 16 bits, and MP3 clips (WebAssembly SIMD)';
     }),
     tryDecoder('FFmpeg', async () => {
       const { library } = await loadFfmpeg();

@@ -4,7 +4,7 @@ import { kernels } from '../kernels/kernels.ts';
 import { bytesAt, floatsAt, Scratch } from '../kernels/memory.ts';
 import type { AudioFile } from './audio-file.ts';
 import { decodedSamples, storedSamples } from './pcm.ts';
-import type { AudioSource } from './source.ts';
+import { IrregularAudio, type AudioSource } from './source.ts';
 import { checkSampleRate, checkSpanLength, spanChannel, spanSamples } from './span.ts';
 
 /** "fLaC", and a block header for the 34 bytes of STREAMINFO. */
@@ -26,9 +26,6 @@ export interface FlacLayout {
   frameBytes: number;
   dataOffsetBytes: number;
 }
-
-/** A frame is damaged, missing or out of place. */
-export class IrregularFlac extends Error {}
 
 const workspace = new Scratch();
 const unmixed = [new Scratch(), new Scratch()];
@@ -86,7 +83,7 @@ function seek(file: AudioFile, layout: FlacLayout, sample: number): { position: 
   return before;
 }
 
-/** Its `decode` checks each frame's CRC, and throws `IrregularFlac` at the first that fails. */
+/** Its `decode` checks each frame's CRC, and throws `IrregularAudio` at the first that fails. */
 export function flacSource(file: AudioFile, layout: FlacLayout): AudioSource {
   const { sampleRateHz, channels } = layout;
   checkSampleRate(sampleRateHz);
@@ -106,7 +103,7 @@ export function flacSource(file: AudioFile, layout: FlacLayout): AudioSource {
         const likelyBytes = Math.ceil((end - next) * bytesPerSample);
         loadWindow(file, layout, position, Math.min(likelyBytes, WINDOW_BYTES) + layout.frameBytes);
         next = wasm.decodeFlac(lanes, next, startSample, end, channel, target, left, right);
-        if (wasm.flacBytesUsed() === 0) throw new IrregularFlac();
+        if (wasm.flacBytesUsed() === 0) throw new IrregularAudio();
       }
       if (left) watch!([left, right], 4, sampleCount);
       const isWhole = sampleCount === layout.sampleCount;

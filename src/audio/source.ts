@@ -34,6 +34,9 @@ export interface AudioSource {
   decode(span: ChannelSpan, watch?: ChannelWatcher): MonoAudio;
 }
 
+/** A frame that the kernels do not take: damaged, out of place or of a rare kind. FFmpeg reads the file instead. */
+export class IrregularAudio extends Error {}
+
 export function noSamples(): AudioError {
   return new AudioError('no-samples', 'The audio file has a header but no samples.');
 }

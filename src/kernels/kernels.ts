@@ -14,6 +14,11 @@ export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKern
   reallocate(address: Address, bytes: number): Address;
   release(address: Address): void;
 
+  mp3WorkspaceBytes(streamBytes: number): number;
+  startMp3(workspace: Address, streamBytes: number, rateIndex: number): void;
+  decodeMp3Frame(frame: Address, frameBytes: number, target: Address, planeBytes: number): boolean;
+  finishMp3Run(channel: number, values: Address, count: number): void;
+
   pcmToFloat(encoding: number, source: Address, count: number, target: Address): void;
   mixChannels(source: Address, count: number, channels: number, planar: boolean, target: Address): void;
   pickChannel(source: Address, count: number, stride: number, target: Address): void;

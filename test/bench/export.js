@@ -51,6 +51,7 @@ const corpora = [
     extension: 'flac',
     tasks: [toLogMel('tfrecord'), toShar('flac')],
   },
+  { name: '5 h of 48 kHz MP3', hours: 5, rate: 48_000, extension: 'mp3', tasks: [toLogMel('tfrecord')] },
   { name: '1 h of 16 kHz WAV', hours: 1, rate: 16_000, extension: 'wav', tasks: [toShar('opus')] },
 ];
 

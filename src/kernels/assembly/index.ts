@@ -19,6 +19,7 @@ export {
   standardizeColumns,
   standardizeRows,
 } from './matrix';
+export { decodeMp3Frame, finishMp3Run, mp3WorkspaceBytes, startMp3 } from './mp3-decode';
 export { floatToInt16, mixChannels, pcmToFloat, pickChannel } from './pcm';
 export { resampleInterpolated, resamplePeriods } from './resample';
 export { prepareSpectralTable, resampleSpectral } from './resample-spectral';

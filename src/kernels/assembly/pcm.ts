@@ -64,7 +64,8 @@ export function pcmToFloat(encoding: Encoding, source: usize, count: usize, targ
       for (; target < end; target += 16, source += 16) storeScaled(target, v128.load(source), per32Bits);
       break;
     case Encoding.F32:
-      memory.copy(target, source, count * 4);
+      // In shared memory, `memory.copy` goes a word at a time.
+      for (; target < end; target += 16, source += 16) v128.store(target, v128.load(source));
       break;
     case Encoding.F64:
       for (; target < end; target += 4, source += 8) store<f32>(target, <f32>load<f64>(source));
