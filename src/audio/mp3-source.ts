@@ -45,12 +45,17 @@ export function mp3Source(layout: Mp3Layout): AudioSource {
       for (let first = firstFrame; first < endFrame; first += runFrames) {
         const last = Math.min(first + runFrames, endFrame);
         for (let frame = first; frame < last; frame++) take(frame, run + (frame - first) * frameSamples * 4);
-        for (let each = 0; each < channels; each++) wasm.finishMp3Run(each, run + each * planeSamples * 4, (last - first) * frameSamples);
+        for (let each = 0; each < channels; each++)
+          wasm.finishMp3Run(each, run + each * planeSamples * 4, (last - first) * frameSamples);
         const skipped = Math.max(0, start - first * frameSamples);
         const count = Math.min(end, last * frameSamples) - first * frameSamples - skipped;
         // The second channel must follow the first directly.
         if (channels === 2)
-          floatsAt(run, 2 * planeSamples).copyWithin(skipped + count, planeSamples + skipped, planeSamples + skipped + count);
+          floatsAt(run, 2 * planeSamples).copyWithin(
+            skipped + count,
+            planeSamples + skipped,
+            planeSamples + skipped + count,
+          );
         convertToMono({ encoding: 'pcm_f32le', channels, planar: true }, run + skipped * 4, count, target);
         target.done += count;
       }

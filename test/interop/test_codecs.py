@@ -1,4 +1,4 @@
-"""Earmark's FLAC and Opus against libsndfile and FFmpeg, and its SDB files against a reader written from the format."""
+"""Earmark's FLAC, MP3 and Opus against libsndfile and FFmpeg, and its SDB files against a reader written from the format."""
 
 import io
 import json
@@ -34,6 +34,18 @@ def test_flac_is_lossless_and_as_small_as_libflacs(cli, speech, tmp_path):
         soundfile.write(reference, samples, 16000, format="FLAC")
         reference_bytes += len(reference.getvalue())
     assert sum(path.stat().st_size for path in paths) < 1.02 * reference_bytes
+
+
+@pytest.mark.parametrize("rate", [16000, 22050, 24000, 32000, 44100, 48000])
+def test_mp3_decodes_as_libsndfiles_does(cli, speech, tmp_path, rate):
+    samples = np.concatenate([samples for samples, _ in speech[:3]])
+    # Clicks bring out short blocks, and noise fills the highest bands.
+    noise = np.random.default_rng(0).normal(0, 0.02, len(samples)) * np.where(np.arange(len(samples)) % 9000 < 99, 9, 1)
+    soundfile.write(tmp_path / "a.mp3", np.stack([samples / 2 + noise, samples / 3], axis=1), rate)
+    recipe = ["--recipe", "audio-only", "--set", f"audio.sampleRateHz={rate}"]
+    cli("features", tmp_path / "a.mp3", *recipe, "-o", tmp_path / "a.npy")
+    expected = soundfile.read(tmp_path / "a.mp3", dtype="float32")[0].mean(axis=1)
+    np.testing.assert_allclose(np.load(tmp_path / "a.npy"), expected, atol=2e-5)
 
 
 def test_opus_comes_back_at_its_rate_and_length(cli, speech, tmp_path):

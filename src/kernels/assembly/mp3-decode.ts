@@ -57,7 +57,8 @@ function readScaleFactors(target: usize, counts: u32, lengths: u32, kept: i32): 
     const length = <i32>((lengths >> (run << 3)) & 255);
     const last = target + ((counts >> (run << 3)) & 255);
     if ((kept >> run) & 1) target = last;
-    for (; target < last; target++, position += length) store<u8>(target, (peek(mainData, position) >> 1) >> (63 - length));
+    for (; target < last; target++, position += length)
+      store<u8>(target, (peek(mainData, position) >> 1) >> (63 - length));
   }
   while (target < end) store<u8>(target++, 0);
 }
@@ -142,7 +143,8 @@ function readGranule(channel: i32, keptFactors: i32): bool {
     }
     // A short band holds its three windows one after another, and the spectrum holds them line by line.
     for (let window = 0; window < 3 && isShort; window++) {
-      const lowered = 8 * ((windowGains >> (6 - 3 * window)) & 7) + (<i32>load<u8>(factors + 3 * band + window) << factorShift);
+      const lowered =
+        8 * ((windowGains >> (6 - 3 * window)) & 7) + ((<i32>load<u8>(factors + 3 * band + window)) << factorShift);
       placeBand(spectrum, first + window * width, width, quarters - lowered, first + window, 3);
     }
     first += isShort ? 3 * width : width;
@@ -192,7 +194,11 @@ export function decodeMp3Frame(frame: usize, frameBytes: i32, target: usize, pla
       separateMidAndSide();
     }
     for (let channel = 0; channel < channels; channel++)
-      writeSubbands(areas + channel * CHANNEL_BYTES, load<u8>(blockTypes + channel), target + channel * planeBytes + granule * LINES * 4);
+      writeSubbands(
+        areas + channel * CHANNEL_BYTES,
+        load<u8>(blockTypes + channel),
+        target + channel * planeBytes + granule * LINES * 4,
+      );
   }
   return true;
 }

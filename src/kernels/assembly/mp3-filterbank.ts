@@ -61,8 +61,14 @@ function writeInverseMdct(blockType: i32): void {
       startSums(target + n * BAND_ROW, target + (17 - n) * BAND_ROW);
       term(OVERLAP + n * BAND_ROW, 1 - half, 0);
       term(OVERLAP + (17 - n) * BAND_ROW, 0, 1 - half);
-      for (let line = 0; line < 18 && isShort; line++) term(line * BAND_ROW, shortWeight(early, line), shortWeight(late, line));
-      if (!isShort) term(FOLDED + (9 * half + n) * BAND_ROW, longWindow(blockType, early), (2 * half - 1) * longWindow(blockType, late));
+      for (let line = 0; line < 18 && isShort; line++)
+        term(line * BAND_ROW, shortWeight(early, line), shortWeight(late, line));
+      if (!isShort)
+        term(
+          FOLDED + (9 * half + n) * BAND_ROW,
+          longWindow(blockType, early),
+          (2 * half - 1) * longWindow(blockType, late),
+        );
     }
   }
 }
@@ -104,7 +110,8 @@ function historyRow(sample: i32, age: i32): i32 {
 
 function windowWeight(sample: i32, age: i32): f64 {
   const tap = sample + 32 * age;
-  const weight = <f64>load<i32>(SYNTHESIS_WINDOW + (min(tap, 512 - tap) << 2)) / (tap > 256 && tap & 63 ? -65536 : 65536);
+  const weight =
+    <f64>load<i32>(SYNTHESIS_WINDOW + (min(tap, 512 - tap) << 2)) / (tap > 256 && tap & 63 ? -65536 : 65536);
   return weight * Math.sign(32 - valueFor(sample, age));
 }
 
@@ -159,7 +166,16 @@ function transpose(source: usize, rows: i32, rowBytes: i32, target: usize): void
       const from = source + row * rowBytes + at;
       const third = from + 2 * rowBytes;
       const to = target + (at >> 2) * targetRowBytes + (row << 2);
-      inline.always(storeTransposed(to, targetRowBytes, v128.load(from), v128.load(from + rowBytes), v128.load(third), v128.load(third + rowBytes)));
+      inline.always(
+        storeTransposed(
+          to,
+          targetRowBytes,
+          v128.load(from),
+          v128.load(from + rowBytes),
+          v128.load(third),
+          v128.load(third + rowBytes),
+        ),
+      );
     }
   }
 }
@@ -173,7 +189,15 @@ export function writeSubbands(area: usize, blockType: i32, target: usize): void 
     // Odd subbands are mirrored in frequency, which negating their odd slots undoes.
     const signs = at & BAND_ROW ? f32x4(1, -1, 1, -1) : f32x4.splat(1);
     const from = area + SLOTS + at;
-    inline.always(storeFour(target + at, mul(signs, v128.load(from)), mul(signs, v128.load(from, 16)), mul(signs, v128.load(from, 32)), mul(signs, v128.load(from, 48))));
+    inline.always(
+      storeFour(
+        target + at,
+        mul(signs, v128.load(from)),
+        mul(signs, v128.load(from, 16)),
+        mul(signs, v128.load(from, 32)),
+        mul(signs, v128.load(from, 48)),
+      ),
+    );
   }
 }
 

@@ -102,7 +102,7 @@ export function readPairs(origin: usize, position: i32, table: i32, lines: usize
   let ahead = peek(origin, position);
   for (let line = lines + (first << 2), last = lines + (end << 2); line < last; line += 8) {
     let bits = peek(origin, position);
-    let entry = load<i32>(root + (<i32>(ahead >> (64 - ROOT_BITS)) << 2));
+    let entry = load<i32>(root + ((<i32>(ahead >> (64 - ROOT_BITS))) << 2));
     if (entry < 0) {
       const index = <i32>((bits << ROOT_BITS) >> (64 - (~entry & 15)));
       entry = load<i32>(entries + (((~entry >> 4) + index) << 2));
@@ -119,7 +119,7 @@ export function readPairs(origin: usize, position: i32, table: i32, lines: usize
       position += escapeBits;
     }
     // A zero takes the next bit as its sign without using it up, which is harmless and needs no branch.
-    store<u32>(line, load<u32>(values + (x << 2)) | (<u32>(bits >> 63) << 31));
+    store<u32>(line, load<u32>(values + (x << 2)) | ((<u32>(bits >> 63)) << 31));
     bits <<= <i32>(x !== 0);
     if (y === escape) {
       y += <i32>(bits >> (64 - escapeBits));
@@ -127,7 +127,7 @@ export function readPairs(origin: usize, position: i32, table: i32, lines: usize
       bits <<= escapeBits;
       position += escapeBits;
     }
-    store<u32>(line, load<u32>(values + (y << 2)) | (<u32>(bits >> 63) << 31), 4);
+    store<u32>(line, load<u32>(values + (y << 2)) | ((<u32>(bits >> 63)) << 31), 4);
   }
   return position;
 }
@@ -138,7 +138,7 @@ export function readQuads(origin: usize, position: i32, endPosition: i32, table:
   let line = first;
   for (; line <= LINES - 4 && position < endPosition; line += 4) {
     const bits = peek(origin, position);
-    const entry = load<i32>(root + (<i32>(bits >> (64 - ROOT_BITS)) << 2));
+    const entry = load<i32>(root + ((<i32>(bits >> (64 - ROOT_BITS))) << 2));
     position += entry >> 16;
     // Some encoders count their bits wrongly, and the run that passes the end is then not theirs.
     if (position > endPosition) break;

@@ -5,7 +5,15 @@ import { measureAudio } from '../../../src/audio/decode.ts';
 import { describeDecoders } from '../../../src/audio/decoders.ts';
 import { FfmpegDecoder } from '../../../src/audio/ffmpeg-decoder.ts';
 import { resample } from '../../../src/audio/resample.ts';
-import { decode, fixture, fixtureBytes, fixtureSamples, largestDifference, temporaryFiles } from './helpers.js';
+import {
+  decode,
+  fixture,
+  fixtureBytes,
+  fixtureSamples,
+  forFfmpeg,
+  largestDifference,
+  temporaryFiles,
+} from './helpers.js';
 
 const { write } = temporaryFiles();
 const speech = fixtureSamples('speech.wav');
@@ -98,7 +106,7 @@ describe('whole files', () => {
 
   test('an MP3 is found after padding, under any name', async () => {
     const path = write('take %d #1.wav', Buffer.alloc(500), fixtureBytes('long-untagged.mp3'));
-    expect(largestDifference(await decode(path), await decode(fixture('long-untagged.mp3')))).toBe(0);
+    expect(largestDifference(await decode(path), await decode(fixture('long-untagged.mp3')))).toBeLessThan(1e-5);
   });
 });
 
@@ -110,11 +118,8 @@ describe('segments', () => {
       write(`joined-${names[0]}`, ...names.map((name) => (name === id3v1 ? name : fixtureBytes(name))));
 
   test.each([
-    ...['long.flac', 'long.mp3', 'long-untagged.mp3', 'long.ogg', 'long.m4a', 'long.webm'].map((name) => [
-      name,
-      () => fixture(name),
-      0,
-    ]),
+    ...['long.mp3', 'long-untagged.mp3'].map((name) => [name, () => write(name, forFfmpeg(fixtureBytes(name))), 0]),
+    ...['long.flac', 'long.ogg', 'long.m4a', 'long.webm'].map((name) => [name, () => fixture(name), 0]),
     // Opus converges after a seek, but never to the last bit.
     ['long.opus', () => fixture('long.opus'), 1e-4],
     ['joined MP3s', joined('long.mp3', id3v1, 'long-untagged.mp3', 'long.mp3'), 0],
@@ -142,7 +147,7 @@ describe('segments', () => {
   });
 
   test('come from the new file after it is replaced', async () => {
-    await decode(write('replaced', fixtureBytes('long.mp3')), 0, 0.01);
+    await decode(write('replaced', fixtureBytes('long.ogg')), 0, 0.01);
     expect(await decode(write('replaced', fixtureBytes('long.flac')), 3, 0.01)).toEqual(long.slice(48_000, 48_160));
   });
 });

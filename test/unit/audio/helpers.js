@@ -37,6 +37,9 @@ export function decodeFlacItself(path, part = {}) {
 /** An empty tag. FLAC that starts with one is left to FFmpeg. */
 export const ID3_TAG = 'ID3\x03\0\0\0\0\0\0';
 
+/** An MP3 that ends in padding is left to FFmpeg, as long recordings are. */
+export const forFfmpeg = (mp3) => Buffer.concat([mp3, Buffer.alloc(2)]);
+
 export async function encoded(...args) {
   const sink = new ByteSink();
   sink.append(await encodeAudio(...args));

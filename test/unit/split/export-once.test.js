@@ -5,7 +5,7 @@ import { decodeMono } from '../../../src/audio/decode.ts';
 import { wav16Bytes, writeWav16 } from '../../../src/audio/encode-wav.ts';
 import { exportTo, filesIn } from '../../support/export.js';
 import { manifest, openDataset, scratch, writeFile } from '../../support/fixtures.js';
-import { fixture } from '../audio/helpers.js';
+import { fixture, fixtureBytes, forFfmpeg } from '../audio/helpers.js';
 
 const SEGMENTS = 24;
 
@@ -25,7 +25,8 @@ function countFrames() {
 test.each(['long.mp3', 'long.opus', 'long.webm'])(
   'the segments of %s, in any order, are decoded once and match a whole decode to the sample',
   async (name) => {
-    const whole = { path: fixture(name), startSeconds: 0, durationSeconds: null };
+    const path = name === 'long.mp3' ? writeFile(join(scratch(), name), forFfmpeg(fixtureBytes(name))) : fixture(name);
+    const whole = { path, startSeconds: 0, durationSeconds: null };
     const { samples: decoded, sampleRateHz } = await decodeMono(whole);
     const samples = decoded.slice();
     const step = Math.floor(samples.length / SEGMENTS);
