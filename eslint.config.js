@@ -11,6 +11,7 @@ const pureEngineModules = [
   'draft/long/replaced',
   'augment/(draw|rules|spec|table)',
   'batching/switch-sampler',
+  'devices/names',
   'draft/report',
   'export/options',
   'formats/source',

@@ -8,6 +8,7 @@ import { currentDataset, refreshStatus } from '../engine/status.ts';
 import { isCancelled } from '../engine/use-engine.ts';
 import { conditionsOf, moveCursor, setSort, useClipList, type Cursor } from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
+import { usePreferences } from '../state/preferences.ts';
 import { notifyError } from '../state/notices.ts';
 
 /** A model marks each letter with a spike, somewhat late, so a word is played with a little on each side. */
@@ -50,7 +51,8 @@ export async function startCheck(anyLanguage = false): Promise<void> {
   const { reveals } = useClipList.getState();
   setTimeout(() => void refreshStatus(), 100);
   try {
-    const { leftOut } = await api('check', { dataset, filter, source: useCheck.getState().source, anyLanguage });
+    const [{ source }, { checkDevice: device }] = [useCheck.getState(), usePreferences.getState()];
+    const { leftOut } = await api('check', { dataset, filter, source, anyLanguage, device });
     await refreshStatus();
     settle({ leftOut });
     // Whoever has not moved since pressing the button is taken to the worst clip.

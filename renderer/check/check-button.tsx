@@ -3,6 +3,8 @@ import { Ear } from 'lucide-react';
 import { useEffect } from 'react';
 import { ApiError } from '../../src/api/wire.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { DeviceField } from '../export/device-field.tsx';
+import { usePreferences } from '../state/preferences.ts';
 import { useStatusJob } from './use-job.ts';
 import { ModelField, useModelStatus } from '../split/model-field.tsx';
 import { Button, Hint, keepFocus } from '../ui/controls.tsx';
@@ -15,6 +17,7 @@ const close = () => useCheck.setState({ isChoosing: false, failure: null });
 
 function ModelDialog({ source, isReady }: { source: string | null; isReady: boolean }) {
   const failure = useCheck((state) => state.failure);
+  const device = usePreferences((preferences) => preferences.checkDevice);
   const download = useStatusJob('Downloading');
   const isOtherLanguage = failure instanceof ApiError && failure.code === 'other-language';
   return (
@@ -43,6 +46,11 @@ function ModelDialog({ source, isReady }: { source: string | null; isReady: bool
       <p className="note">
         The default model knows English. For another language, name a wav2vec 2.0 or HuBERT model that writes it.
       </p>
+      <DeviceField
+        label="Run the model on"
+        value={device}
+        onChange={(checkDevice) => usePreferences.setState({ checkDevice })}
+      />
       {failure && <Callout tone={isOtherLanguage ? 'warning' : 'danger'}>{failure.message}</Callout>}
       <div className="row dialog-actions">
         <Button

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import type { DeviceChoice } from '../../src/devices/names.ts';
 
 export type Theme = 'light' | 'dark';
 
@@ -10,10 +11,23 @@ interface Preferences {
   inspectorShare: number;
   auditInspectorShare: number;
   playOnSelect: boolean;
+  /** For an export's features, and for the check's model. They run on different libraries. */
+  device: DeviceChoice;
+  checkDevice: DeviceChoice;
 }
 
 export const usePreferences = create<Preferences>()(
-  persist((): Preferences => ({ theme: null, inspectorShare: 0.5, auditInspectorShare: 0.42, playOnSelect: false }), {
-    name: 'earmark',
-  }),
+  persist(
+    (): Preferences => ({
+      theme: null,
+      inspectorShare: 0.5,
+      auditInspectorShare: 0.42,
+      playOnSelect: false,
+      device: 'auto',
+      checkDevice: 'auto',
+    }),
+    {
+      name: 'earmark',
+    },
+  ),
 );

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { DeviceChoice } from '../devices/names.ts';
 import { UserError } from '../errors.ts';
 import type { Job } from '../jobs/job-board.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
@@ -44,6 +45,7 @@ export interface CheckRequest {
   source?: string | null;
   /** Goes on even if the transcripts seem to be in another language than the model's. */
   anyLanguage?: boolean;
+  device?: DeviceChoice;
   /** Cancels the check along with the work that it is part of. */
   signal?: AbortSignal;
 }
@@ -174,11 +176,11 @@ export class Checker {
     return new Map(rows.map(({ n, language }) => [n, inOtherLanguage(language)]));
   }
 
-  private async checkNow({ filter, source, anyLanguage }: CheckRequest, job: Job): Promise<CheckOutcome> {
+  private async checkNow({ filter, source, anyLanguage, device }: CheckRequest, job: Job): Promise<CheckOutcome> {
     const { dataset } = this;
     await dataset.measure(job.signal);
     await this.current();
-    const model = await prepareCtcModel(dataset.runtime, source ?? this.doubts?.model.name);
+    const model = await prepareCtcModel(dataset.runtime, source ?? this.doubts?.model.name, device);
     const rows = await dataset.catalogue.select(checkColumns, [...filter, NOT_EXCLUDED]);
     const leftOut: LeftOut[] = [];
     const leaveOut = (row: CheckRow, reason: Reason | null) =>

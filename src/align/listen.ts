@@ -76,7 +76,7 @@ export async function emissionsOf(model: CtcModel, samples: Float32Array): Promi
       ? new Tensor('int32', new Int32Array(input.length).fill(1), [1, input.length])
       : new Tensor('int64', new BigInt64Array(input.length).fill(1n), [1, input.length]);
   };
-  const advice = provider === 'cpu' ? '' : ` It ran on ${provider}; set EARMARK_PROVIDER=cpu to do without the GPU.`;
+  const advice = provider === 'cpu' ? '' : ` It ran on ${provider}; choose the device cpu to do without the GPU.`;
   const unfit = (reason: string) =>
     new UserError('bad-request', `${name} could not be run as a CTC model that takes a waveform: ${reason}${advice}`);
   const feeds = Object.fromEntries(session.inputNames.map((each) => [each, feedOf(each)]));

@@ -4,6 +4,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { MAX_SAMPLE_RATE_HZ, MIN_SAMPLE_RATE_HZ } from '../audio/span.ts';
+import type { DeviceChoice } from '../devices/names.ts';
 import { messageOf, UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { modelKinds } from '../models/kinds.ts';
@@ -11,7 +12,7 @@ import { findModel, isHubName, noSuchFolder } from '../models/model.ts';
 import { readModelJson } from '../models/settings-file.ts';
 import { readAlphabet, type Alphabet } from './alphabet.ts';
 import { canConvert, USUAL_STRIDES, type ModelConfig } from './convert/wav2vec2.ts';
-import { onFastestDevice } from './device.ts';
+import { onDevice } from './device.ts';
 
 /** Plain data, which workers take with each task. */
 export interface CtcModel {
@@ -51,7 +52,11 @@ const readIfThere = <T>(file: string, schema: z.ZodType<T>): Partial<T> =>
   existsSync(file) ? readModelJson(file, schema) : {};
 
 /** Weights are converted to ONNX the first time, which takes seconds, and kept under the data folder. */
-export async function prepareCtcModel(runtime: Runtime, source: string = modelKinds.ctc.hubName): Promise<CtcModel> {
+export async function prepareCtcModel(
+  runtime: Runtime,
+  source: string = modelKinds.ctc.hubName,
+  device: DeviceChoice = 'auto',
+): Promise<CtcModel> {
   const files = findModel(modelKinds.ctc, source);
   if (!files)
     throw new UserError(
@@ -95,5 +100,5 @@ export async function prepareCtcModel(runtime: Runtime, source: string = modelKi
     return { ...model, graph };
   };
   // GPUs have no fast 8-bit operators, so one is tried only where there are float weights.
-  return isGraph && !floatGraph ? modelOn('cpu') : onFastestDevice(runtime, stem, modelOn);
+  return device === 'auto' && isGraph && !floatGraph ? modelOn('cpu') : onDevice(runtime, device, stem, modelOn);
 }

@@ -75,7 +75,7 @@ async function timeModel(model: CtcModel): Promise<number> {
 export const checkTasks = {
   timeModel,
   convertModel,
-  findProvider: findProvider as (input: null) => Promise<string>,
+  findProvider,
   listenToWindow,
   listenAndScore,
   scoreStored,

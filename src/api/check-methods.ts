@@ -1,11 +1,17 @@
 // The API of checking transcripts with a speech model. Accepting what it heard is an ordinary `edit`.
 import * as z from 'zod';
 import type { CheckOutcome, CheckSummary, ClipScore } from '../align/results.ts';
+import { deviceChoices } from '../devices/names.ts';
 import { filter, inDataset, oneClip, path } from './arguments.ts';
 
 export const checkRequests = {
   /** `source` is a model's name on Hugging Face, or its folder. Null is the last one used, or else the default. */
-  check: inDataset.extend({ filter, source: path.nullable(), anyLanguage: z.boolean().default(false) }),
+  check: inDataset.extend({
+    filter,
+    source: path.nullable(),
+    anyLanguage: z.boolean().default(false),
+    device: z.enum(deviceChoices).default('auto'),
+  }),
   checkSummary: inDataset,
   clipScore: oneClip,
 };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { MOST_COPIES } from '../augment/rules.ts';
+import { deviceChoices } from '../devices/names.ts';
 import { audioCodecs, clipOrders, exportFormats, storeChoices, wordTimeFormats } from '../export/options.ts';
 import { count, filter, inDataset, path } from './arguments.ts';
 import { clock } from './augment-methods.ts';
@@ -25,5 +26,6 @@ export const exportRequest = inDataset.extend({
   wordTimes: z.enum(wordTimeFormats).nullable().default(null),
   /** The CTC model that times the words. Null is the one that last checked the dataset. */
   model: path.nullable().default(null),
+  device: z.enum(deviceChoices).default('auto'),
   ...pass,
 });

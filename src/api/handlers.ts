@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../errors.ts';
+import { probeGpu } from '../devices/gpu-workers.ts';
 import { withoutIdleChain } from '../export/copies.ts';
 import { previewExport } from '../export/preview.ts';
 import { featurePresets } from '../features/presets.ts';
@@ -210,6 +211,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
         folder: expandHome(request.folder),
         model: request.model && expandHome(request.model),
       }),
+    probeGpu: ({ device }) => probeGpu(device),
     verifyExport: ({ folder }) => verifyExport(engine.runtime, expandHome(folder)),
     lastExport: (request) => engine.require(request).lastExport,
   };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { gpuNames } from '../devices/names.ts';
 import { numberFields, textFields } from '../project/filter.ts';
 import { mappingSchema } from '../project/project-file.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
@@ -86,6 +87,7 @@ export const requests = {
   previewExport: exportRequest,
   startExport: exportRequest,
   lastExport: inDataset,
+  probeGpu: z.object({ device: z.enum(gpuNames) }),
   verifyExport: z.object({ folder: path }),
 };
 

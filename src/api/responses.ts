@@ -154,5 +154,7 @@ export interface Responses
   previewExport: ExportPreview;
   startExport: ExportState;
   lastExport: ExportState | null;
+  /** Opens it in a worker. `detail` is what it runs on, or how to get it. */
+  probeGpu: { available: boolean; detail: string };
   verifyExport: Verification;
 }

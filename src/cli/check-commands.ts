@@ -24,7 +24,7 @@ export function addCheckCommands(program: Command): void {
     );
   define(
     check,
-    ['where', 'column', 'project', 'workers', 'json'],
+    ['where', 'column', 'device', 'project', 'workers', 'json'],
     async () => (await import('./check.ts')).check,
     true,
   );

@@ -2,6 +2,7 @@ import { styled, withAccepted } from '../align/accept.ts';
 import { checkerOf } from '../align/checker.ts';
 import { DOUBTFUL, type CheckOutcome, type ClipScore } from '../align/results.ts';
 import { checkColumns, whyUncheckable } from '../align/suitability.ts';
+import type { DeviceChoice } from '../devices/names.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { downloadModel, offerModel } from '../models/download.ts';
@@ -18,6 +19,7 @@ interface CheckOptions extends DatasetOptions {
   model?: string;
   download?: boolean;
   anyLanguage?: boolean;
+  device: DeviceChoice;
   limit?: number;
   accept?: string[];
 }
@@ -129,7 +131,7 @@ export function check(runtime: Runtime, paths: string[], options: CheckOptions):
     const source = options.model ?? (await checker.summary()).model?.name ?? modelKinds.ctc.hubName;
     await fetchIfAsked(runtime, source, options);
     const filter = parseFilter(options.where ?? '');
-    const outcome = await checker.check({ filter, source, anyLanguage: options.anyLanguage });
+    const outcome = await checker.check({ filter, source, anyLanguage: options.anyLanguage, device: options.device });
 
     const listsAll = options.json || options.limit !== undefined;
     const rows = (await dataset.catalogue.select(checkColumns, [...filter, NOT_EXCLUDED]))

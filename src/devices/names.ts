@@ -5,6 +5,8 @@ export type GpuName = (typeof gpuNames)[number];
 export type DeviceName = 'cpu' | GpuName;
 export type DeviceChoice = (typeof deviceChoices)[number];
 
+export const isGpu = (device: DeviceChoice | undefined): device is GpuName => device === 'cuda' || device === 'webgpu';
+
 /** What a GPU device runs on. */
 export interface Adapter {
   name: string;
