@@ -27,6 +27,7 @@ export function applicable(chosen: Settings, recipe: Recipe) {
     clock: makesCopies,
     store: hasStoreChoice,
     audio: codecs.length > 1 && store !== 'features' && !hasOwnFields,
+    device: store !== 'audio' || (layout === 'batches' && recipe.features !== null),
     order: hasOrder,
     shardSize: layout === 'shards',
     epoch: layout === 'batches' || isDrawn || makesCopies,
@@ -44,6 +45,7 @@ export function applicable(chosen: Settings, recipe: Recipe) {
     evaluation: shows.evaluation && chosen.evaluation,
     copies: shows.copies ? chosen.copies : null,
     clock: shows.clock ? chosen.clock : 0,
+    device: shows.device ? chosen.device : 'auto',
     wordTimes,
     model: wordTimes && chosen.model,
   };

@@ -4,6 +4,7 @@ import { useDrawing } from '../augment/chain.ts';
 import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
+import { usePreferences } from '../state/preferences.ts';
 import { applicable, type ExportRequest, type Settings } from './applicable.ts';
 
 export interface SlurmChoices {
@@ -13,7 +14,7 @@ export interface SlurmChoices {
   sbatch: string;
 }
 
-interface Choices extends Omit<Settings, 'epoch' | 'clock'> {
+interface Choices extends Omit<Settings, 'epoch' | 'clock' | 'device'> {
   /** Null is the folder that the engine suggests. */
   folder: string | null;
   filtered: boolean;
@@ -42,6 +43,12 @@ export const useChoices = createDatasetStore<Choices>({
 
 export const choose = (change: Partial<Choices>) => useChoices.setState({ showing: 'preview', ...change });
 
+/** It belongs to the machine, so it is kept for every dataset. */
+export function chooseDevice(device: Settings['device']): void {
+  usePreferences.setState({ device });
+  choose({});
+}
+
 /** The Augment view shows the same epoch and clock. */
 export function chooseTime(change: Partial<Pick<Settings, 'epoch' | 'clock'>>): void {
   useDrawing.setState(change);
@@ -53,12 +60,13 @@ export function useExportRequest(): ExportRequest {
   const filter = useFilter();
   const choices = useChoices();
   const { epoch, clock } = useDrawing();
+  const device = usePreferences((preferences) => preferences.device);
   return useMemo(
     () => ({
-      ...applicable({ ...choices, epoch, clock }, recipe).settings,
+      ...applicable({ ...choices, epoch, clock, device }, recipe).settings,
       folder: choices.folder ?? suggestedExportFolder,
       filter: choices.filtered ? filter : [],
     }),
-    [choices, epoch, clock, recipe, suggestedExportFolder, filter],
+    [choices, epoch, clock, device, recipe, suggestedExportFolder, filter],
   );
 }

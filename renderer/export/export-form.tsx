@@ -12,7 +12,8 @@ import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
 import { applicable, type ExportRequest } from './applicable.ts';
-import { choose, chooseTime, useChoices } from './choices.ts';
+import { choose, chooseDevice, chooseTime, useChoices } from './choices.ts';
+import { DeviceField, GpuStatus } from './device-field.tsx';
 import { SlurmFields } from './slurm-fields.tsx';
 
 const layoutTitles: Record<FormatFacts['layout'], string> = {
@@ -170,6 +171,11 @@ export function ExportForm({ request, defaultCodec, offersSlurm }: ExportFormPro
             </Checkbox>
           )}
         </div>
+      )}
+      {shows.device && (
+        <DeviceField label="Compute features on" value={request.device} onChange={chooseDevice}>
+          <GpuStatus device={request.device} />
+        </DeviceField>
       )}
       <WordTimesField {...request} onChange={choose} />
       {hasFilter && (

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { FolderOpen, FolderSearch, ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import type { ExportState } from '../../src/api/responses.ts';
+import { describeDevice } from '../../src/devices/names.ts';
 import { describeDrafts, describeWordTimes } from '../../src/draft/report.ts';
 import { formatFacts } from '../../src/export/options.ts';
 import type { Verification } from '../../src/export/verify.ts';
@@ -173,6 +174,7 @@ export function Report(done: Done) {
         {audio && ` with ${codecTitles[audio]} audio`}
         {layout !== 'manifest' && ` under ${recipe.name}`}
         {where && ', filtered,'} to {folder}
+        {report.adapter && `\nFeatures were computed with ${describeDevice(report)}.`}
         {totals.reusedShards > 0 && `\n${describeKept(done)}`}
         {totals.drafts > 0 && `\n${describeDrafts(format, totals.drafts)}`}
         {report.wordTimes && `\n${describeWordTimes(report.wordTimes)}`}

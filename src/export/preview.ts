@@ -134,6 +134,7 @@ function commandFor(dataset: Dataset, request: ExportRequest): string {
     '--clock': request.clock,
     '--word-times': request.wordTimes,
     '--model': request.wordTimes && request.model,
+    '--device': request.device === 'auto' ? null : request.device,
     '-o': resolve(request.folder),
   };
   const words = Object.entries(options).flatMap(([flag, value]) => (value ? [flag, String(value)] : []));

@@ -32,10 +32,12 @@ test('what applies to a format is sent as chosen', () => {
     clock: 0.5,
     wordTimes: 'lhotse',
     model: 'some/model',
+    device: 'cuda',
   };
   expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank', augment: ['gain'] })).settings).toEqual(chosen);
   expect(applicable(chosen, parseRecipe({ extends: 'kaldi-fbank' })).settings).toMatchObject({
     copies: null,
     clock: 0,
   });
+  expect(applicable(chosen, parseRecipe({ extends: 'espnet' })).settings.device).toBe('auto');
 });
