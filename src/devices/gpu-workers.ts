@@ -1,9 +1,10 @@
 // Each worker decodes its own clips and has its own share of the GPU, so no audio crosses between processes.
 import { messageOf } from '../errors.ts';
+import { installPaths } from '../install-paths.ts';
 import { Pool } from '../jobs/pool.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
 import { describeAdapter, type Adapter, type GpuName } from './names.ts';
-import { refuseIfNotInstalled, unusable } from './presence.ts';
+import { environmentFor, refuseIfNotInstalled, unusable } from './presence.ts';
 
 /** Each keeps a context on the card, and CUDA's takes hundreds of megabytes. */
 const MOST_WORKERS: Record<GpuName, number> = { cuda: 4, webgpu: 8 };
@@ -21,7 +22,7 @@ export async function withGpuWorkers<T>(
 ): Promise<T> {
   refuseIfNotInstalled(name);
   signal?.throwIfAborted();
-  const pool = new Pool(Math.min(workers, MOST_WORKERS[name]));
+  const pool = new Pool(Math.min(workers, MOST_WORKERS[name]), installPaths.worker, environmentFor(name));
   // Opening may take minutes, where a driver compiles TensorFlow's kernels.
   const stop = () => pool.close();
   signal?.addEventListener('abort', stop);

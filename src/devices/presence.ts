@@ -1,7 +1,7 @@
 // What can be told about a GPU from a few file names, without loading a library.
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { UserError } from '../errors.ts';
 import { installPaths } from '../install-paths.ts';
 import { deviceTitles, type GpuName } from './names.ts';
@@ -42,6 +42,14 @@ export function refuseIfNotInstalled(name: GpuName): void {
 
 export function unusable(name: GpuName, reason: string): UserError {
   return new UserError('refused', `${deviceTitles[name]} cannot be used. ${reason}`);
+}
+
+/** What a process must start with to find the libraries that `npm run setup:cuda` fetched. */
+export function environmentFor(name: GpuName): NodeJS.ProcessEnv {
+  const folder = name === 'cuda' && folderOf(`${CUDA_PACKAGE}/package.json`);
+  if (!folder) return {};
+  const variable = process.platform === 'win32' ? 'PATH' : 'LD_LIBRARY_PATH';
+  return { [variable]: [join(folder, 'deps/cuda'), process.env[variable]].filter(Boolean).join(delimiter) };
 }
 
 /** /dev/dxg is the GPU under WSL. */

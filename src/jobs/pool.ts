@@ -22,6 +22,8 @@ export class Pool {
   constructor(
     readonly size = availableParallelism(),
     private readonly script = installPaths.worker,
+    /** Added to the workers' environment. */
+    private readonly env: NodeJS.ProcessEnv = {},
   ) {
     this.seats = Array.from({ length: size }, () => ({ worker: null, tasks: 0 }));
   }
@@ -80,7 +82,7 @@ export class Pool {
 
   private workerIn(seat: Seat): WorkerProcess {
     if (this.closed) throw new DOMException('The engine has closed.', 'AbortError');
-    if (!seat.worker?.alive) seat.worker = new WorkerProcess(this.script);
+    if (!seat.worker?.alive) seat.worker = new WorkerProcess(this.script, this.env);
     return seat.worker;
   }
 

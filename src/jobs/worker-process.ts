@@ -44,12 +44,12 @@ export class WorkerProcess {
   private started = false;
   private ended: string | null = null;
 
-  constructor(script: string) {
+  constructor(script: string, env: NodeJS.ProcessEnv = {}) {
     this.child = fork(script, {
       serialization: 'advanced',
       execArgv: [],
       // Workers use no network, and Node spends 50 ms of its start on reading certificates.
-      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
+      env: { ...process.env, ...env, NODE_EXTRA_CA_CERTS: undefined },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     this.child.on('message', (reply: TaskReply | 'started') => {
