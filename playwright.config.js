@@ -4,13 +4,14 @@ import { defineConfig } from '@playwright/test';
 // repeats every job that reaches audio, a model or the disk, and leaves forms and focus to Chromium.
 export default defineConfig({
   testDir: 'test/e2e',
+  globalSetup: './test/e2e/packaged-app.js',
   workers: 1,
   timeout: 240_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,
   reporter: 'list',
   projects: [
-    { name: 'chromium', testIgnore: 'desktop.spec.js' },
+    { name: 'chromium', testIgnore: /(desktop|installed)\.spec\.js/ },
     { name: 'electron', testIgnore: /(editing|recipes|sources|large-dataset)\.spec\.js/ },
   ],
 });

@@ -15,7 +15,10 @@ const ownPaths = process.argv
   .map((argument) => (argument.startsWith('file:///') ? fileURLToPath(argument) : resolve(argument)));
 
 /** False if Earmark is running already, in which case it has been handed this start's paths. */
-export const becomeOnlyInstance = () => app.requestSingleInstanceLock({ paths: ownPaths });
+export function becomeOnlyInstance(): boolean {
+  // On Linux, Electron loses data that holds text outside ASCII.
+  return app.requestSingleInstanceLock({ paths: Buffer.from(JSON.stringify(ownPaths)).toString('base64') });
+}
 
 /** To be called before `ready`. Paths wait until the page of the window that is given to the result has loaded. */
 export function listenForPaths(): (window: BrowserWindow) => void {
@@ -31,7 +34,7 @@ export function listenForPaths(): (window: BrowserWindow) => void {
   }
 
   app.on('second-instance', (_event, _arguments, _folder, data) => {
-    waiting = (data as { paths: string[] }).paths;
+    waiting = JSON.parse(Buffer.from((data as { paths: string }).paths, 'base64').toString()) as string[];
     deliver();
   });
   app.on('open-file', (event, path) => {

@@ -35,14 +35,14 @@ export function createWindow(bounds: Rectangle): BrowserWindow {
   return window;
 }
 
-/** Shows one of the app's own files, with no scripts and no way onwards. */
+/** Shows one of the app's own files, with no way onwards from it. */
 export function showDocument(title: string, file: string): void {
   const window = new BrowserWindow({
     title,
     icon: installPaths.icon,
     width: 800,
     height: 720,
-    webPreferences: { sandbox: true, javascript: false, spellcheck: false },
+    webPreferences: { sandbox: true, spellcheck: false },
   });
   window.removeMenu();
   window.on('page-title-updated', (event) => event.preventDefault());

@@ -1,35 +1,53 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test as base } from '@playwright/test';
-import { accountFor, cli, hosts, root } from './hosts.js';
+import { accountFor, cli, hosts, networkUseIn, root, runPackaged } from './hosts.js';
 
 /** The running window, with a home and a copy of the demo of its own. */
 class App {
   errors = [];
 
-  constructor(hostName) {
+  constructor(hostName, folderPrefix) {
+    this.isPackaged = hostName === 'electron';
     this.launch = hosts[hostName];
-    this.folder = realpathSync(mkdtempSync(join(tmpdir(), 'earmark-e2e-')));
+    this.folder = realpathSync.native(mkdtempSync(join(tmpdir(), folderPrefix)));
     this.account = accountFor(hostName, this.folder);
-    // The packaged app carries the command line too, and may be all that its user is allowed to read.
-    this.cli =
-      hostName === 'electron' ? resolve(process.env.EARMARK_PACKAGED_APP, '../resources/app/dist/cli.cjs') : cli;
     this.manifest = join(this.folder, 'speech', 'manifest.jsonl');
     cpSync(join(root, 'assets/demo'), join(this.folder, 'speech'), { recursive: true });
   }
 
-  async start() {
-    this.host = await this.launch(this.account.env, (page) => {
+  /** The desktop app is given `paths` as its arguments. */
+  async start(paths) {
+    const watch = (page) => {
       page.setDefaultTimeout(30_000);
       page.on('pageerror', (error) => this.errors.push(error.stack));
       page.on('console', (message) => {
         // 400 is the engine refusing bad input, which the page shows. A CSP violation is logged as an error too.
         if (message.type() === 'error' && !message.text().includes('status of 400')) this.errors.push(message.text());
       });
-    });
+    };
+    this.host = await this.launch(this.account.env, watch, paths);
     this.page = this.host.page;
+  }
+
+  async stop() {
+    const { host } = this;
+    this.host = null;
+    await host?.close();
+  }
+
+  setDatasetWritable(isWritable) {
+    const dataset = dirname(this.manifest);
+    for (const path of ['', ...readdirSync(dataset, { recursive: true })].map((name) => join(dataset, name)))
+      chmodSync(path, (statSync(path).isDirectory() ? 0o555 : 0o444) | (isWritable ? 0o200 : 0));
+  }
+
+  /** Complete only once the app has stopped. A test that asks for a model names its own hub. */
+  unaskedNetworkUse() {
+    const { HF_ENDPOINT } = this.account.env;
+    return networkUseIn(this.folder).filter((place) => `http://${place}` !== HF_ENDPOINT);
   }
 
   async killAndRestart() {
@@ -48,7 +66,10 @@ class App {
   }
 
   run(...args) {
-    return spawnSync(process.execPath, [this.cli, ...args], { ...this.account, cwd: this.folder, encoding: 'utf8' });
+    const options = { env: this.account.env, cwd: this.folder, encoding: 'utf8' };
+    return this.isPackaged
+      ? runPackaged('command', args, options)
+      : spawnSync(process.execPath, [cli, ...args], options);
   }
 
   role = (role, name) => this.page.getByRole(role, { name, exact: true });
@@ -126,16 +147,21 @@ class App {
 }
 
 export const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern
-  async app({}, use, info) {
-    const app = new App(info.project.name);
+  /** The dataset is read-only, and it and the user's home have spaces and accents in their paths. */
+  awkward: [false, { option: true }],
+  async app({ awkward }, use, info) {
+    const app = new App(info.project.name, awkward ? 'earmark données à écouter ' : 'earmark-e2e-');
     try {
+      if (awkward) app.setDatasetWritable(false);
       await app.start();
       await use(app);
-      if (info.status !== info.expectedStatus) await app.page.screenshot({ path: info.outputPath('window.png') });
+      if (info.status !== info.expectedStatus && app.host) await app.page.screenshot({ path: info.outputPath('window.png') });
       expect(app.errors).toEqual([]);
+      await app.stop();
+      expect(app.unaskedNetworkUse()).toEqual([]);
     } finally {
-      await app.host?.close();
+      await app.stop();
+      if (awkward) app.setDatasetWritable(true);
       rmSync(app.folder, { recursive: true, force: true, maxRetries: 5 });
     }
   },

@@ -34,20 +34,15 @@ test('the page is sandboxed, isolated and under a content security policy', asyn
     refusedBy: 'script-src-elem',
     inlineRan: false,
     node: [],
-    bridge: ['choose', 'onMenu', 'pathOf', 'reveal'],
+    bridge: ['choose', 'onMenu', 'onOpen', 'pathOf', 'reveal'],
     policy: expect.stringContaining("default-src 'self'"),
   });
   expect(app.errors.splice(0)).toEqual([expect.stringContaining('Content Security Policy')]);
 });
 
 test('the menu opens the bundled demo, and a dropped manifest replaces it', async ({ app }) => {
-  const chooseMenuItem = (label) =>
-    app.host.main.evaluate(({ Menu }, label) => {
-      const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items);
-      items.find((item) => item.label === label).click();
-    }, label);
   await expect(app.button(/^Try the demo/)).toBeVisible();
-  await chooseMenuItem('Open the Demo');
+  await app.host.chooseMenuItem('Open the Demo');
   await expect(app.button('Dataset: demo')).toBeVisible();
 
   const devtools = await app.page.context().newCDPSession(app.page);
@@ -59,7 +54,7 @@ test('the menu opens the bundled demo, and a dropped manifest replaces it', asyn
   await drag('drop');
   await expect(app.button('Dataset: speech')).toBeVisible();
 
-  await chooseMenuItem('Close Dataset');
+  await app.host.chooseMenuItem('Close Dataset');
   await expect(app.role('region', 'Recent datasets').getByRole('button')).toHaveText([/^speech/, /^demo/]);
 });
 

@@ -192,6 +192,8 @@ async function exportShards(app) {
   expect(sizes.reduce((sum, size) => sum + size, 0)).toBeGreaterThan(11 * 32_000);
 }
 
+test.use({ awkward: true });
+
 test('opens a dataset, browses it, fixes it, shows its padding and exports it', async ({ app }) => {
   await test.step('open', () => open(app));
   await test.step('browse', () => browse(app, app.json('ls', app.manifest)));
