@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { installAndBuild } from './lib/setup.js';
 
 const RAM_DISK = '/dev/shm';
+/** The units in which less is better. A ratio above 1 is always in Earmark's favour. */
+const COSTS = ['ms', 's', 'MB'];
 const python = process.env.EARMARK_PYTHON;
 
 const groups = {
@@ -18,6 +20,8 @@ const groups = {
     return (await import('../test/bench/kernels.js')).benchKernels({ python, speechDir });
   },
   export: async (workDir) => (await import('../test/bench/export.js')).benchExport({ python, workDir }),
+  commands: async (workDir) => (await import('../test/bench/commands.js')).benchCommands({ python, workDir }),
+  steps: async (workDir) => (await import('../test/bench/steps.js')).benchSteps({ python, workDir }),
   batching: async () => (await import('../test/bench/batching.js')).benchBatching({ python }),
   audit: async (workDir) => (await import('../test/bench/audit.js')).benchAudit({ python, workDir }),
   split: async (workDir) => (await import('../test/bench/split.js')).benchSplit({ python, workDir }),
@@ -45,7 +49,8 @@ for (const name of chosen) {
   const workDir = mkdtempSync(join(RAM_DISK, 'earmark-bench-'));
   try {
     for (const { name: task, unit, earmark, peerName, peer } of await groups[name](workDir)) {
-      printRow(task, unit, figure(earmark), peerName, figure(peer), `${figure(earmark / peer)}x`);
+      const ratio = COSTS.includes(unit) ? peer / earmark : earmark / peer;
+      printRow(task, unit, figure(earmark), ...(peer ? [peerName, figure(peer), `${figure(ratio)}x`] : ['', '', '']));
     }
   } finally {
     rmSync(workDir, { recursive: true });

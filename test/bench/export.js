@@ -28,6 +28,7 @@ const toLogMel = (format) => ({
   peer: 'log-mel',
   peerName: 'Python script',
 });
+const toLogMelBesideLhotse = { ...toLogMel('tfrecord'), alsoLhotse: true };
 const toShar = (codec) => ({
   name: `Shar, ${codec}`,
   args: ['--format', 'shar', '--audio', codec],
@@ -41,17 +42,17 @@ const corpora = [
     hours: 10,
     rate: 16_000,
     extension: 'wav',
-    tasks: [toLogMel('tfrecord'), toLogMel('webdataset'), toShar('flac'), toShar('wav')],
+    tasks: [toLogMelBesideLhotse, toLogMel('webdataset'), toShar('flac'), toShar('wav')],
   },
-  { name: '5 h of 22.05 kHz WAV', hours: 5, rate: 22_050, extension: 'wav', tasks: [toLogMel('tfrecord')] },
+  { name: '5 h of 22.05 kHz WAV', hours: 5, rate: 22_050, extension: 'wav', tasks: [toLogMelBesideLhotse] },
   {
     name: '5 h of 16 kHz FLAC',
     hours: 5,
     rate: 16_000,
     extension: 'flac',
-    tasks: [toLogMel('tfrecord'), toShar('flac')],
+    tasks: [toLogMelBesideLhotse, toShar('flac')],
   },
-  { name: '5 h of 48 kHz MP3', hours: 5, rate: 48_000, extension: 'mp3', tasks: [toLogMel('tfrecord')] },
+  { name: '5 h of 48 kHz MP3', hours: 5, rate: 48_000, extension: 'mp3', tasks: [toLogMelBesideLhotse] },
   { name: '1 h of 16 kHz WAV', hours: 1, rate: 16_000, extension: 'wav', tasks: [toShar('opus')] },
 ];
 
@@ -116,6 +117,15 @@ export async function benchExport({ python, workDir }) {
         peerName: task.peerName,
         peer: audioSeconds / peerSeconds,
       });
+      if (!task.alsoLhotse) continue;
+      // It is several times slower than the script, so it runs once.
+      const lhotseSeconds = Number(execFileSync(python, [peerScript, 'lhotse', manifest, out]));
+      rows.push({
+        ...rows.at(-1),
+        peerName: "Lhotse's compute_and_store_features",
+        peer: audioSeconds / lhotseSeconds,
+      });
+      clear(out);
     }
     clear(source);
   }

@@ -1,6 +1,6 @@
-"""The corpus for the export benchmark, and the tuned script and Lhotse's Shar writer that Earmark is measured against.
+"""The corpus for the export benchmark, and the tuned script and Lhotse's writers that Earmark is measured against.
 
-Both start from the same manifest as Earmark and have a process for each core, with their imports and start-up left out
+All start from the same manifest as Earmark and have a process for each core, with their imports and start-up left out
 of the time. The script writes bare arrays, with no container, checksum or report.
 """
 
@@ -88,6 +88,24 @@ def write_shar(codec, manifest, out, rank, size, barrier):
     barrier.wait()
 
 
+def store_features(manifest, out, rank, size, barrier):
+    import torch
+    from lhotse import CutSet, Fbank, FbankConfig, NumpyFilesWriter, Recording
+
+    torch.set_num_threads(1)
+    extractor = Fbank(FbankConfig(num_mel_bins=80))
+    barrier.wait()
+    paths = [manifest.parent / json.loads(line)["audio_filepath"] for line in manifest.read_text().splitlines()]
+    recordings = map(Recording.from_file, paths[rank::size])
+    cuts = CutSet.from_cuts((r if r.sampling_rate == 16000 else r.resample(16000)).to_cut() for r in recordings)
+    # Plain arrays are quicker than its default, lilcom.
+    stored = cuts.compute_and_store_features(
+        extractor, out / str(rank), storage_type=NumpyFilesWriter, progress_bar=False
+    )
+    stored.to_file(out / f"{rank}.jsonl")
+    barrier.wait()
+
+
 def export(work, manifest, out):
     out.mkdir()
     size = len(os.sched_getaffinity(0))
@@ -104,5 +122,5 @@ if __name__ == "__main__":
     if sys.argv[1] == "corpus":
         make_corpus(Path(sys.argv[2]), float(sys.argv[3]), int(sys.argv[4]), sys.argv[5])
     else:
-        work = write_log_mel if sys.argv[1] == "log-mel" else partial(write_shar, sys.argv[1])
+        work = {"log-mel": write_log_mel, "lhotse": store_features}.get(sys.argv[1], partial(write_shar, sys.argv[1]))
         export(work, Path(sys.argv[2]), Path(sys.argv[3]))

@@ -50,7 +50,9 @@ function vocabularyOf(demo, random) {
 export function makeMillionCorpus(folder, clips) {
   const random = seeded(1);
   // Some of the demo's lines are broken on purpose.
-  const demo = readFileSync(join(DEMO, 'manifest.jsonl'), 'utf8').match(/^\{.*\}$/gm).map((line) => JSON.parse(line));
+  const demo = readFileSync(join(DEMO, 'manifest.jsonl'), 'utf8')
+    .match(/^\{.*\}$/gm)
+    .map((line) => JSON.parse(line));
   const recordings = writeRecordings(join(folder, 'recordings'), demo, random);
   const vocabulary = vocabularyOf(demo, random);
   // Zipf's law: the chance of a word falls with its rank.
