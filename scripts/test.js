@@ -48,6 +48,11 @@ const suites = {
 
   trust: (report) => vitest(process.execPath, report, 'trust'),
 
+  slurm: (report) =>
+    ['munged', 'slurmctld', 'slurmd', 'sbatch'].every((name) => findProgram(name) ?? existsSync(`/usr/sbin/${name}`))
+      ? vitest(process.execPath, report, 'slurm')
+      : 'apt-get install slurmctld slurmd slurm-client munge',
+
   browser(report) {
     const installed = [
       '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
