@@ -30,12 +30,12 @@ def fix(manifest):
 
 def batches(manifest):
     from lhotse import CutSet, Recording
-    from lhotse.dataset import DynamicBucketingSampler
+    from lhotse.dataset import BucketingSampler
 
     cuts = CutSet.from_cuts(
         Recording.from_file(manifest.parent / r["audio_filepath"]).to_cut() for r in rows_of(manifest)
     )
-    sampler = DynamicBucketingSampler(cuts, max_duration=600, num_buckets=2, shuffle=True)
+    sampler = BucketingSampler(cuts, max_duration=600, num_buckets=2, shuffle=True)
     print(sum(len(batch) * max(cut.duration for cut in batch) for batch in sampler))
 
 

@@ -36,7 +36,7 @@ const steps = [
   [
     'Table of words',
     'textTable',
-    (round) => ({ filter, unit: 'word', search: 'abcde'[round], order: 'rarest', ...page }),
+    (round) => ({ filter, unit: 'words', search: 'abcde'[round], order: 'rarest', ...page }),
   ],
   ['Audit', 'audit', () => ({ filter })],
   ['Retype a clip, with its findings', 'edit', (round, id) => ({ id, text: `again ${round}` }), 'clipFindings'],
