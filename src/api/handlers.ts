@@ -12,7 +12,6 @@ import { previewMapping } from '../formats/table/mapping.ts';
 import { setMapping } from '../project/find-projects.ts';
 import { forgetRelocations, relocate } from '../project/relocate.ts';
 import { NO_AUDIO, spanOf } from '../project/catalogue.ts';
-import { overviewOf } from '../project/overview.ts';
 import { bucketPlans, compareSamplers, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
 import { audioReason, groupLeftOut } from '../recipes/left-out.ts';
 import { findRecipe, listRecipes, saveRecipe, shareRecipe } from '../recipes/library.ts';
@@ -108,7 +107,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
       const problems = [...rows, ...(await dataset.brokenClips())];
       return { total: problems.length, problems: problems.slice(0, MOST_PROBLEMS) };
     },
-    overview: (request) => overviewOf(datasetOf(request).catalogue, request.filter),
+    overview: (request) => engine.require(request).overview(request.filter),
 
     edit: (request) => datasetOf(request).editor.edit(request.id, request),
     undo: (request) => datasetOf(request).editor.revisit('undo'),

@@ -11,9 +11,11 @@ import type { ExportRequest } from '../export/settings.ts';
 import { runExport } from '../export/run.ts';
 import { sourceFormats } from '../formats/source.ts';
 import { isCancellation } from '../jobs/job-board.ts';
+import { LARGE_CLIPS } from '../project/catalogue-tables.ts';
 import type { ClipTotals } from '../project/clip.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
+import { overviewOf, type Overview } from '../project/overview.ts';
 import { planAndSummarise, type PlannedEpoch } from '../recipes/epoch-views.ts';
 import { withBatching } from '../recipes/parse.ts';
 import type { Recipe } from '../recipes/schema.ts';
@@ -24,6 +26,8 @@ import { rememberLatest } from './latest.ts';
 import type { ArgumentsOf } from './requests.ts';
 import type { DatasetStatus, ExportState } from './responses.ts';
 
+const PREPARE_AFTER_MS = 500;
+
 /** The dataset that a window shows, with the results that its views share. */
 export class Workspace {
   readonly key: string;
@@ -33,6 +37,8 @@ export class Workspace {
   private exporting: Promise<void> | null = null;
   private recipeSeen: { recipe: Recipe; revision: number };
   private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number; missing: number }>(1);
+  private prepared: { editRevision: number; timer?: NodeJS.Timeout } = { editRevision: -1 };
+  private readonly overviews = rememberLatest<Overview>(2);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
   private readonly sets = rememberLatest<TrainingSet>(2);
   private readonly tables = rememberLatest<TextTableRow[]>(2);
@@ -64,6 +70,7 @@ export class Workspace {
   async status(): Promise<DatasetStatus> {
     const { dataset } = this;
     await dataset.catchUp();
+    this.prepareIndexes();
     const { phase, recipe, name } = dataset;
     const { revision } = this;
     if (recipe !== this.recipeSeen.recipe) this.recipeSeen = { recipe, revision: this.recipeSeen.revision + 1 };
@@ -97,6 +104,19 @@ export class Workspace {
       undo: dataset.editor.describeNext('undo'),
       redo: dataset.editor.describeNext('redo'),
     };
+  }
+
+  /** Keeps search and Overview ready in a large dataset. It waits for a pause in the edits, and for the first screen. */
+  private prepareIndexes(): void {
+    const { catalogue, editRevision } = this.dataset;
+    if (!catalogue.isComplete || catalogue.count < LARGE_CLIPS || editRevision === this.prepared.editRevision) return;
+    clearTimeout(this.prepared.timer);
+    const prepare = () => catalogue.searched.current().then(() => catalogue.characters.current());
+    this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
+  }
+
+  overview(filter: Condition[]): Promise<Overview> {
+    return this.overviews([this.revision, filter], () => overviewOf(this.dataset.catalogue, filter));
   }
 
   /** Once there has been an audit, it is kept up to date, so that the count follows edits made in any view. */

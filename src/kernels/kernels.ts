@@ -98,6 +98,7 @@ export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKern
   ): void;
 
   foldCrc32c(message: Address, bytes: number, state: number, scratch: Address): Address;
+  findBytes(text: Address, from: number, end: number, wanted: Address, length: number): number;
   createFft(size: number): Address;
   releaseFft(fft: Address): void;
   logSpectra(

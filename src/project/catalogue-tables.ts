@@ -54,8 +54,6 @@ export const listedColumns = {
   ...editColumns,
   /** A digest of the audio file's stamp when it was measured. */
   stamp: 'DOUBLE',
-  /** What a search looks through, as the source has it. Unpacking it would take longer than the search. */
-  searched: 'VARCHAR USING COMPRESSION uncompressed',
 };
 
 /** The key's index fetches the scattered rows of a sorted page without unpacking their neighbours. */
@@ -66,6 +64,9 @@ export const OTHER_TABLES_SQL = `
   CREATE VIEW clips AS FROM listed WHERE NOT hidden;
   CREATE TABLE findings (n INTEGER, code VARCHAR, severity VARCHAR, isAccepted BOOLEAN);
   ${EDIT_TABLES_SQL}`;
+
+/** From this many clips on, a dataset has a snapshot and a search index. A smaller one is read in about the time that they take to write. */
+export const LARGE_CLIPS = 20_000;
 
 /** The rows that DuckDB compresses together. */
 export const ROW_GROUP = 122_880;

@@ -4,12 +4,14 @@ import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
 import { resetEdits } from './apply-edits.ts';
 import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, ROW_GROUP, sourceColumns } from './catalogue-tables.ts';
-import { CharacterCounts } from './character-counts.ts';
+import { characterCounts } from './character-counts.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
 import { ClipList } from './clip-list.ts';
 import { Database, sqlString } from './database.ts';
-import { filterSql, flagSql, SEARCHED_SQL } from './filter-sql.ts';
+import { filterSql, flagSql } from './filter-sql.ts';
 import type { Condition, numberFields, textFields } from './filter.ts';
+import { searchIndex } from './search-index.ts';
+import { TextBlocks } from './text-blocks.ts';
 
 export interface Sort {
   field: (typeof numberFields)[number] | (typeof textFields)[number];
@@ -75,8 +77,10 @@ export class Catalogue {
   /** The rows that the sources have given, which have the places from 0 up to this. */
   count = 0;
   readonly list = new ClipList(this);
-  /** Counts the characters and words of any choice of clips. */
-  readonly characters = new CharacterCounts(this);
+  /** Every row is in, with its final id. */
+  isComplete = false;
+  readonly characters = new TextBlocks(this, characterCounts);
+  readonly searched = new TextBlocks(this, searchIndex);
   private readonly recent = rememberLatest<ClipRow>(8);
 
   private constructor(readonly database: Database) {}
@@ -123,7 +127,7 @@ export class Catalogue {
       features: clip.features && JSON.stringify(clip.features),
       draftBy: (clip.text && typeof clip.extra?.[DRAFT_FIELD] === 'string' && clip.extra[DRAFT_FIELD]) || null,
     }));
-    const unedited = `n AS place, id AS key, text AS sourceText, ${SEARCHED_SQL} AS searched`;
+    const unedited = `n AS place, id AS key, text AS sourceText`;
     await this.database.withRows(`INSERT INTO listed BY NAME SELECT *, ${unedited} FROM incoming`, sourceColumns, rows);
     this.count += rows.length;
     this.revision++;
@@ -148,8 +152,7 @@ export class Catalogue {
           row_number() OVER (PARTITION BY source, key, left(sha256(coalesce(sourceText, '')), 6) ORDER BY n), 1), '') AS key
         FROM listed QUALIFY count(*) OVER (PARTITION BY source, listed.key) > 1
       ) renamed WHERE listed.n = renamed.n;
-      UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1);
-      UPDATE listed SET searched = ${SEARCHED_SQL} WHERE id <> coalesce(sourceId, key)`);
+      UPDATE listed SET id = (source + 1) || ':' || key WHERE key IN (SELECT key FROM listed GROUP BY key HAVING count(*) > 1)`);
     this.revision++;
   }
 

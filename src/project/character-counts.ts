@@ -2,58 +2,41 @@
 import type { TextTableRow } from '../audit/text/tables.ts';
 import { CODE_POINTS } from '../text/code-points.ts';
 import { forEachWord } from '../text/words.ts';
-import type { Catalogue } from './catalogue.ts';
-import { TextBlocks, type Block, type BlockRow } from './text-blocks.ts';
+import type { Derivation } from './text-blocks.ts';
 
 /**
- * A block is a run of records, one for each clip: its `n`, its words, the number of entries, and the entries. An entry
- * has a code point in its low bits and a count above them. A count of 0 stands for MOST_COUNTED more of that character.
+ * A block holds its highest code point, then a record for each clip: its `n`, its words, the number of entries, and the
+ * entries. An entry has a code point in its low bits and a count above them. A count of 0 stands for MOST_COUNTED more.
  */
 const CODE_BITS = 21;
 const CODE_MASK = 2 ** CODE_BITS - 1;
 const MOST_COUNTED = 1023;
 
-/** Where the counts of a large dataset are kept between runs. */
-export interface CountStore {
-  load(): Promise<Block<Int32Array>[]>;
-  save(blocks: Block<Int32Array>[]): void;
-}
+export const characterCounts: Derivation<Int32Array> = {
+  text: 'text',
+  inputs: ['text'],
+  flags: ['retyped'],
+  make: countBlock,
+};
 
-export class CharacterCounts {
-  store: CountStore | undefined;
-  private loaded: Promise<unknown> | undefined;
-  private readonly counted: TextBlocks<Int32Array>;
-
-  constructor(catalogue: Catalogue) {
-    this.counted = new TextBlocks(catalogue, countBlock);
+/** Of the clips with these numbers and lengths. Commonest first. */
+export function tallyCharacters(
+  blocks: Int32Array[],
+  n: Float64Array,
+  seconds: Float64Array,
+): { words: number; characters: TextTableRow[] } {
+  const chosen = spreadByNumber(n, seconds);
+  // For each code point: occurrences, clips and seconds.
+  const sums = new Float64Array(3 * (1 + blocks.reduce((highest, block) => Math.max(highest, block[0]!), 0)));
+  let words = 0;
+  for (const block of blocks) words += addBlock(block, chosen.seconds, chosen.least, sums);
+  const characters: TextTableRow[] = [];
+  for (let at = 0; at < sums.length; at += 3) {
+    if (sums[at] === 0) continue;
+    const text = String.fromCodePoint(at / 3);
+    characters.push({ text, occurrences: sums[at]!, clips: sums[at + 1]!, seconds: sums[at + 2]! });
   }
-
-  /** Brings the counts up to date. */
-  async prepare(): Promise<Int32Array[]> {
-    const { store, counted } = this;
-    if (store && counted.blocks.length === 0)
-      await (this.loaded ??= store.load().then((all) => (counted.blocks = all)));
-    const { values, hasChanged } = await counted.current();
-    if (hasChanged) store?.save([...counted.blocks]);
-    return values;
-  }
-
-  /** Of the clips with these numbers and lengths. Commonest first. */
-  async tally(n: Float64Array, seconds: Float64Array): Promise<{ words: number; characters: TextTableRow[] }> {
-    const blocks = await this.prepare();
-    const chosen = spreadByNumber(n, seconds);
-    // For each code point: occurrences, clips and seconds.
-    const sums = new Float64Array(CODE_POINTS * 3);
-    let words = 0;
-    for (const block of blocks) words += addBlock(block, chosen.seconds, chosen.least, sums);
-    const characters: TextTableRow[] = [];
-    for (let at = 0; at < sums.length; at += 3) {
-      if (sums[at] === 0) continue;
-      const text = String.fromCodePoint(at / 3);
-      characters.push({ text, occurrences: sums[at]!, clips: sums[at + 1]!, seconds: sums[at + 2]! });
-    }
-    return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
-  }
+  return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
 }
 
 /** Each clip's seconds at its `n` less `least`, and -1 for the clips that are not given. */
@@ -71,7 +54,7 @@ function spreadByNumber(n: Float64Array, lengths: Float64Array): { least: number
 /** Returns the number of words. */
 function addBlock(block: Int32Array, chosen: Float64Array, least: number, sums: Float64Array): number {
   let words = 0;
-  for (let at = 0, end; at < block.length; at = end) {
+  for (let at = 1, end; at < block.length; at = end) {
     end = at + 3 + block[at + 2]!;
     const index = block[at]! - least;
     const seconds = index >= 0 && index < chosen.length ? chosen[index]! : -1;
@@ -96,24 +79,25 @@ function addBlock(block: Int32Array, chosen: Float64Array, least: number, sums: 
 /** By code point, where the current clip's entry is, if it lies in the current record. */
 let entryOfCode: Int32Array | undefined;
 
-function countBlock(rows: BlockRow[]): Int32Array {
+function countBlock(numbers: number[], texts: (string | null)[]): Int32Array {
   const entryOf = (entryOfCode ??= new Int32Array(CODE_POINTS));
-  const block = new Int32Array(rows.reduce((most, { text }) => most + 3 + (text?.length ?? 0), 0));
-  let end = 0;
-  for (const { n, text } of rows) {
+  const block = new Int32Array(texts.reduce((most, text) => most + 3 + (text?.length ?? 0), 1));
+  let end = 1;
+  for (const [row, text] of texts.entries()) {
     if (!text) continue;
     const record = end;
     const entries = (end += 3);
     for (let at = 0; at < text.length; at++) {
       const code = text.codePointAt(at)!;
       if (code > 0xffff) at++;
+      if (code > block[0]!) block[0] = code;
       let entry = entryOf[code]!;
       if (entry < entries || entry >= end || (block[entry]! & CODE_MASK) !== code)
         block[(entry = entryOf[code] = end++)] = code;
       else if (block[entry]! >> CODE_BITS === MOST_COUNTED) block[entry] = block[end++] = code;
       block[entry]! += 1 << CODE_BITS;
     }
-    block[record] = n;
+    block[record] = numbers[row]!;
     forEachWord(text, () => block[record + 1]!++);
     block[record + 2] = end - entries;
   }

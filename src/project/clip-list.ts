@@ -1,11 +1,10 @@
-import { blobValue, type DuckDBValue } from '@duckdb/node-api';
 import { rememberLatest } from '../api/latest.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import { SOURCE_ORDER } from './catalogue-tables.ts';
 import type { Catalogue, ClipRow, Selected, Sort } from './catalogue.ts';
 import type { Database } from './database.ts';
-import { filterSql } from './filter-sql.ts';
 import type { Condition } from './filter.ts';
+import { membershipSql, selectClips, type Selection } from './selection.ts';
 
 /** The top of a sorted list is found far sooner than the whole order. */
 const HEAD_ROWS = 1000;
@@ -13,24 +12,10 @@ const MOST_REMEMBERED_IDS = 20_000;
 /** The fewest rows in a run of `runs`. */
 const RUN_ROWS = 50_000;
 
-/** The clips that pass a filter. */
-export interface Selection {
-  n: Float64Array;
-  /** Seconds, or -1 where they are not known. */
-  duration: Float64Array;
-  /** 0 or 1. */
-  excluded: Float64Array;
-  seconds: number;
-  /** They are in the source's order, and none is a piece. */
-  inOrder: boolean;
-  /** Selects the same rows again, without the cost of the filter. */
-  where: string;
-  parameters: DuckDBValue[];
-}
-
 /** Filtered and sorted views of the catalogue. Each is worked out once for a revision, and a page is then a slice of it. */
 export class ClipList {
-  private readonly selections = rememberLatest<Selection>(2);
+  private readonly everything = rememberLatest<Selection>(1);
+  private readonly selections = rememberLatest<Selection>(1);
   private readonly heads = rememberLatest<Float64Array>(2);
   private readonly orders = rememberLatest<Float64Array>(1);
   private readonly sortInTurn = oneAtATime();
@@ -40,23 +25,9 @@ export class ClipList {
   constructor(private readonly catalogue: Catalogue) {}
 
   selection(filter: Condition[]): Promise<Selection> {
-    return this.selections([this.catalogue.revision, filter], async () => {
-      const { where, parameters } = filterSql(filter);
-      const sql = `SELECT n, coalesce(duration, -1), excluded FROM clips WHERE ${where}`;
-      const [n, duration, excluded] = (await this.catalogue.database.numbers(sql, parameters)) as [
-        Float64Array,
-        Float64Array,
-        Float64Array,
-      ];
-      let seconds = 0;
-      let inOrder = true;
-      for (let at = 0; at < n.length; at++) {
-        if (duration[at]! > 0) seconds += duration[at]!;
-        if (n[at]! <= (at > 0 ? n[at - 1]! : -1)) inOrder = false;
-      }
-      const again = filter.length > 0 ? membershipSql(n) : { where, parameters };
-      return { n, duration, excluded, seconds, inOrder, ...again };
-    });
+    const { catalogue } = this;
+    const remember = filter.length === 0 ? this.everything : this.selections;
+    return remember([catalogue.revision, filter], () => selectClips(catalogue, filter));
   }
 
   async page(filter: Condition[], sort: Sort | null, offset: number, limit: number) {
@@ -97,7 +68,7 @@ export class ClipList {
   async rows(numbers: number[]): Promise<ClipRow[]> {
     if (numbers.length === 0) return [];
     // With any other condition, DuckDB would not use the index.
-    const sql = `SELECT * EXCLUDE (searched, stamp) FROM listed WHERE n IN (${numbers.join()})`;
+    const sql = `SELECT * EXCLUDE (stamp) FROM listed WHERE n IN (${numbers.join()})`;
     const rows = await this.catalogue.database.all<ClipRow & { hidden: boolean }>(sql);
     if (this.numberOfId.size > MOST_REMEMBERED_IDS) this.numberOfId.clear();
     for (const { id, n } of rows) this.numberOfId.set(id, n);
@@ -141,22 +112,6 @@ async function sorted(database: Database, selection: Selection, sort: Sort | nul
   const first = sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ` : '';
   const sql = `SELECT n FROM clips WHERE ${selection.where} ORDER BY ${first}${selection.inOrder ? 'n' : SOURCE_ORDER} ${limit}`;
   return (await database.numbers(sql, selection.parameters))[0]!;
-}
-
-/** A condition that holds for the rows with these numbers, which cross as one bit each. */
-function membershipSql(numbers: Float64Array): { where: string; parameters: DuckDBValue[] } {
-  let [least, most] = [0, 0];
-  for (let at = 0; at < numbers.length; at++) {
-    least = Math.min(least, numbers[at]!);
-    most = Math.max(most, numbers[at]!);
-  }
-  const bits = new Uint8Array(((most - least) >> 3) + 1);
-  for (let at = 0; at < numbers.length; at++) {
-    const bit = numbers[at]! - least;
-    bits[bit >> 3]! |= 128 >> (bit & 7);
-  }
-  const where = `CASE WHEN n BETWEEN ${least} AND ${most} THEN get_bit($1::BIT, n + ${-least}) = 1 ELSE false END`;
-  return { where, parameters: [blobValue(bits)] };
 }
 
 function inOrderOf<Row extends { n: number }>(numbers: number[], rows: Row[]): Row[] {

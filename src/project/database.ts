@@ -23,9 +23,6 @@ export class Database {
       temp_directory: '',
       // A checkpoint compresses what has changed, which takes a while. It happens only when asked for.
       checkpoint_threshold: '1TB',
-      // Memory that a query has freed goes back to the system.
-      allocator_flush_threshold: '16MB',
-      allocator_bulk_deallocation_flush_threshold: '32MB',
     });
     return new Database(instance, await instance.connect(), true);
   }
@@ -55,19 +52,17 @@ export class Database {
     return (await this.all<Row>(sql, parameters))[0]!;
   }
 
-  /** The columns of a result that holds only numbers and booleans, and no NULL, in the order of its rows. */
+  /** The columns of a result that holds only numbers, and no NULL, in the order of its rows. */
   numbers(sql: string, parameters: DuckDBValue[] = []): Promise<Float64Array[]> {
     return this.whileOpen(async () => {
       const result = await this.connection.run(sql, parameters);
       const columns = Array.from({ length: result.columnCount }, () => new Float64Array(result.rowCount));
       for (let index = 0, first = 0, chunks = result.chunkCount; index < chunks; index++) {
         const chunk = result.getChunk(index);
-        const rows = chunk.rowCount;
-        columns.forEach((column, at) => {
-          const vector = chunk.getColumnVector(at);
-          for (let row = 0; row < rows; row++) column[first + row] = vector.getItem(row) as number;
-        });
-        first += rows;
+        // Asking for the values one by one takes ten times as long.
+        const itemsOf = (at: number) => (chunk.getColumnVector(at) as unknown as { items: ArrayLike<number> }).items;
+        columns.forEach((column, at) => column.set(itemsOf(at), first));
+        first += chunk.rowCount;
       }
       return columns;
     });

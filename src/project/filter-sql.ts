@@ -7,7 +7,9 @@ export const flagSql: Record<(typeof flags)[number], string> = {
   broken: 'problem IS NOT NULL',
   conflict: 'conflict',
   draft: 'draftBy IS NOT NULL',
-  untranscribed: "trim(coalesce(text, '')) = ''",
+  // Trimming is slow, and only text that starts with a space of some kind can come to nothing.
+  untranscribed: `CASE WHEN unicode(text) BETWEEN 33 AND 159 OR unicode(text) BETWEEN 161 AND 5759 OR unicode(text) > 12288
+    THEN false ELSE trim(coalesce(text, '')) = '' END`,
 };
 
 /**
@@ -15,10 +17,10 @@ export const flagSql: Record<(typeof flags)[number], string> = {
  * common punctuation, kana, Han and Hangul syllables are left as they are.
  */
 const MAY_NORMALISE = String.raw`[^\x00-\x{2ff}\x{390}-\x{482}\x{2010}-\x{2027}\x{3000}-\x{3029}\x{3041}-\x{3096}\x{30a0}-\x{30ff}\x{4e00}-\x{9fff}\x{ac00}-\x{d7a3}]`;
-const folded = (sql: string) =>
+export const folded = (sql: string) =>
   `lower(CASE WHEN regexp_matches(${sql}, '${MAY_NORMALISE}') THEN nfc_normalize(${sql}) ELSE ${sql} END)`;
 
-/** What a search looks through. The column `searched` holds it for rows that no edit has changed. */
+/** What a search looks through. */
 export const SEARCHED_SQL = folded('concat_ws(chr(10), id, text, speaker, label)');
 
 /** A WHERE expression over the catalogue's `clips`. Field names come from a fixed list; values become parameters. */
@@ -32,13 +34,7 @@ export function filterSql(conditions: Condition[]): { where: string; parameters:
       return `n IN (SELECT n FROM findings WHERE NOT isAccepted AND ${bind(value)} IN (code, severity))`;
     if (field === 'word') return `regexp_matches(text, ${bind(wordPatternSql(value))})`;
     if (field === 'char') return `contains(text, ${bind(value)})`;
-    if (field === 'search') {
-      const wanted = folded(bind(value));
-      const isEdited = `${flagSql.edited} OR n < 0`;
-      // In a query of its own, the columns of edited rows are unpacked only where there are any.
-      const amongEdited = `SELECT n FROM listed WHERE (${isEdited}) AND CASE WHEN ${isEdited} THEN contains(${SEARCHED_SQL}, ${wanted}) END`;
-      return `CASE WHEN ${isEdited} THEN n IN (${amongEdited}) ELSE contains(searched, ${wanted}) END`;
-    }
+    if (field === 'search') return `contains(${SEARCHED_SQL}, ${folded(bind(value))})`;
     if (op.includes('~')) return `contains(${folded(`"${field}"`)}, ${folded(bind(value))})`;
     if (value.trim() === '') return `"${field}" IS NULL`;
     return `"${field}" ${op === '!=' ? '=' : op} ${bind(Number(value))}::DOUBLE`;

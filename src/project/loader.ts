@@ -7,6 +7,7 @@ import { readSource } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
+import { LARGE_CLIPS } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
 import { MOST_CLIPS, refuseLongManifest, tooManyClips } from './limit.ts';
 import { Measurer, writeMeasurements } from './measure.ts';
@@ -20,9 +21,6 @@ const MEASUREMENTS_FILE = 'measurements-2.parquet';
 
 /** How many of a source's files are watched for changes. */
 const MOST_WATCHED = 100;
-
-/** A smaller dataset is read in about the time that its snapshot would take to write. */
-export const FEWEST_SNAPSHOT_CLIPS = 20_000;
 
 /** Fills a catalogue with the sources' rows and their measurements, and keeps both in the first project's cache. */
 export class Loader {
@@ -124,7 +122,7 @@ export class Loader {
 
   private async keep(what: 'files' | 'all'): Promise<void> {
     const { catalogue, measurer, badRows } = this;
-    if (catalogue.count < FEWEST_SNAPSHOT_CLIPS) {
+    if (catalogue.count < LARGE_CLIPS) {
       if (measurer.hasMeasuredFiles) await writeMeasurements(catalogue.database, this.measurementsFile);
       return;
     }

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Catalogue } from './catalogue.ts';
-import type { Selection } from './clip-list.ts';
+import { tallyCharacters } from './character-counts.ts';
 import { NOT_EXCLUDED, type Condition } from './filter.ts';
+import type { Selection } from './selection.ts';
 
 /** One bar of a chart. `filter` selects exactly the clips that it counts. */
 export interface Bar {
@@ -135,10 +136,10 @@ function withoutExcluded(selection: Selection) {
 }
 
 export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
-  const [selection, { anyExcluded }] = await Promise.all([
+  const [selection, { anyExcluded }, counts] = await Promise.all([
     catalogue.list.selection(userFilter),
     catalogue.database.one<{ anyExcluded: boolean }>('SELECT EXISTS (FROM clips WHERE excluded) AS anyExcluded'),
-    catalogue.characters.prepare(),
+    catalogue.characters.current(),
   ]);
   const barFilter = (...conditions: Condition[]) => (anyExcluded ? [...conditions, NOT_EXCLUDED] : conditions);
 
@@ -148,7 +149,7 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
   await setImmediate();
   const { n, duration: lengths, measured, seconds } = withoutExcluded(selection);
   const { duration, durations } = measured.length > 0 ? describeDurations(measured) : { duration: null, durations: [] };
-  const { words, characters } = await catalogue.characters.tally(n, lengths);
+  const { words, characters } = tallyCharacters(counts, n, lengths);
   const groups = await grouping;
 
   function breakdown(field: (typeof brokenDown)[number], format = (value: string) => value): Breakdown {

@@ -1,21 +1,21 @@
 // A large dataset's rows and measurements, without edits, kept so that it need not be read again. `rows.duckdb` holds
-// the table, and `about` what it was made from. Whatever is missing, damaged or out of date is as good as absent.
+// the table, `about` what it was made from, and two more files its indexes.
+// Whatever is missing, damaged or out of date is as good as absent.
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { copyFile, mkdtemp, open, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { copyFile, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { crc32 } from '@node-rs/crc32';
 import { answersStand } from '../formats/disk.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import { version } from '../version.ts';
 import { replaceCacheFile } from './cache-files.ts';
+import { checksumOf, readBlocks, readChecked, writeBlocks, writeChecked } from './checked-files.ts';
 import { LISTED_SQL, ROW_GROUP } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
-import type { CountStore } from './character-counts.ts';
 import { sqlString, type Database } from './database.ts';
 import type { Project } from './project.ts';
-import type { Block } from './text-blocks.ts';
+import { stampOfFile } from './stamp.ts';
 
 /** What reading the sources gave, apart from the rows. */
 export interface Reading {
@@ -35,13 +35,17 @@ interface About extends Reading {
 
 const ABANDONED_MS = 3_600_000;
 
+const indexes = ['characters', 'searched'] as const;
+/** Fewer are made again sooner than an index is written. */
+const FEWEST_UNSAVED_BLOCKS = 4;
+
 const editable = ['speaker', 'label', 'split', 'channel', 'start', 'spanSeconds', 'statedSeconds', 'draftBy'];
 const unedited = (column: string) => `CASE WHEN o.n IS NULL THEN l.${column} ELSE o.${column} END AS ${column}`;
 
 /** A row whose length is that of an edited span is marked, and measured again when the snapshot is opened. */
 const copyRowsSql = (first: number) => `
   INSERT INTO saving.listed BY NAME
-  SELECT l.n, place, source, id, key, sourceId, audio, line, extra, file, features, searched, sourceText, sourceText AS text,
+  SELECT l.n, place, source, id, key, sourceId, audio, line, extra, file, features, sourceText, sourceText AS text,
     stamp, duration, sampleRate, channels, encoding, fileSamples, problem, problemCode, ${editable.map(unedited).join(', ')},
     unmeasured OR editedSeconds IS NOT NULL OR
       (o.n IS NOT NULL AND (l.start, l.spanSeconds, l.channel) IS DISTINCT FROM (o.start, o.spanSeconds, o.channel)) AS unmeasured
@@ -51,9 +55,8 @@ export class Snapshot {
   private readonly settings: string;
   private rowsId: string = randomUUID();
   private privateFolder: string | null = null;
-  private savingCounts: Promise<unknown> = Promise.resolve();
-  private unsavedCounts: Block<Int32Array>[] | null = null;
-  private hasSavedCounts = false;
+  /** The cache holds these rows, so their indexes are worth keeping beside them. */
+  private isKept = false;
 
   constructor(
     private readonly folder: string,
@@ -78,9 +81,12 @@ export class Snapshot {
       if (about.settings !== this.settings || !answersStand(about.looks)) return null;
       this.privateFolder = await mkdtemp(join(tmpdir(), 'earmark-'));
       copy = join(this.privateFolder, 'rows.duckdb');
-      await copyFile(join(this.folder, 'rows.duckdb'), copy, constants.COPYFILE_FICLONE);
-      // DuckDB would notice a damaged block only when a query reached it.
-      if ((await checksumOf(copy)) !== about.checksum) return null;
+      // DuckDB would notice a damaged block only when a query reached it. The stamp shows that one file was both checked and copied.
+      const file = join(this.folder, 'rows.duckdb');
+      const stamp = stampOfFile(file);
+      const copying = copyFile(file, copy, constants.COPYFILE_FICLONE);
+      const [checksum] = await Promise.all([checksumOf(file).catch(() => null), copying]);
+      if (checksum !== about.checksum || stampOfFile(file) !== stamp) return null;
       await this.catalogue.adopt(copy, about.count);
     } catch {
       return null;
@@ -89,14 +95,14 @@ export class Snapshot {
       await this.removeCopy();
     }
     this.rowsId = about.rowsId;
-    this.catalogue.characters.store = this.countStore();
+    this.isKept = true;
+    for (const name of indexes) this.catalogue[name].load = () => readBlocks(join(this.folder, name), about.rowsId);
     return about;
   }
 
   /** `database` is a connection of its own, so edits go on meanwhile. */
   async save(database: Database, reading: Reading): Promise<void> {
     const { count } = this.catalogue;
-    this.catalogue.characters.store ??= this.countStore();
     await this.sweep().catch(() => {});
     let checksum = 0;
     const isSaved = await replaceCacheFile(join(this.folder, 'rows.duckdb'), async (file) => {
@@ -111,14 +117,24 @@ export class Snapshot {
       checksum = await checksumOf(file);
     });
     const about: About = { ...reading, settings: this.settings, rowsId: this.rowsId, count, checksum };
-    if (isSaved) await writeChecked(join(this.folder, 'about'), [Buffer.from(JSON.stringify(about))]);
+    if (!isSaved) return;
+    this.isKept = await writeChecked(join(this.folder, 'about'), Buffer.from(JSON.stringify(about)));
+    await this.saveIndexes();
   }
 
   /** Call it after the catalogue has closed. */
   async close(): Promise<void> {
-    await this.savingCounts;
-    if (this.unsavedCounts) await this.saveCounts(this.unsavedCounts);
+    await this.saveIndexes();
     await this.removeCopy();
+  }
+
+  private async saveIndexes(): Promise<void> {
+    for (const name of indexes) {
+      const index = this.catalogue[name];
+      if (!this.isKept || index.unsaved < FEWEST_UNSAVED_BLOCKS) continue;
+      index.unsaved = 0;
+      await writeBlocks(join(this.folder, name), this.rowsId, [...index.blocks]);
+    }
   }
 
   private async removeCopy(): Promise<void> {
@@ -132,66 +148,4 @@ export class Snapshot {
       if (/\.[\da-f-]{36}$/.test(name) && Date.now() - (await stat(path)).mtimeMs > ABANDONED_MS) await rm(path);
     }
   }
-
-  /** Counts are saved when they are first made, and after that on closing. */
-  private countStore(): CountStore {
-    return {
-      load: () => this.loadCounts().catch(() => []),
-      save: (blocks) => {
-        if (this.hasSavedCounts) this.unsavedCounts = blocks;
-        else this.savingCounts = this.saveCounts(blocks);
-        this.hasSavedCounts = true;
-      },
-    };
-  }
-
-  /** The file holds the length of a JSON header, the header padded to four bytes, and the blocks. */
-  private saveCounts(blocks: Block<Int32Array>[]): Promise<unknown> {
-    const header = JSON.stringify([this.rowsId, blocks.map(({ digest, value }) => [digest, value.length])]);
-    const padded = Buffer.from(header.padEnd(Math.ceil(header.length / 4) * 4));
-    const parts = [Int32Array.of(padded.length), padded, ...blocks.map(({ value }) => value)];
-    return writeChecked(
-      join(this.folder, 'characters'),
-      parts.map(({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength)),
-    );
-  }
-
-  private async loadCounts(): Promise<Block<Int32Array>[]> {
-    const bytes = await readChecked(join(this.folder, 'characters'));
-    let at = 4 + bytes.readInt32LE(0);
-    const [rowsId, blocks] = JSON.parse(bytes.toString('utf8', 4, at)) as [string, [string, number][]];
-    if (rowsId !== this.rowsId) return [];
-    this.hasSavedCounts = true;
-    return blocks.map(([digest, length]) => {
-      const value = new Int32Array(bytes.buffer, bytes.byteOffset + at, length);
-      at += value.byteLength;
-      return { digest, value };
-    });
-  }
-}
-
-async function checksumOf(path: string): Promise<number> {
-  const file = await open(path);
-  try {
-    const buffer = Buffer.allocUnsafe(2 ** 21);
-    let checksum = 0;
-    for (let bytes; (bytes = (await file.read(buffer)).bytesRead) > 0;)
-      checksum = crc32(buffer.subarray(0, bytes), checksum);
-    return checksum;
-  } finally {
-    await file.close();
-  }
-}
-
-/** A checked file starts with the CRC-32 of the rest. */
-function writeChecked(path: string, parts: Buffer[]): Promise<boolean> {
-  const checksum = Buffer.alloc(4);
-  checksum.writeUInt32LE(parts.reduce((sum, part) => crc32(part, sum), 0));
-  return replaceCacheFile(path, (temporary) => writeFile(temporary, [checksum, ...parts]));
-}
-
-async function readChecked(path: string): Promise<Buffer> {
-  const bytes = await readFile(path);
-  if (bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) throw new Error(`${path} is damaged.`);
-  return bytes.subarray(4);
 }

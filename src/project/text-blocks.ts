@@ -4,67 +4,82 @@ import type { Catalogue } from './catalogue.ts';
 /** Few enough that working on one block holds nothing else up for longer than a frame. */
 const BLOCK_PLACES = 4096;
 
-export interface BlockRow {
-  n: number;
-  text: string | null;
-  excluded: boolean;
+/** What is worked out from the clips' text. */
+export interface Derivation<Value> {
+  /** SQL for a row's text. */
+  text: string;
+  /** The columns that `text` reads and that an edit can change. */
+  inputs: string[];
+  /** Boolean columns, one of which is true wherever an edit has changed an input. */
+  flags: string[];
+  make: (numbers: number[], texts: (string | null)[]) => Value;
 }
 
-/** `digest` stands for the block's rows and all edits to their transcripts, as they were when `value` was made. */
+/** `digest` stands for the block's rows and the edits to them, as they were when `value` was made. */
 export interface Block<Value> {
   digest: string;
   value: Value;
 }
 
-/** Keeps something that is worked out from transcripts, for a block of clips at a time, so that an edit redoes one block. */
+/** Keeps something that is worked out from text, for a block of clips at a time, so that an edit redoes one block. */
 export class TextBlocks<Value> {
-  blocks: Block<Value>[] = [];
+  /** A block that has not been made is absent. */
+  blocks: (Block<Value> | undefined)[] = [];
+  /** How many blocks have been made here, for whoever saves them to reset. */
+  unsaved = 0;
+  /** Gives the blocks of an earlier run, when they are first needed. */
+  load: (() => Promise<typeof this.blocks>) | undefined;
   private revision = -1;
   private readonly inTurn = oneAtATime();
+  private readonly edited: string[];
+  private readonly hash: string;
 
-  /** Without `followsExcluding`, `make` must not depend on which rows are excluded. */
   constructor(
     private readonly catalogue: Catalogue,
-    private readonly make: (rows: BlockRow[]) => Value,
-    private readonly followsExcluding = false,
-  ) {}
+    private readonly derivation: Derivation<Value>,
+  ) {
+    this.edited = [...derivation.flags, 'hidden', 'n < 0'];
+    this.hash = `hash(n, hidden, ${derivation.inputs.join(', ')})::HUGEINT`;
+  }
 
-  /** The value of every block, and whether any had to be made anew. */
-  current(): Promise<{ values: Value[]; hasChanged: boolean }> {
+  /** The value of every block, up to date. */
+  current(): Promise<Value[]> {
     return this.inTurn(async () => {
-      const { revision, count, database } = this.catalogue;
-      let hasChanged = false;
+      if (this.load) this.blocks = await this.load();
+      this.load = undefined;
+      const { revision, count } = this.catalogue;
       if (revision !== this.revision) {
-        const digests = await database.all<{ block: number; digest: string }>(
-          `SELECT place // ${BLOCK_PLACES} AS block, ${this.digestSql} AS digest FROM listed WHERE ${this.editedSql} GROUP BY block`,
-        );
-        const edits = new Map(digests.map(({ block, digest }) => [block, digest]));
+        const edits = await this.digestsOfEdits();
         for (let block = 0; block * BLOCK_PLACES < count; block++) {
           const end = Math.min(count, (block + 1) * BLOCK_PLACES);
-          if (this.blocks[block]?.digest === `${end} ${edits.get(block) ?? null}`) continue;
+          if (this.blocks[block]?.digest === `${end} ${edits.get(block) ?? 0}`) continue;
           this.blocks[block] = await this.makeBlock(block * BLOCK_PLACES, end);
-          hasChanged = true;
+          this.unsaved++;
         }
         this.revision = revision;
       }
-      return { values: this.blocks.map(({ value }) => value), hasChanged };
+      return this.blocks.map((block) => block!.value);
     });
   }
 
-  private get editedSql(): string {
-    return `(retyped OR hidden OR n < 0${this.followsExcluding ? ' OR excluded' : ''})`;
-  }
-
-  private get digestSql(): string {
-    return `sum(hash(n, text, hidden${this.followsExcluding ? ', excluded' : ''})) FILTER (${this.editedSql})::VARCHAR`;
+  /** With one condition at a time, DuckDB unpacks only the text of the rows that meet it. */
+  private async digestsOfEdits(): Promise<Map<number, string>> {
+    const rows = this.edited.map((condition) => `SELECT place, ${this.hash} AS hash FROM listed WHERE ${condition}`);
+    const digests = await this.catalogue.database.all<{ block: number; digest: string }>(
+      `SELECT place // ${BLOCK_PLACES} AS block, sum(hash)::VARCHAR AS digest FROM (${rows.join(' UNION ALL ')}) GROUP BY block`,
+    );
+    return new Map(digests.map(({ block, digest }) => [block, digest]));
   }
 
   /** The digest comes from the same statement as the rows, since an edit may fall between two. */
   private async makeBlock(first: number, end: number): Promise<Block<Value>> {
-    const { digest, json } = await this.catalogue.database.one<{ digest: string | null; json: string | null }>(
-      `SELECT ${this.digestSql} AS digest, to_json(list({n: n, text: text, excluded: excluded}) FILTER (NOT hidden))::VARCHAR AS json
+    const digest = this.edited.map((condition) => `coalesce(sum(${this.hash}) FILTER (${condition}), 0)`).join(' + ');
+    const array = (sql: string) => `coalesce(to_json(list(${sql}) FILTER (NOT hidden))::VARCHAR, '[]')`;
+    const block = await this.catalogue.database.one<Record<'digest' | 'numbers' | 'texts', string>>(
+      `SELECT (${digest})::VARCHAR AS digest, ${array('n')} AS numbers, ${array(this.derivation.text)} AS texts
        FROM listed WHERE place >= ${first} AND place < ${end}`,
     );
-    return { digest: `${end} ${digest}`, value: this.make((JSON.parse(json ?? 'null') as BlockRow[] | null) ?? []) };
+    const value = this.derivation.make(JSON.parse(block.numbers) as number[], JSON.parse(block.texts) as string[]);
+    return { digest: `${end} ${block.digest}`, value };
   }
 }

@@ -4,11 +4,12 @@ import { downsampleLabels } from '../batching/crop.ts';
 import type { OutputFile } from '../export/writer.ts';
 import type { ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { NOT_EXCLUDED } from '../project/filter.ts';
+import { flagSql } from '../project/filter-sql.ts';
 import { describeCharacter } from '../text/characters.ts';
 import { ctcFramesNeeded } from '../text/ctc.ts';
 import { loadFrameLabels } from '../text/frame-labels.ts';
 import { loadTokenizer, type Tokenizer } from '../text/tokenizer.ts';
+import { alphabetSample } from './alphabet-sample.ts';
 import { EXCLUDED, type Reason } from './left-out.ts';
 import type { Recipe } from './schema.ts';
 import { arraysOf, type TokenDemands } from './shapes.ts';
@@ -48,9 +49,9 @@ export class Vocabulary {
     const vocabulary = new Vocabulary(recipe);
     if (recipe.text) {
       // A set with no transcripts at all is unlabelled audio. In any other, a clip without one is a fault.
-      const { clips } = await catalogue.totals([{ field: 'is', op: '!=', values: ['untranscribed'] }]);
-      const transcripts = async () => (await catalogue.select(['text'], [NOT_EXCLUDED])).map(({ text }) => text ?? '');
-      if (clips > 0) vocabulary.tokenizer = await loadTokenizer(recipe.text, transcripts);
+      const { text } = recipe;
+      const [any] = await catalogue.database.all(`SELECT n FROM clips WHERE NOT ${flagSql.untranscribed} LIMIT 1`);
+      if (any) vocabulary.tokenizer = await loadTokenizer(text, () => alphabetSample(catalogue, text));
     }
     const labelFile =
       recipe.frameLabels && (recipe.frameLabels.file ?? (await labelFileBeside(dataset.projects[0].source.path)));

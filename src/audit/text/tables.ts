@@ -69,17 +69,3 @@ export async function tallyText(unit: 'characters' | 'words', transcripts: Trans
   }
   return tally.rows();
 }
-
-/** One pass over the transcripts. Splitting them into rows of single characters in SQL takes five times as long. */
-export async function countText(transcripts: Transcripts): Promise<{ words: number; characters: TextTableRow[] }> {
-  const tally = new TextTally();
-  let words = 0;
-  const countWord = () => void words++;
-  for await (const rows of transcripts) {
-    for (const { text, duration } of rows) {
-      tally.addCharacters(text ?? '', duration ?? 0);
-      forEachWord(text ?? '', countWord);
-    }
-  }
-  return { words, characters: tally.rows() };
-}

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { countText, tallyText } from '../../../src/audit/text/tables.ts';
+import { tallyText } from '../../../src/audit/text/tables.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
 import { rewriterOf } from '../../../src/fixes/text.ts';
 import { Database } from '../../../src/project/database.ts';
@@ -69,9 +69,8 @@ describe('the word table', () => {
       { text: 'a', occurrences: 3, clips: 2, seconds: 4 },
       { text: 'b', occurrences: 1, clips: 1, seconds: 2 },
     ]);
-    const { words, characters } = await countText(runOf(['𠀀𠀀 x']));
-    expect([words, characters[0]]).toEqual([3, { text: '𠀀', occurrences: 2, clips: 1, seconds: 2 }]);
-    expect(await tallyText('characters', runOf(['𠀀𠀀 x']))).toEqual(characters);
+    const [commonest] = await tallyText('characters', runOf(['𠀀𠀀 x']));
+    expect(commonest).toEqual({ text: '𠀀', occurrences: 2, clips: 1, seconds: 2 });
   });
 });
 
