@@ -11,13 +11,12 @@ export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
+// eslint-disable-next-line no-control-regex -- all but tab and line feed
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
+
 /** The last defence, for every command. The escape is JSON's, which itself leaves the controls above U+007E bare. */
 const withoutControls = (text: string) =>
-  // eslint-disable-next-line no-control-regex -- several times faster than \p{Cc}, on a listing of any length
-  text.replace(
-    /[\0-\x08\x0b-\x1f\x7f-\x9f]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  text.replace(CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export async function printLines(lines: string[]): Promise<void> {
   if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);

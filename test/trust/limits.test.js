@@ -8,6 +8,7 @@ import { expect, test } from 'vitest';
 import { measureAudio } from '../../src/audio/decode.ts';
 import { readScriptFile } from '../../src/draft/long/hear.ts';
 import { checksumFiles } from '../../src/export/checksum.ts';
+import { parseSubtitles } from '../../src/formats/folder/subtitles.ts';
 import { parseTextGrid } from '../../src/formats/folder/textgrid.ts';
 import { checkPages } from '../../src/formats/parquet/limits.ts';
 import { readerOf } from '../../src/formats/parquet/runs.ts';
@@ -58,6 +59,12 @@ test('vocabularies and label lines past their limits are refused', async () => {
   const path = file('huge.txt', Buffer.alloc(21e6, '1 '));
   await expect(readAlphabetFile(path, 'auto')).rejects.toThrow(/the limit is 20/);
   await expect(LabelFile.open(path)).rejects.toThrow(/longer than the limit of 16/);
+});
+
+test('a table of 11,000 columns is refused, and a cue with 300,000 dashes is read', async () => {
+  const row = (prefix) => `${Array.from({ length: 11_000 }, (_, at) => prefix + at).join()}\n`;
+  await expect(openAll(file('wide.csv', row('c') + row('')))).rejects.toThrow('over 10,000 columns');
+  expect(parseSubtitles(`00:01.0 --> 00:02.0 ${'-'.repeat(300_000)}\nHi`).utterances).toMatchObject([{ text: 'Hi' }]);
 });
 
 test('any number of comments may stand in a TextGrid', () => {

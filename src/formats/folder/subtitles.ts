@@ -39,7 +39,7 @@ export function parseSubtitles(content: string): TimedText {
 
   const timed = cues.flatMap((cue) => {
     const [start = null, end = null] = cue.times.text
-      .split(/-+\s?>/)
+      .split(/(?<!-)-+\s?>/)
       .map((part) => parseClock(part.trim().split(/\s/)[0]!));
     if (start !== null && end !== null)
       return [{ ...cue, start, end, texts: cue.lines.map(({ text }) => clean(text)) }];

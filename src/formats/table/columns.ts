@@ -63,7 +63,8 @@ export function matchHeader(cells: string[], vocabulary: Vocabulary): Columns | 
   const { audio } = fields;
   if (audio === undefined || vocabulary.required.some((field) => fields[field] === undefined)) return null;
 
-  const twin = keys.findIndex((key, at) => key !== '' && keys.indexOf(key) !== at);
+  const seen = new Set<string>();
+  const twin = keys.findIndex((key) => key !== '' && seen.size === seen.add(key).size);
   if (twin >= 0) throw new BadRow(`Two columns are headed ${quote(names[twin])}. Rename or remove one.`);
   return { names, fields: { ...fields, audio }, others: [...free].filter((at) => names[at] !== '') };
 }

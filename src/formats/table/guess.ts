@@ -9,6 +9,9 @@ export type Field = (typeof mappedFields)[number];
 /** The index of each field's column. Null is no column, and a field that is left out is still to be guessed. */
 export type Choice = Partial<Record<Field, number | null>>;
 
+/** Each column that might hold ids costs a look at the disk. */
+const mostColumnsProbed = 200;
+
 const unit = '(s|secs?|seconds|ms|msec|millis(econds)?)?';
 
 /** Headings as `headingKey` spells them, best first. */
@@ -62,7 +65,9 @@ export function guessFields(
   if (choice.audio === undefined)
     pick(
       'audio',
-      free().find(({ values }) => leadToAudio(values)),
+      free()
+        .slice(0, mostColumnsProbed)
+        .find(({ values }) => leadToAudio(values)),
     );
   pick(
     'audio',

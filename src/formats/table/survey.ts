@@ -1,10 +1,13 @@
+import { formatNumber } from '../../units.ts';
 import { isAudioName } from '../file-names.ts';
 import type { ManifestHead } from '../manifest.ts';
-import type { Line } from '../text-file.ts';
+import { TextFileError, type Line } from '../text-file.ts';
 import { parseNumber } from '../values.ts';
 import { filledWidth, splitCells, splitHeader } from './cells.ts';
 import { isKnownHeading } from './guess.ts';
 import { commonest, countSpare, type Layout, maxTitleLines, separatorHint, splitRows } from './layout.ts';
+
+const maxColumns = 10_000;
 
 /** A table whose columns have names, but as yet no meaning. */
 export interface Survey extends Omit<Layout, 'columns'> {
@@ -25,6 +28,8 @@ export function surveyTable(head: ManifestHead): Survey | null {
     rows.length > 0 ? rows.map(({ cells }) => cells) : body.map(({ text }) => splitCells(text, dialect).cells);
   const header = headerAt < 0 ? [] : splitHeader(lines[headerAt]!.text, separator);
   const width = filledWidth(header) || widthOf(sample, dialect.padded || !',;'.includes(separator));
+  if (width > maxColumns)
+    throw new TextFileError(head.path, null, `It has over ${formatNumber(maxColumns)} columns, which is the limit.`);
   return {
     ...dialect,
     names: nameColumns(header, width),
