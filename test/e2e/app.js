@@ -155,7 +155,8 @@ export const test = base.extend({
       if (awkward) app.setDatasetWritable(false);
       await app.start();
       await use(app);
-      if (info.status !== info.expectedStatus && app.host) await app.page.screenshot({ path: info.outputPath('window.png') });
+      if (info.status !== info.expectedStatus && app.host)
+        await app.page.screenshot({ path: info.outputPath('window.png') });
       expect(app.errors).toEqual([]);
       await app.stop();
       expect(app.unaskedNetworkUse()).toEqual([]);

@@ -37,6 +37,28 @@ if (env.EARMARK_PACKAGED_APP?.endsWith('.deb')) {
   });
 }
 
+async function provokeRequests(app) {
+  const server = createServer((_, response) => response.writeHead(404).end());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const place = `127.0.0.1:${server.address().port}`;
+  await app.host.main.evaluate(async ({ net, session: { defaultSession } }, url) => {
+    await fetch(url);
+    // macOS has dictionaries of its own.
+    if (process.platform === 'darwin') return net.fetch(`${url}en.bdic`).catch(() => {});
+    defaultSession.setSpellCheckerDictionaryDownloadURL(url);
+    defaultSession.setSpellCheckerEnabled(true);
+    defaultSession.setSpellCheckerLanguages(['en-GB']);
+    await new Promise((resolve) => defaultSession.once('spellcheck-dictionary-download-failure', resolve));
+  }, `http://${place}/`);
+  await app.stop();
+  server.close().closeAllConnections();
+  const seen = app.unaskedNetworkUse();
+  expect(seen.filter((each) => !each.includes(place))).toEqual([]);
+  expect(seen).toContainEqual(expect.stringMatching(/\.bdic$/));
+  if (platform === 'linux') expect(seen).toContain(place);
+  for (const name of readdirSync(app.folder)) if (/log$/.test(name)) rmSync(join(app.folder, name));
+}
+
 test('one window opens what is double-clicked, shows its notices, and comes back where it was', async ({ app }) => {
   const resize = { x: 40, y: 50, width: 1024, height: 640 };
   const mainWindow = (action, value) =>
@@ -46,6 +68,7 @@ test('one window opens what is double-clicked, shows its notices, and comes back
     );
 
   await test.step('the app is not root, and cannot write to the dataset', async () => {
+    await expect(app.button(/^Try the demo/)).toBeVisible();
     const write = (_, file) => process.mainModule.require('fs').appendFileSync(file, '');
     await expect(app.host.main.evaluate(write, app.manifest)).rejects.toThrow(/EACCES|EPERM/);
   });
@@ -53,7 +76,15 @@ test('one window opens what is double-clicked, shows its notices, and comes back
   const project = join(app.folder, 'projet été');
   const text = 'Activé, déjà.';
   await test.step('the command edits a project, and a second start hands it to the first', async () => {
-    const edit = app.run('edit', app.manifest, 'allison/at-tone-time-exactly.flac', '--text', text, '--project', project);
+    const edit = app.run(
+      'edit',
+      app.manifest,
+      'allison/at-tone-time-exactly.flac',
+      '--text',
+      text,
+      '--project',
+      project,
+    );
     expect(edit.status, edit.stderr).toBe(0);
     // A file manager on Linux runs the desktop entry's command. Elsewhere the path is relative, as from a terminal.
     const [part, ...args] =
@@ -100,25 +131,7 @@ test('one window opens what is double-clicked, shows its notices, and comes back
     await app.host.main.evaluate(({ app }, path) => app.emit('open-file', { preventDefault() {} }, path), stray);
     await expect(app.page.getByText("is not in its project's folder")).toBeVisible();
   });
-});
 
-test('the watch on the network sees a dictionary, or a request from Node, when one is provoked', async ({ app }) => {
-  const server = createServer((_, response) => response.writeHead(404).end());
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const place = `127.0.0.1:${server.address().port}`;
-  await app.host.main.evaluate(async ({ net, session: { defaultSession } }, url) => {
-    await fetch(url);
-    // macOS has dictionaries of its own.
-    if (process.platform === 'darwin') return net.fetch(`${url}en.bdic`).catch(() => {});
-    defaultSession.setSpellCheckerDictionaryDownloadURL(url);
-    defaultSession.setSpellCheckerEnabled(true);
-    defaultSession.setSpellCheckerLanguages(['en-GB']);
-    await new Promise((resolve) => defaultSession.once('spellcheck-dictionary-download-failure', resolve));
-  }, `http://${place}/`);
-  await app.stop();
-  server.close().closeAllConnections();
-  const seen = app.unaskedNetworkUse();
-  expect(seen).toContainEqual(expect.stringMatching(/\.bdic$/));
-  if (platform === 'linux') expect(seen).toContain(place);
-  for (const name of readdirSync(app.folder)) if (/log$/.test(name)) rmSync(join(app.folder, name));
+  await test.step('the watch on the network sees a dictionary, or a request from Node, when one is provoked', () =>
+    provokeRequests(app));
 });
