@@ -116,6 +116,8 @@ async function inElectron(baseEnv, watch, paths = []) {
     throw error;
   });
   watch(page);
+  // Xvfb's screen is large, but a hosted Mac's or Windows machine's may be smaller than the window is designed for.
+  if (!isLinux) await page.setViewportSize({ width: 1440, height: 860 });
   // Playwright's own handle on the module needs process.getBuiltinModule, which Electron 25 lacks.
   const main = await electron.evaluateHandle(() => process.mainModule.require('electron'));
   // On Windows, Playwright's own child is the shell that started the app.
