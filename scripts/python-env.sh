@@ -4,7 +4,7 @@ set -euo pipefail
 
 conda_packages=(python=3.11 tensorflow-cpu=2.19 'torchaudio=2.10=cpu*' librosa=0.11 pysoundfile pytest ruff=0.16 pip)
 pip_packages=(webdataset==1.0.2 soxr transformers==5.27.1 lhotse==1.33.0 sentencepiece==0.2.3
-  tensorflow-datasets==4.9.10 importlib_resources datasets==5.2.0 kaldiio==2.18.1 praatio
+  tensorflow-datasets==4.9.10 importlib_resources datasets==5.2.0 kaldiio==2.18.1 kaldi_native_io praatio
   pyloudnorm jiwer webrtcvad-wheels==2.0.14 onnxruntime onnx)
 # Only parts of these are used, so their many dependencies are not. Later typeguards break ESPnet's collate.
 bare_packages=(espnet==202511 typeguard==4.4.4 silero-vad audiomentations numpy-minmax numpy-rms python-stretch)

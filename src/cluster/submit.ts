@@ -42,6 +42,11 @@ function ownCommand(): string[] {
   return EARMARK_COMMAND ? [EARMARK_COMMAND] : [process.execPath, installPaths.cli];
 }
 
+/** Slurm expands `%` anywhere in a log's path, unless the path has a backslash. Jobs then share a log. */
+function logPattern(logs: string, name: string): string {
+  return logs.includes('\\') ? join(logs.replaceAll('\\', '\\\\'), 'all.log') : join(logs.replaceAll('%', '%%'), name);
+}
+
 export async function submitExport(
   dataset: Dataset,
   request: ExportRequest,
@@ -59,7 +64,13 @@ export async function submitExport(
   async function submit(name: keyof typeof scripts, log: string, own: string[], args: string[]) {
     const path = join(logs, `${name}.sh`);
     await writeFile(path, scripts[name]);
-    const defaults = [`--job-name=earmark-${name}`, `--output=${log}`, '--open-mode=append', '--nodes=1', '--ntasks=1'];
+    const defaults = [
+      `--job-name=earmark-${name}`,
+      `--output=${logPattern(logs, log)}`,
+      '--open-mode=append',
+      '--nodes=1',
+      '--ntasks=1',
+    ];
     const answer = await slurm('sbatch', [
       ...defaults,
       ...options,

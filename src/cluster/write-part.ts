@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseAudioPath } from '../audio/embedded.ts';
 import { UserError } from '../errors.ts';
 import { writeFailure } from '../export/deliver.ts';
+import { withDevice } from '../export/device.ts';
 import type { ExportPlan, PlannedShard } from '../export/plan.ts';
 import { findFinished } from '../export/resume.ts';
 import { writeShards } from '../export/write-shards.ts';
@@ -44,11 +45,16 @@ export function refuseUnseenAudio(plan: ExportPlan, shards: PlannedShard[]): voi
 }
 
 /** Writes those of a part's shards that are not yet written. Running it again, even at the same time, does no harm. */
-export async function writePart(pool: Pool, frozen: FrozenPlan, part: Part, job: Job): Promise<PartResult> {
+export function writePart(pool: Pool, frozen: FrozenPlan, part: Part, job: Job): Promise<PartResult> {
   const plan = frozen.thaw();
+  return withDevice(plan, pool, job.signal, () =>
+    writeOwn(pool, plan, divide(frozen.head.shards, part.count), part, job),
+  );
+}
+
+async function writeOwn(pool: Pool, plan: ExportPlan, partOf: number[], part: Part, job: Job): Promise<PartResult> {
   const { folder } = plan.settings;
   const paths = partsPaths(folder);
-  const partOf = divide(frozen.head.shards, part.count);
   const own = plan.shards.filter((_, at) => partOf[at] === part.number);
   const attempt = randomUUID();
   const scratch = join(paths.scratch, attempt);

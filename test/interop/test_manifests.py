@@ -172,6 +172,11 @@ def test_kaldi(cli, source, clips, tmp_path, codec):
     recordings, supervisions, _ = load_kaldi_data_dir(data, 16000)
     lhotse.validate_recordings_and_supervisions(recordings, supervisions, read_data=True)
 
+    cuts = lhotse.CutSet.from_manifests(*load_kaldi_data_dir(data, 16000, frame_shift=0.01))
+    lhotse.validate(cuts, read_data=True)
+    assert sorted(one.text for cut in cuts for one in cut.supervisions) == sorted(texts.values())
+    assert all(cut.has_features for cut in cuts)
+
 
 def opened(cli, path, out):
     """What Earmark makes of a dataset, as {id: (text, speaker, split, samples)}."""

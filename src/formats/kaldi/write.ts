@@ -77,6 +77,11 @@ export const kaldiWriter: Writer<Note> = {
         table('utt2num_frames', ({ entry }) => entry.note.frames!),
       );
     }
+    // Lhotse makes a cut as long as its features, and drops a transcript that is longer, unless it is given segments.
+    const endsEarly = ({ entry }: Utterance) =>
+      (entry.note.frames! * settings.recipe.features!.hopMs) / 1000 < secondsOf(entry);
+    if (settings.store === 'both' && utterances.some(endsEarly))
+      files.push(table('segments', ({ utterance, entry }) => `${utterance} 0 ${secondsOf(entry)}`));
     return files;
   },
 
