@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const suite = (name, include) => ({ test: { name, include, testTimeout: 90_000, hookTimeout: 60_000 } });
+const suite = (name, include, more) => ({ test: { name, include, testTimeout: 90_000, hookTimeout: 60_000, ...more } });
 
 export default defineConfig({
   test: {
@@ -8,6 +8,7 @@ export default defineConfig({
     projects: [
       suite('unit', ['test/unit/**/*.test.js']),
       suite('trust', ['test/trust/**/*.test.js']),
+      suite('gpu', ['test/gpu/*.test.js'], { env: { EARMARK_SOFTWARE_GPU: '1' }, unstubEnvs: true }),
       suite('slurm', ['test/slurm/*.test.js']),
     ],
   },

@@ -48,6 +48,18 @@ const suites = {
 
   trust: (report) => vitest(process.execPath, report, 'trust'),
 
+  gpu(report) {
+    if (!existsSync(join(root, 'node_modules/@tensorflow/tfjs-node-gpu/lib')))
+      return 'npm run setup:cuda -- --tensorflow-only (on Linux or Windows; it needs no GPU)';
+    const swiftShader = '/usr/lib/chromium/vk_swiftshader_icd.json';
+    if (process.platform === 'linux' && !['/dev/nvidiactl', '/dev/dri/renderD128'].some((path) => existsSync(path))) {
+      if (!env.VK_ICD_FILENAMES && !existsSync(swiftShader)) return 'apt-get install chromium libvulkan1';
+      env.VK_ICD_FILENAMES ??= swiftShader;
+    }
+    // The binding needs a patch on Node 24. The packaged app's test covers an older Node.
+    return vitest(env.EARMARK_NODE24 ?? process.execPath, report, 'gpu');
+  },
+
   slurm: (report) =>
     ['munged', 'slurmctld', 'slurmd', 'sbatch'].every((name) => findProgram(name) ?? existsSync(`/usr/sbin/${name}`))
       ? vitest(process.execPath, report, 'slurm')
