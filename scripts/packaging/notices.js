@@ -13,7 +13,8 @@ const remarks = {
     "DuckDB's library holds others, under the licences in https://github.com/duckdb/duckdb/tree/main/third_party.",
   'onnxruntime-node':
     'Copyright (c) Microsoft Corporation. The library holds others, under the licences in\nhttps://github.com/microsoft/onnxruntime/blob/main/ThirdPartyNotices.txt.',
-  '@tensorflow/tfjs-node-gpu': "TensorFlow's C library and its own notices are in this package's deps folder.",
+  '@tensorflow/tfjs-node-gpu':
+    "TensorFlow's C library and its own notices are in this package's deps folder, and NVIDIA's in deps/cuda.",
 };
 
 const read = (...path) => readFileSync(join(root, ...path), 'utf8').trim();
@@ -39,7 +40,7 @@ function noticeOf(folder) {
   const texts =
     files.length > 0
       ? files.map((file) => read(folder, file))
-      : [author && `By ${author.name ?? author}.`, standardText(license)];
+      : [author && `By ${author.name ?? author}.`, ...license.split(' AND ').map(standardText)];
   return { title: `${name} ${version} (${license ?? 'see below'})`, texts: [remarks[name], ...texts] };
 }
 
