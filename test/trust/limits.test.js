@@ -10,6 +10,7 @@ import { readScriptFile } from '../../src/draft/long/hear.ts';
 import { checksumFiles } from '../../src/export/checksum.ts';
 import { parseSubtitles } from '../../src/formats/folder/subtitles.ts';
 import { parseTextGrid } from '../../src/formats/folder/textgrid.ts';
+import { readPipe } from '../../src/formats/kaldi/pipe.ts';
 import { checkPages } from '../../src/formats/parquet/limits.ts';
 import { readerOf } from '../../src/formats/parquet/runs.ts';
 import { readLines } from '../../src/formats/text-file.ts';
@@ -65,6 +66,10 @@ test('a table of 11,000 columns is refused, and a cue with 300,000 dashes is rea
   const row = (prefix) => `${Array.from({ length: 11_000 }, (_, at) => prefix + at).join()}\n`;
   await expect(openAll(file('wide.csv', row('c') + row('')))).rejects.toThrow('over 10,000 columns');
   expect(parseSubtitles(`00:01.0 --> 00:02.0 ${'-'.repeat(300_000)}\nHi`).utterances).toMatchObject([{ text: 'Hi' }]);
+});
+
+test('a Kaldi command of 100,000 words is refused', () => {
+  expect(() => readPipe(`sph2pipe${' a'.repeat(100_000)}`)).toThrow('over the limit of 8192 characters');
 });
 
 test('any number of comments may stand in a TextGrid', () => {

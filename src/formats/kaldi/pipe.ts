@@ -14,10 +14,12 @@ export interface Decoded {
 class NotPlain extends Error {}
 
 const STDIN = '-';
+const maxCommandLength = 8192;
 
 /** `command` is without its final "|". */
 export function readPipe(command: string): Decoded {
   try {
+    if (command.length > maxCommandLength) throw new NotPlain(`is over the limit of ${maxCommandLength} characters`);
     const [first, ...later] = splitStages(command).map(readStage) as [Decoded, ...Decoded[]];
     if (first.file === STDIN) throw new NotPlain('names no file');
     return later.reduce((decoded, next) => {

@@ -22,7 +22,7 @@ import { isJson, mappedJson, surveyJson } from './json.ts';
 import { findLayout, type Layout } from './layout.ts';
 import { rewriteTable } from './rewrite.ts';
 import { readRows, type Table } from './rows.ts';
-import { nameColumns, type Survey, surveyTable } from './survey.ts';
+import { checkWidth, nameColumns, type Survey, surveyTable } from './survey.ts';
 
 const homes = ['.', 'wavs', 'wav', 'audio', 'audios', 'clips', '../wavs', '../audio'];
 const idsToTry = 10;
@@ -107,6 +107,7 @@ function readingOf(head: ManifestHead): Reading | null {
     }
     if (!layout) continue;
     const { names } = layout.columns;
+    checkWidth(head.path, names.length);
     return { ...layout, names: nameColumns(layout.hasHeader ? names : [], names.length), own: { table, layout } };
   }
   return surveyTable(head);

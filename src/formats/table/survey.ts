@@ -9,6 +9,11 @@ import { commonest, countSpare, type Layout, maxTitleLines, separatorHint, split
 
 const maxColumns = 10_000;
 
+export function checkWidth(path: string, columns: number): void {
+  if (columns <= maxColumns) return;
+  throw new TextFileError(path, null, `It has over ${formatNumber(maxColumns)} columns, which is the limit.`);
+}
+
 /** A table whose columns have names, but as yet no meaning. */
 export interface Survey extends Omit<Layout, 'columns'> {
   names: string[];
@@ -28,8 +33,7 @@ export function surveyTable(head: ManifestHead): Survey | null {
     rows.length > 0 ? rows.map(({ cells }) => cells) : body.map(({ text }) => splitCells(text, dialect).cells);
   const header = headerAt < 0 ? [] : splitHeader(lines[headerAt]!.text, separator);
   const width = filledWidth(header) || widthOf(sample, dialect.padded || !',;'.includes(separator));
-  if (width > maxColumns)
-    throw new TextFileError(head.path, null, `It has over ${formatNumber(maxColumns)} columns, which is the limit.`);
+  checkWidth(head.path, width);
   return {
     ...dialect,
     names: nameColumns(header, width),

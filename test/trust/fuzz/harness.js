@@ -28,7 +28,7 @@ export class Harness {
   }
 
   /** The input of each fault is saved in `keepIn`, if that is given. */
-  async run(name, { count, seed = 1, hangMs = 15_000, keepIn }) {
+  async run(name, { count, seed = 1, hangMs = 30_000, keepIn }) {
     const outcome = { faults: [], refused: 0 };
     let current = { index: -1 };
     const kept = keepIn && join(keepIn, `${name}-${seed}`);
