@@ -40,7 +40,7 @@ export function showDocument(title: string, file: string): void {
   const window = new BrowserWindow({
     title,
     icon: installPaths.icon,
-    width: 800,
+    width: 1024,
     height: 720,
     webPreferences: { sandbox: true, spellcheck: false },
   });

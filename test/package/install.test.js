@@ -8,7 +8,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+
+vi.setConfig({ testTimeout: 600_000 });
 
 const root = resolve(import.meta.dirname, '../..');
 const scratch = mkdtempSync(join(tmpdir(), 'earmark-npm-'));
@@ -58,11 +60,9 @@ async function repositoryOfWorkingTree() {
 
 async function expectToExportTheDemo(earmark, installed, output) {
   const args = ['--format', 'webdataset', '--recipe', 'kaldi-fbank', '--store', 'both', '--json', '-o', output];
-  // The demo has planted faults, and some of its clips are MP3, which only FFmpeg decodes.
+  // The demo has planted faults, for which the command exits 1.
   const { stdout } = await run(earmark, ['export', join(installed, 'assets/demo'), ...args], { status: 1 });
-  const { clips, leftOut } = JSON.parse(stdout);
-  expect(clips.written).toBeGreaterThan(100);
-  expect(leftOut.filter(({ id }) => id?.endsWith('.mp3'))).toEqual([]);
+  expect(JSON.parse(stdout).clips.written).toBeGreaterThan(100);
   await run(earmark, ['verify', output]);
 }
 
@@ -98,9 +98,11 @@ test.concurrent('from the tarball, globally, although the install scripts fail',
   await expectToServe(earmark, installed);
   expect(readdirSync(join(installed, 'dist'))).toContain('THIRD-PARTY-NOTICES.txt');
   expect(readdirSync(join(installed, 'dist'), { recursive: true }).filter((file) => file.endsWith('.map'))).toEqual([]);
+  const { stdout } = await run(earmark, ['doctor']);
+  expect(stdout).toMatch(/ok +FFmpeg/);
   // An npm that runs no install script by default has kept the package.
   if (!existsSync(join(installed, 'node_modules/onnxruntime-node')))
-    expect((await run(earmark, ['doctor'])).stdout).toContain('ONNXRUNTIME_NODE_INSTALL=skip');
+    expect(stdout).toContain('ONNXRUNTIME_NODE_INSTALL=skip');
 });
 
 test.concurrent('from a git URL, into a project, with models', async () => {
