@@ -9,6 +9,7 @@ export default defineConfig({
       suite('unit', ['test/unit/**/*.test.js']),
       suite('trust', ['test/trust/**/*.test.js']),
       suite('gpu', ['test/gpu/*.test.js'], { env: { EARMARK_SOFTWARE_GPU: '1' }, unstubEnvs: true }),
+      suite('package', ['test/package/*.test.js']),
       suite('slurm', ['test/slurm/*.test.js']),
     ],
   },

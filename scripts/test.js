@@ -1,11 +1,12 @@
 // Runs every suite that this machine allows, and names the rest. Arguments choose suites; --no-skip makes a skip fail.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { electronProgram, findProgram, hasDisplay, installAndBuild, root, run } from './lib/setup.js';
+import { hasTensorflowBinding } from './packaging/native-packages.js';
 
 const { values: flags, positionals: chosen } = parseArgs({
   options: { 'no-skip': { type: 'boolean' } },
@@ -13,15 +14,23 @@ const { values: flags, positionals: chosen } = parseArgs({
 });
 const { env } = process;
 
-const vitest = (node, report, project = 'unit') =>
-  run(node, [
-    'node_modules/vitest/vitest.mjs',
-    'run',
-    `--project=${project}`,
-    '--reporter=dot',
-    '--reporter=junit',
-    `--outputFile=${report}`,
-  ]);
+const vitestArgs = (report, project) => [
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  `--project=${project}`,
+  '--reporter=dot',
+  '--reporter=junit',
+  `--outputFile=${report}`,
+];
+const vitest = (node, report, project = 'unit') => run(node, vitestArgs(report, project));
+
+/** Its output waits in a file until the suite's turn comes. */
+function inBackground(program, args, report) {
+  const log = openSync(`${report}.log`, 'w');
+  return once(spawn(program, args, { cwd: root, stdio: ['ignore', log, log] }), 'exit').then(
+    ([status]) => status === 0,
+  );
+}
 
 function playwright(project, report, extraEnv, wrapper = []) {
   const command = [
@@ -35,7 +44,7 @@ function playwright(project, report, extraEnv, wrapper = []) {
   return run(command[0], command.slice(1), { env: { ...env, ...extraEnv, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report } });
 }
 
-/** Each returns whether it passed, or as a string what would let it run. Python's runs in the background. */
+/** Each returns whether it passed, or as a string what would let it run. */
 const suites = {
   unit: (report) => vitest(process.execPath, report),
 
@@ -79,49 +88,38 @@ const suites = {
       : 'apt-get install chromium (or set EARMARK_CHROMIUM to a browser)';
   },
 
-  electron(report) {
-    if (process.platform !== 'linux') return 'run npm test on Linux; packaging is not yet set up elsewhere';
+  async electron(report) {
+    const isLinux = process.platform === 'linux';
     if (!hasDisplay() && !findProgram('xvfb-run')) return 'apt-get install xvfb xauth';
-    const program = electronProgram();
-    if (!program) return 'npx install-electron (or set ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron)';
-    const version = readFileSync(join(dirname(program), 'version'), 'utf8')
-      .trim()
-      .replace(/^v/, '');
-    // Outside the checkout, the app cannot lean on its node_modules, and a test that drops root can still read it.
-    const output = mkdtempSync(join(tmpdir(), 'earmark-package-'));
+    if (isLinux && !(findProgram('strace') && findProgram('dpkg-deb'))) return 'apt-get install strace dpkg';
+    const display = hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'];
+    if (env.EARMARK_PACKAGED_APP) return playwright('electron', report, {}, display);
+    if (!electronProgram()) return 'npx install-electron (or set ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron)';
+
+    const out = mkdtempSync(join(tmpdir(), 'earmark-package-'));
     try {
-      chmodSync(output, 0o755);
-      const settings = { electronDist: dirname(program), electronVersion: version, 'directories.output': output };
-      const options = Object.entries(settings).map(([key, value]) => `-c.${key}=${value}`);
-      if (
-        !run(process.execPath, [
-          'node_modules/electron-builder/cli.js',
-          '--linux',
-          'dir',
-          '--publish=never',
-          ...options,
-        ])
-      )
-        return false;
-      run('chmod', ['-R', 'a+rX', output]);
-      const app = join(output, process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`, 'earmark');
-      const display = hasDisplay() ? [] : ['xvfb-run', '-a', '-s', '-screen 0 1600x1000x24'];
+      env.ELECTRON_BUILDER_COMPRESSION_LEVEL = '0';
+      const { buildInstallers } = await import('./packaging/installers.js');
+      const built = await buildInstallers({ targets: [isLinux ? 'deb' : 'dir'], out, cuda: hasTensorflowBinding() });
+      const app = built.installers[0] ?? join(built.unpacked, process.platform === 'darwin' ? 'Earmark.app' : '');
       return playwright('electron', report, { EARMARK_PACKAGED_APP: app }, display);
+    } catch (error) {
+      console.error(error);
+      return false;
     } finally {
-      rmSync(output, { recursive: true });
+      rmSync(out, { recursive: true });
     }
+  },
+
+  package(report) {
+    if (process.platform === 'win32' || !findProgram('git')) return 'run npm test on Linux or macOS, with git';
+    return inBackground(process.execPath, vitestArgs(report, 'package'), report);
   },
 
   python(report) {
     if (!env.EARMARK_PYTHON) return 'EARMARK_PYTHON=$(bash scripts/python-env.sh) npm test (needs micromamba)';
     const args = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', `--junitxml=${report}`, 'test/interop'];
-    const log = openSync(`${report}.log`, 'w');
-    return once(spawn(env.EARMARK_PYTHON, args, { cwd: root, stdio: ['ignore', log, log] }), 'exit').then(
-      ([status]) => {
-        console.log(readFileSync(`${report}.log`, 'utf8'));
-        return status === 0;
-      },
-    );
+    return inBackground(env.EARMARK_PYTHON, args, report);
   },
 };
 
@@ -148,13 +146,16 @@ const total = { passed: 0, failed: 0, skipped: 0 };
 const summary = [];
 const names = Object.keys(suites).filter((name) => chosen.length === 0 || chosen.includes(name));
 const reportOf = (name) => join(reports, `${name}.xml`);
-let python;
+const started = new Map();
+const start = (name) => started.get(name) ?? started.set(name, suites[name](reportOf(name))).get(name);
+// The window's tests leave a core idle, so a suite that runs in the background starts with each.
+const companions = { browser: 'python', electron: 'package' };
 for (const name of names) {
-  // The window's tests leave a core idle, so Python's start with them.
-  if (names.includes('python') && name !== 'unit' && name !== 'node24') python ??= suites.python(reportOf('python'));
   console.log(`\n== ${name}`);
+  if (names.includes(companions[name])) start(companions[name]);
   const report = reportOf(name);
-  const outcome = name === 'python' ? await python : suites[name](report);
+  const outcome = await start(name);
+  if (existsSync(`${report}.log`)) console.log(readFileSync(`${report}.log`, 'utf8'));
   const counts = typeof outcome === 'string' ? { passed: 0, failed: 0, skipped: 1 } : countsIn(report);
   // A suite that died, or found no tests, has failed whatever it counted.
   if (typeof outcome === 'boolean' && (!outcome || counts.passed === 0)) counts.failed ||= 1;

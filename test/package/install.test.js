@@ -72,7 +72,7 @@ async function expectToServe(earmark, installed) {
     const [url] = await once(createInterface({ input: server.stdout }), 'line');
     const headers = { Authorization: `Bearer ${new URL(url).searchParams.get('token')}` };
     const html = await (await fetch(url)).text();
-    const files = [...html.matchAll(/(?:src|href)="\/?([^"]+)"/g)].map(([, file]) => file);
+    const files = [...html.matchAll(/(?:src|href)="\.\/([^"]+)"/g)].map(([, file]) => file);
     expect(files).toContain('page.js');
     for (const file of files) {
       const served = await (await fetch(new URL(`/${file}`, url), { headers })).text();
