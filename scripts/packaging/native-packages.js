@@ -43,7 +43,9 @@ function withDependencies(folder, found = new Set()) {
 }
 
 function tensorflowPackages() {
-  const [binding, ...others] = withDependencies(join(TENSORFLOW));
+  const found = withDependencies(join(TENSORFLOW));
+  // TensorFlow.js's build for Node loads this without declaring it.
+  const [binding, ...others] = withDependencies(locate('long', locate('@tensorflow/tfjs', join(TENSORFLOW))), found);
   const loadedOf = (folder) => (basename(dirname(folder)) === '@tensorflow' ? /^dist\/[^/]*\.node\.js$/ : /\.js(on)?$/);
   return [
     [binding, /^dist\/.*(?<!_test)\.js$|^lib\/|^deps\/(?!include\/)/],

@@ -22,7 +22,7 @@ function folderOf(file: string): string | null {
 function whyNotInstalled(name: GpuName): string | null {
   if (name === 'webgpu') {
     if (process.versions.electron)
-      return 'It does not run in the desktop app. Use the command line, or the same window through "earmark serve".';
+      return 'It does not run in the desktop app or its command. Install Earmark from source, where "earmark serve" gives the same window.';
     return folderOf('webgpu')
       ? null
       : 'Its package is not installed. Run "npm ci --ignore-scripts --include=optional".';
