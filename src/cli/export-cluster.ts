@@ -101,8 +101,12 @@ export async function exportOnCluster(
     return 0;
   }
 
-  // Of parts that start together without a plan, one makes it while the others wait.
+  const finish = async () =>
+    printResult(await asJob(runtime, 'Checking', 'shards', (job) => finishParts(runtime, folder, job)), options);
   const hasPlan = () => existsSync(partsPaths(folder).plan);
+  if (options.finish && !hasPlan()) return finish();
+
+  // Of parts that start together without a plan, one makes it while the others wait.
   if (options.part && paths.length > 0 && !hasPlan()) await withLease(folder, async () => hasPlan() || plan());
   const frozen = new FrozenPlan(folder);
   try {
@@ -126,5 +130,5 @@ export async function exportOnCluster(
   } finally {
     frozen.close();
   }
-  return printResult(await asJob(runtime, 'Checking', 'shards', (job) => finishParts(runtime, folder, job)), options);
+  return finish();
 }

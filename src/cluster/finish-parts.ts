@@ -55,6 +55,7 @@ export function finishParts(runtime: Runtime, folder: string, job: Job): Promise
 }
 
 async function checkAndDeliver(runtime: Runtime, folder: string, job: Job): Promise<ExportResult> {
+  if (existsSync(partsPaths(folder).spentPlan)) await removeParts(folder);
   const frozen = new FrozenPlan(folder);
   const { head } = frozen;
   try {

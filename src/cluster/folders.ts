@@ -1,5 +1,6 @@
 // Where an export in parts keeps its work. All of it is hidden inside the export's folder, and goes when that is finished.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../errors.ts';
@@ -10,6 +11,8 @@ export function partsPaths(folder: string) {
     root,
     lease: join(root, 'lease'),
     plan: join(root, 'plan'),
+    /** What the plan is renamed to once its export is whole. All that lies beside it is then litter. */
+    spentPlan: join(root, 'spent-plan'),
     /** The N of the latest `--part i/N`, so that messages can name parts. */
     partCount: join(root, 'part-count'),
     /** A folder for each fingerprint, and in that one for each attempt, so that no two processes share a file. */
@@ -42,9 +45,9 @@ export async function discard(folder: string, path: string): Promise<void> {
   await rm(aside, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** The plan goes first: what an interruption leaves is then only litter. */
 export async function removeParts(folder: string): Promise<void> {
-  const { plan, root } = partsPaths(folder);
-  await rm(plan, { force: true });
-  await rm(root, { recursive: true, force: true, maxRetries: 3 });
+  const { plan, spentPlan, root } = partsPaths(folder);
+  if (existsSync(plan)) await rename(plan, spentPlan);
+  for (const path of [...(await foldersIn(root)).filter((each) => each !== spentPlan), root])
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
 }

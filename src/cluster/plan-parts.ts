@@ -60,7 +60,7 @@ export async function planParts(
       foldersOf: async (each) => [...(await attemptsAt(folder, each)), ...abandoned.map((path) => join(path, each))],
       skipsChecksums: true,
     });
-    await rm(paths.plan, { force: true });
+    for (const path of [paths.spentPlan, paths.plan]) await rm(path, { force: true });
     const kept = new Set([...finished.keys()].map(plan.fingerprintOf));
     for (const path of await foldersIn(paths.shards)) if (!kept.has(basename(path))) await discard(folder, path);
     for (const [planned, { folder: staged, ...receipt }] of finished) {

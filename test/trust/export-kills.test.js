@@ -26,7 +26,7 @@ async function setUp(format, flags) {
     rmSync(folder, { recursive: true });
   }
 
-  /** Resolves once the workers have gone too. `changes` is null after a kill. */
+  /** Resolves once the workers have gone too. It gives null after a kill, and otherwise the changes made. */
   async function run(args, at = 0, killsWorkers = false) {
     const env = { ...process.env, EARMARK_HOME: home, INTERRUPT_IN: folder, INTERRUPT_AT: String(at) };
     const command = ['--require', preload, cliPath, 'export', ...args, '--workers', '1', '-o', folder];
@@ -39,6 +39,8 @@ async function setUp(format, flags) {
     let said = '';
     child.stderr.on('data', (text) => (said += text));
     const [status, signal] = await once(child, 'close');
+    // Finishing was killed as it cleared up, and has nothing left to do but that.
+    if (said.includes('holds a finished export')) return undefined;
     expect(signal ?? status, said).toBeOneOf(['SIGKILL', 0]);
     return signal ? null : Number(/changes: (\d+)/.exec(said)[1]);
   }
@@ -68,12 +70,7 @@ const FLAGS = '--recipe kaldi-fbank --store both --order shuffled --shard-mb 0.2
 const locally = (args) => [args];
 const inParts = (args) => [[...args, '--plan'], ['--part', '1/2'], ['--part', '2/2'], ['--finish']];
 
-test.concurrent.for([
-  ['webdataset', 'locally', 20, locally],
-  ['kaldi', 'locally', 20, locally],
-  ['parquet', 'in parts', 15, inParts],
-  ['shar', 'in parts', 15, inParts],
-])('exporting %s %s survives %i kills', { timeout: 600_000 }, async ([format, , wanted, stepsOf]) => {
+async function survive(format, wanted, stepsOf) {
   const { folder, variants, run } = await setUp(format, FLAGS);
   const random = seededRandom(1, format);
   /** How many changes each step made when it was last left alone. */
@@ -93,13 +90,19 @@ test.concurrent.for([
         }
         kills++;
         expectNothingFalse(folder, variants);
-        // A finishing step that was killed while clearing up has done its work, and has no plan left.
-        if (stepArgs[0] === '--finish' && !existsSync(join(folder, '.earmark-parts/plan'))) break;
       }
     }
-    const left = Object.entries(contents(folder)).filter(([name]) => !name.startsWith('.earmark-parts/'));
-    expect(Object.fromEntries(left)).toEqual(files);
+    expect(contents(folder)).toEqual(files);
   }
+}
+
+test('exporting survives 70 kills of its engine, locally and in parts', { timeout: 600_000 }, async () => {
+  await Promise.all([
+    survive('webdataset', 20, locally),
+    survive('kaldi', 20, locally),
+    survive('parquet', 15, inParts),
+    survive('shar', 15, inParts),
+  ]);
 });
 
 test.each(['tfrecord', 'nemo', 'npz'])('exporting %s survives 10 kills of a worker', async (format) => {
