@@ -38,7 +38,7 @@ export function ExportView() {
   const queued = isQueued(jobs);
   const last = onSlurm && !running ? (jobs?.done ?? null) : lastHere;
   const showing = running ? 'last' : last ? wanted : 'preview';
-  const preview = useEngine('previewExport', settled.folder.trim() === '' || running || queued ? null : settled);
+  const preview = useEngine('previewExport', settled.folder.trim() === '' || running ? null : settled);
   const start = useMutation({
     mutationFn: () => inTurn(() => api('startExport', { dataset, ...request })),
     onSuccess(state) {
@@ -100,7 +100,7 @@ export function ExportView() {
           <Button
             kind="primary"
             icon={PackageOpen}
-            disabled={!ready}
+            disabled={!ready || queued}
             onClick={() => (onSlurm ? submit : start).mutate()}
           >
             {busy ?? action}

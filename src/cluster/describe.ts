@@ -20,7 +20,7 @@ export function describeState({ state, tasks, note }: ClusterStatus): string {
 }
 
 export function describeJobs({ arrayJob, finishJob, submittedParts, parts }: Submission): string {
-  if (arrayJob === null) return `Job ${finishJob} checks the shards, which were all written.`;
+  if (arrayJob === null) return `Submitted job ${finishJob} to check the shards, which were all written.`;
   const which = `${/\D/.test(submittedParts) ? 'parts' : 'part'} ${submittedParts} of ${parts}`;
-  return `Job array ${arrayJob} writes ${which}; then job ${finishJob} checks them.`;
+  return `Submitted job array ${arrayJob} for ${which}, and job ${finishJob} to check the shards.`;
 }

@@ -22,7 +22,11 @@ export function partsPaths(folder: string) {
 }
 
 /** Scripts, logs and job ids. They lie beside the export, which so stays identical to a local one. */
-export const slurmFolderOf = (folder: string) => `${folder}.slurm`;
+export const slurmFolderOf = (folder: string) => `${folder}.slurm-logs`;
+export const submissionFile = (folder: string) => join(slurmFolderOf(folder), 'submission');
+
+/** For when the folder is exported to anew, and the last jobs no longer describe it. */
+export const forgetSubmission = (folder: string) => rm(submissionFile(folder), { force: true }).catch(() => {});
 
 export async function foldersIn(parent: string): Promise<string[]> {
   const names = await readdir(parent).catch((error: unknown) => {

@@ -9,7 +9,7 @@ import type { ExportRequest } from '../export/settings.ts';
 import { RECEIPT_FILE } from '../export/staged-shard.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { attemptsAt, discard, foldersIn, partsPaths } from './folders.ts';
+import { attemptsAt, discard, foldersIn, forgetSubmission, partsPaths } from './folders.ts';
 import { freezePlan, type PlanHead } from './frozen-plan.ts';
 import { refuseWhileSubmitted } from './submission.ts';
 
@@ -60,6 +60,7 @@ export async function planParts(
       foldersOf: async (each) => [...(await attemptsAt(folder, each)), ...abandoned.map((path) => join(path, each))],
       skipsChecksums: true,
     });
+    await forgetSubmission(folder);
     for (const path of [paths.spentPlan, paths.plan]) await rm(path, { force: true });
     const kept = new Set([...finished.keys()].map(plan.fingerprintOf));
     for (const path of await foldersIn(paths.shards)) if (!kept.has(basename(path))) await discard(folder, path);

@@ -1,9 +1,9 @@
 // The latest jobs that were submitted for a folder, and what Slurm says of them.
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { readJson } from '../export/resume.ts';
 import { realPath } from '../formats/real-path.ts';
-import { slurmFolderOf } from './folders.ts';
+import { submissionFile } from './folders.ts';
 import { hasSlurm, slurm } from './slurm.ts';
 
 export interface Submission {
@@ -29,10 +29,8 @@ export interface QueuedTask {
   reason: string;
 }
 
-export const submissionFile = (folder: string) => join(slurmFolderOf(realPath(resolve(folder))), 'submission');
-
 export async function readSubmission(folder: string): Promise<Submission | null> {
-  const submission = await readJson<Submission>(submissionFile(folder));
+  const submission = await readJson<Submission>(submissionFile(realPath(resolve(folder))));
   return submission && jobsOf(submission).every((job) => /^\d+$/.test(job)) ? submission : null;
 }
 

@@ -11,12 +11,12 @@ import { installPaths } from '../install-paths.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { divide, formatRanges } from './divide.ts';
-import { partsPaths, slurmFolderOf } from './folders.ts';
+import { partsPaths, slurmFolderOf, submissionFile } from './folders.ts';
 import { withLease } from './lease.ts';
 import { planParts } from './plan-parts.ts';
 import { parseSbatchOptions } from './sbatch-options.ts';
 import { mostTasks, slurm } from './slurm.ts';
-import { clusterOption, submissionFile, type Submission } from './submission.ts';
+import { clusterOption, type Submission } from './submission.ts';
 
 /** Few enough for the usual limits on a user's jobs, and more than most shared file systems can feed. */
 const DEFAULT_MOST_PARTS = 64;

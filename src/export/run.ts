@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { attemptsAt, partsPaths, removeParts } from '../cluster/folders.ts';
+import { attemptsAt, forgetSubmission, partsPaths, removeParts } from '../cluster/folders.ts';
 import { refuseIfNotInstalled } from '../devices/presence.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
@@ -109,6 +109,7 @@ export async function runExport(dataset: Dataset, request: ExportRequest, job: J
   );
   await rememberReceipts(receipts, plan, finished);
   if (hasParts) await removeParts(folder);
+  await forgetSubmission(folder);
   return { ...delivered, snippets: snippetsOf(plan), reusedShards };
 }
 

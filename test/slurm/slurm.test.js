@@ -48,7 +48,13 @@ test('an export whose task is killed is finished by submitting again, and equals
   vi.stubEnv('STOP_TASK', '4');
   const [first] = cliIn(join(root, 'home'))(...args, '--slurm', ...options, '--json').json();
   vi.stubEnv('NODE_OPTIONS', undefined);
-  expect(first).toMatchObject({ parts: 4, submittedParts: '1-4', shards: 8, reusedShards: 0, logs: `${folder}.slurm` });
+  expect(first).toMatchObject({
+    parts: 4,
+    submittedParts: '1-4',
+    shards: 8,
+    reusedShards: 0,
+    logs: `${folder}.slurm-logs`,
+  });
   expect(jobField(first.arrayJob, '%P %l %C %k').split('\n')).toEqual(Array(4).fill(`other 7:00 3 ${comment}`));
   for (const again of [[...args, '--slurm'], args])
     expect(earmark(...again)).toMatchObject({ status: 2, stderr: expect.stringContaining('Slurm is still exporting') });
@@ -75,7 +81,7 @@ test('an export whose task is killed is finished by submitting again, and equals
   expect(second).toMatchObject({ submittedParts: '4', reusedShards: 7 });
   await slurm.drained();
   expect(contents(folder)).toEqual(local);
-  expect(readdirSync(parent).sort()).toEqual(['out', 'out.slurm']);
+  expect(readdirSync(parent).sort()).toEqual(['out', 'out.slurm-logs']);
   expect(readdirSync(root, { recursive: true }).filter((name) => name.endsWith('/run'))).toEqual([]);
 });
 

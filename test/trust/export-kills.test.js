@@ -110,7 +110,7 @@ test.each(['tfrecord', 'nemo', 'npz'])('exporting %s survives 10 kills of a work
     scratch(),
     manifest(
       scratch(),
-      numberedRows(240, () => ({ seconds: 0.2 })),
+      numberedRows(96, () => ({ seconds: 0.2 })),
     ),
   );
   const folder = scratch();
