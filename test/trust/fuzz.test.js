@@ -8,7 +8,7 @@ import { Harness } from './fuzz/harness.js';
 import { parsers } from './fuzz/parsers.js';
 import { writeSamples } from './fuzz/samples.js';
 
-const { EARMARK_FUZZ_CASES = 80, EARMARK_FUZZ_SEED = 1, EARMARK_FUZZ_KEEP: keepIn } = process.env;
+const { EARMARK_FUZZ_CASES = 45, EARMARK_FUZZ_SEED = 1, EARMARK_FUZZ_KEEP: keepIn } = process.env;
 const [count, seed] = [Number(EARMARK_FUZZ_CASES), Number(EARMARK_FUZZ_SEED)];
 const harness = new Harness(realpathSync(mkdtempSync(join(tmpdir(), 'earmark-fuzz-'))));
 

@@ -13,6 +13,7 @@ import { parseTextGrid } from '../../src/formats/folder/textgrid.ts';
 import { readPipe } from '../../src/formats/kaldi/pipe.ts';
 import { checkPages } from '../../src/formats/parquet/limits.ts';
 import { readerOf } from '../../src/formats/parquet/runs.ts';
+import { parseShallowJson } from '../../src/formats/shallow-json.ts';
 import { readLines } from '../../src/formats/text-file.ts';
 import { readModelJson } from '../../src/models/settings-file.ts';
 import { readAlphabetFile } from '../../src/text/alphabet-file.ts';
@@ -70,6 +71,12 @@ test('a table of 11,000 columns is refused, and a cue with 300,000 dashes is rea
 
 test('a Kaldi command of 100,000 words is refused', () => {
   expect(() => readPipe(`sph2pipe${' a'.repeat(100_000)}`)).toThrow('over the limit of 8192 characters');
+});
+
+test('JSON may nest 500 levels, and no more', () => {
+  const nested = (pairs) => `${'{"a":['.repeat(pairs)}${']}'.repeat(pairs)}`;
+  expect(parseShallowJson(nested(250))).toHaveProperty('a');
+  expect(() => parseShallowJson(`[${nested(250)}]`)).toThrow('more than 500 levels');
 });
 
 test('any number of comments may stand in a TextGrid', () => {

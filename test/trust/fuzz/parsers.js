@@ -89,7 +89,14 @@ export const parsers = {
   'Lhotse supervisions': folder('supervisions', /\.gz$/),
   'JSON rows': alone('manifests', /\.jsonl?$/),
   tables: alone('manifests', /\.(csv|tsv|txt)$/),
-  'column guesses': silent('manifests', /./, (file) => previewMapping(file)),
+  'column guesses': {
+    sample: 'manifests',
+    files: /./,
+    async run(file) {
+      const { problems, fault } = await previewMapping(file);
+      return [...problems.map(({ message }) => message), ...(fault ? [fault] : [])];
+    },
+  },
   audiofolder: folder('audiofolder', /metadata/),
   LibriSpeech: folder('librispeech', /\.txt$/i),
   subtitles: folder('timed', /\.(srt|vtt)$/),
