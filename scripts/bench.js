@@ -22,6 +22,7 @@ const groups = {
   export: async (workDir) => (await import('../test/bench/export.js')).benchExport({ python, workDir }),
   commands: async (workDir) => (await import('../test/bench/commands.js')).benchCommands({ python, workDir }),
   steps: async (workDir) => (await import('../test/bench/steps.js')).benchSteps({ python, workDir }),
+  million: async (workDir) => (await import('../test/bench/million.js')).benchMillion({ python, workDir }),
   batching: async () => (await import('../test/bench/batching.js')).benchBatching({ python }),
   audit: async (workDir) => (await import('../test/bench/audit.js')).benchAudit({ python, workDir }),
   split: async (workDir) => (await import('../test/bench/split.js')).benchSplit({ python, workDir }),

@@ -1,5 +1,5 @@
+import { useState } from 'react';
 import type { Responses } from '../../src/api/responses.ts';
-import { useSettled } from '../ui/hooks.ts';
 import { useEngine, type QuestionOf } from './use-engine.ts';
 
 /** More than twice the rows that a screen holds, so two pages cover the view and a margin on both sides. */
@@ -7,22 +7,30 @@ export const PAGE_ROWS = 200;
 
 type Paged = 'clips' | 'findings' | 'textTable' | 'history';
 
-/** The two pages around `firstRow`. Each has a slot by its parity, so moving on replaces only the one behind. */
+/**
+ * The two pages around `firstRow`. Each has a slot by its parity, so moving on replaces only the one behind. A dragged
+ * scroll bar is followed as fast as answers come. Until a row's own page is there, a `standIn` is a row of the last one.
+ */
 export function usePages<M extends Paged, Item>(
   method: M,
   question: Omit<QuestionOf<M>, 'offset' | 'limit'> | null,
   firstRow: number,
   itemsOf: (page: Responses[M]) => Item[],
+  { standIns = false } = {},
 ) {
-  const lower = useSettled(Math.max(0, Math.floor(firstRow / PAGE_ROWS - 0.5)), 40);
+  const wanted = Math.max(0, Math.floor(firstRow / PAGE_ROWS - 0.5));
+  const [lower, setLower] = useState(wanted);
   const request = (page: number) =>
     question && ({ ...question, offset: page * PAGE_ROWS, limit: PAGE_ROWS } as QuestionOf<M>);
   const even = useEngine(method, request(lower + (lower % 2)));
   const odd = useEngine(method, request(lower + 1 - (lower % 2)));
+  if (lower !== wanted && ![even, odd].some(({ stale, error }) => stale && !error)) setLower(wanted);
 
-  return (row: number): { item: Item; stale: boolean } | undefined => {
+  return (row: number): { item: Item; stale: boolean; standIn?: true } | undefined => {
     const { data, request, stale } = Math.floor(row / PAGE_ROWS) % 2 === 0 ? even : odd;
     const item = data && itemsOf(data)[row - (request as QuestionOf<Paged>).offset];
-    return item && { item, stale };
+    if (item) return { item, stale };
+    const near = standIns && [even, odd].map((slot) => slot.data && itemsOf(slot.data)).find((items) => items?.length);
+    return near ? { item: near[row % near.length]!, stale: true, standIn: true } : undefined;
   };
 }

@@ -15,7 +15,9 @@ export class Engine {
   private nextReloadMs = 0;
   private readonly inTurn = oneAtATime();
 
-  constructor(readonly runtime: Runtime) {}
+  constructor(readonly runtime: Runtime) {
+    runtime.background.givesWay = true;
+  }
 
   /** A dataset that fails to open leaves the current one as it is. */
   open(paths: string[], options?: OpenOptions): Promise<Workspace> {

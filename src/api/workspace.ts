@@ -111,7 +111,11 @@ export class Workspace {
     const { catalogue, editRevision } = this.dataset;
     if (!catalogue.isComplete || catalogue.count < LARGE_CLIPS || editRevision === this.prepared.editRevision) return;
     clearTimeout(this.prepared.timer);
-    const prepare = () => catalogue.searched.current().then(() => catalogue.characters.current());
+    const isFirst = !this.prepared.timer;
+    const prepare = async () => {
+      await catalogue.searched.current();
+      await (isFirst ? this.overview([]) : catalogue.characters.current());
+    };
     this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
   }
 

@@ -14,6 +14,8 @@ interface Seat {
 
 /** Worker processes that start when first needed and are replaced when they die. */
 export class Pool {
+  /** Workers that start from now on have a low priority. */
+  givesWay = false;
   private readonly seats: Seat[];
   private readonly queue: ((seat: Seat) => void)[] = [];
   private idleTimer: NodeJS.Timeout | undefined;
@@ -82,7 +84,9 @@ export class Pool {
 
   private workerIn(seat: Seat): WorkerProcess {
     if (this.closed) throw new DOMException('The engine has closed.', 'AbortError');
-    if (!seat.worker?.alive) seat.worker = new WorkerProcess(this.script, this.env);
+    if (seat.worker?.alive) return seat.worker;
+    seat.worker = new WorkerProcess(this.script, this.env);
+    if (this.givesWay) seat.worker.giveWay();
     return seat.worker;
   }
 

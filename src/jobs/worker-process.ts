@@ -1,4 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
 import { AudioError, type AudioErrorCode } from '../audio/errors.ts';
 import { UserError } from '../errors.ts';
 import type { tasks } from './tasks.ts';
@@ -73,6 +74,15 @@ export class WorkerProcess {
       // A failed send means that the process is dying, which 'close' reports.
       this.child.send({ name, input } satisfies TaskMessage, () => {});
     });
+  }
+
+  /** Puts it behind the engine and the window. A system that refuses costs only latency. */
+  giveWay(): void {
+    try {
+      setPriority(this.child.pid ?? NaN, constants.priority.PRIORITY_BELOW_NORMAL);
+    } catch {
+      return;
+    }
   }
 
   stop(): void {

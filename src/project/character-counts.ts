@@ -19,17 +19,16 @@ export const characterCounts: Derivation<Int32Array> = {
   make: countBlock,
 };
 
-/** Of the clips with these numbers and lengths. Commonest first. */
+/** `seconds` has each clip's length at its `n` less `least`, and -1 for a clip that does not count. Commonest first. */
 export function tallyCharacters(
   blocks: Int32Array[],
-  n: Float64Array,
   seconds: Float64Array,
+  least: number,
 ): { words: number; characters: TextTableRow[] } {
-  const chosen = spreadByNumber(n, seconds);
   // For each code point: occurrences, clips and seconds.
   const sums = new Float64Array(3 * (1 + blocks.reduce((highest, block) => Math.max(highest, block[0]!), 0)));
   let words = 0;
-  for (const block of blocks) words += addBlock(block, chosen.seconds, chosen.least, sums);
+  for (const block of blocks) words += addBlock(block, seconds, least, sums);
   const characters: TextTableRow[] = [];
   for (let at = 0; at < sums.length; at += 3) {
     if (sums[at] === 0) continue;
@@ -37,18 +36,6 @@ export function tallyCharacters(
     characters.push({ text, occurrences: sums[at]!, clips: sums[at + 1]!, seconds: sums[at + 2]! });
   }
   return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
-}
-
-/** Each clip's seconds at its `n` less `least`, and -1 for the clips that are not given. */
-function spreadByNumber(n: Float64Array, lengths: Float64Array): { least: number; seconds: Float64Array } {
-  let [least, most] = [0, 0];
-  for (let at = 0; at < n.length; at++) {
-    least = Math.min(least, n[at]!);
-    most = Math.max(most, n[at]!);
-  }
-  const seconds = new Float64Array(most - least + 1).fill(-1);
-  for (let at = 0; at < n.length; at++) seconds[n[at]! - least] = Math.max(0, lengths[at]!);
-  return { least, seconds };
 }
 
 /** Returns the number of words. */

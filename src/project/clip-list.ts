@@ -7,7 +7,9 @@ import type { Condition } from './filter.ts';
 import { membershipSql, selectClips, type Selection } from './selection.ts';
 
 /** The top of a sorted list is found far sooner than the whole order. */
-const HEAD_ROWS = 1000;
+const HEAD_ROWS = 600;
+/** How long after the top of a new order is shown the rest is worked out, in case the user scrolls. */
+const SORT_AHEAD_MS = 400;
 const MOST_REMEMBERED_IDS = 20_000;
 /** The fewest rows in a run of `runs`. */
 const RUN_ROWS = 50_000;
@@ -20,6 +22,7 @@ export class ClipList {
   private readonly orders = rememberLatest<Float64Array>(1);
   private readonly sortInTurn = oneAtATime();
   private readonly numberOfId = new Map<string, number>();
+  private ahead: { list: string; timer: NodeJS.Timeout } | undefined;
   private sorter: Promise<Database> | undefined;
 
   constructor(private readonly catalogue: Catalogue) {}
@@ -33,6 +36,7 @@ export class ClipList {
   async page(filter: Condition[], sort: Sort | null, offset: number, limit: number) {
     const { n, seconds } = await this.selection(filter);
     const order = await (offset + limit <= HEAD_ROWS ? this.head(filter, sort) : this.order(filter, sort));
+    if (sort && n.length > HEAD_ROWS) this.sortAhead(filter, sort);
     return { total: n.length, seconds, rows: await this.rows([...order.subarray(offset, offset + limit)]) };
   }
 
@@ -84,7 +88,18 @@ export class ClipList {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.ahead?.timer);
     await this.sortInTurn(async () => (await this.sorter?.catch(() => null))?.close());
+  }
+
+  private sortAhead(filter: Condition[], sort: Sort): void {
+    const list = JSON.stringify([filter, sort]);
+    if (list === this.ahead?.list) return;
+    clearTimeout(this.ahead?.timer);
+    this.ahead = {
+      list,
+      timer: setTimeout(() => void this.order(filter, sort).catch(() => {}), SORT_AHEAD_MS).unref(),
+    };
   }
 
   private async head(filter: Condition[], sort: Sort | null): Promise<Float64Array> {

@@ -68,14 +68,22 @@ export class Database {
     });
   }
 
-  /** Rows in no set order. They cross as one JSON text, which is several times faster than a call per value. */
+  /** Rows in no set order. Each column crosses as one JSON text, which is several times faster than a call per value. */
   async manyRows<Row>(columns: string[], from: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
-    const row = `{${columns.map((name) => `"${name}": "${name}"`).join(', ')}}`;
-    const { json } = await this.one<{ json: string | null }>(
-      `SELECT string_agg(to_json(${row}), ',') AS json FROM ${from}`,
+    const lists = columns.map(
+      (name) => `if(count("${name}") > 0, to_json(list("${name}"))::VARCHAR, NULL) AS "${name}"`,
+    );
+    const json = await this.one<Record<string, string | null> & { '#': number }>(
+      `SELECT count(*)::INTEGER AS "#", ${lists.join(', ')} FROM ${from}`,
       parameters,
     );
-    return JSON.parse(`[${json ?? ''}]`) as Row[];
+    const blank: Record<string, unknown> = Object.fromEntries(columns.map((name) => [name, null]));
+    const rows = Array.from({ length: json['#'] }, () => ({ ...blank }));
+    for (const name of columns) {
+      const values = JSON.parse(json[name] ?? '[]') as unknown[];
+      for (let at = 0; at < values.length; at++) rows[at]![name] = values[at];
+    }
+    return rows as Row[];
   }
 
   /** Runs `sql` with `rows` as the table `incoming`. Each column that has a value crosses as one JSON array. */

@@ -3,7 +3,7 @@ import { SEGMENT_TOLERANCE_SECONDS, spanSamples } from '../audio/span.ts';
 import { formatDuration } from '../units.ts';
 import type { Catalogue, ClipMeasurement, ClipRow } from './catalogue.ts';
 
-export const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel', 'editedSeconds'] as const;
+const clipColumns = ['audio', 'start', 'spanSeconds', 'statedSeconds', 'channel', 'editedSeconds'] as const;
 type ClipToMeasure = Pick<ClipRow, 'n' | (typeof clipColumns)[number]>;
 
 /** Measures the spans that edits have made or changed, from what is already known of their files. */
@@ -28,7 +28,7 @@ export async function measureEditedSpans(catalogue: Catalogue): Promise<void> {
 
 export type FileFormat = Required<Pick<ClipMeasurement, 'n' | 'sampleRate' | 'channels' | 'encoding' | 'fileSamples'>>;
 
-export function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasurement {
+export function measureSpan(clip: Omit<ClipToMeasure, 'audio'>, format: FileFormat): ClipMeasurement {
   const { sampleRate: sampleRateHz, channels, fileSamples: sampleCount } = format;
   const span = { startSeconds: clip.start, durationSeconds: clip.spanSeconds };
   if (
@@ -50,7 +50,15 @@ export function measureSpan(clip: ClipToMeasure, format: FileFormat): ClipMeasur
     };
   }
   try {
-    return { ...format, duration: spanSamples(span, { sampleRateHz, sampleCount }).sampleCount / sampleRateHz };
+    const duration = spanSamples(span, { sampleRateHz, sampleCount }).sampleCount / sampleRateHz;
+    return {
+      n: format.n,
+      sampleRate: sampleRateHz,
+      channels,
+      encoding: format.encoding,
+      fileSamples: sampleCount,
+      duration,
+    };
   } catch (error) {
     if (!(error instanceof AudioError)) throw error;
     return { ...format, problemCode: error.code, problem: error.message };

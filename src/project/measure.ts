@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import type { AudioInfo } from '../audio/decode.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
@@ -7,7 +6,7 @@ import { replaceCacheFile } from './cache-files.ts';
 import { measuredColumns, ROW_GROUP } from './catalogue-tables.ts';
 import type { Catalogue, ClipMeasurement, ClipRow } from './catalogue.ts';
 import type { Database } from './database.ts';
-import { clipColumns, measureSpan, type FileFormat } from './measure-spans.ts';
+import { measureSpan, type FileFormat } from './measure-spans.ts';
 import type { FileMeasurement } from './measure-task.ts';
 
 const PUBLISH_EVERY_MS = 250;
@@ -15,12 +14,18 @@ const PUBLISH_EVERY_MS = 250;
 const RUN_PLACES = ROW_GROUP / 8;
 
 const fileColumns = ['stamp', 'sampleRate', 'channels', 'encoding', 'fileSamples'] as const;
-const publishedColumns = { n: 'INTEGER', stamp: 'DOUBLE', ...measuredColumns };
+const measuredNames = ['stamp', ...Object.keys(measuredColumns)] as ('stamp' | keyof typeof measuredColumns)[];
+const spanColumns = ['start', 'spanSeconds', 'statedSeconds', 'channel', 'editedSeconds'] as const;
+const WHOLE_FILE = { start: 0, spanSeconds: null, statedSeconds: null, channel: null, editedSeconds: null };
 
-type Row = Pick<ClipRow, 'n' | (typeof clipColumns)[number] | keyof typeof measuredColumns> & { stamp: number | null };
+type Stamped = { stamp: number | null };
+type Span = Pick<ClipRow, 'n' | (typeof spanColumns)[number]>;
+type Row = Span & Pick<ClipRow, keyof typeof measuredColumns> & Stamped & { hasAudio: boolean };
 /** A row with only what is needed to see that its file has not changed. */
-type Listed = Pick<Row, 'n' | 'audio' | 'stamp'> & { isMeasured: boolean; isSegment: boolean };
-type Published = ClipMeasurement & { stamp?: number | null };
+type Listed = Pick<ClipRow, 'n' | 'audio'> & Stamped & { isMeasured: boolean; isWhole: boolean };
+/** A row to bring up to date, with its file's measurement, or null where the one in the row stands. */
+type Due = [Listed, FileMeasurement | null];
+type Published = ClipMeasurement & Partial<Stamped>;
 
 /**
  * Finds what every clip's audio really holds, and writes it into the catalogue as it goes. A file that still has the
@@ -80,20 +85,20 @@ export class Measurer {
 
   private listRun(first: number): Promise<Listed[]> {
     return this.catalogue.database.manyRows(
-      ['n', 'audio', 'stamp', 'isMeasured', 'isSegment'],
-      `(SELECT *, duration IS NOT NULL OR problem IS NOT NULL AS isMeasured, start > 0 OR spanSeconds IS NOT NULL AS isSegment
+      ['n', 'audio', 'stamp', 'isMeasured', 'isWhole'],
+      `(SELECT *, duration IS NOT NULL OR problem IS NOT NULL AS isMeasured,
+          start = 0 AND coalesce(spanSeconds, channel, editedSeconds) IS NULL AS isWhole
         FROM listed WHERE n >= ${first} AND n < ${first + RUN_PLACES})`,
     );
   }
 
   private async measureRun(first: number, listed: Listed[], job: Job): Promise<void> {
     const { catalogue, pool, recordings } = this;
-    /** The rows to bring up to date, each with its file's measurement, or null where the one in the row stands. */
-    let due: [n: number, FileMeasurement | null][] = [];
+    let due: Due[] = [];
     const rowsByPath = new Map<string, Listed[]>();
     for (const row of listed) {
-      if (row.audio === null) due.push([row.n, null]);
-      else if (recordings.has(row.audio)) due.push([row.n, recordings.get(row.audio)!]);
+      if (row.audio === null) due.push([row, null]);
+      else if (recordings.has(row.audio)) due.push([row, recordings.get(row.audio)!]);
       else if (!rowsByPath.get(row.audio)?.push(row)) rowsByPath.set(row.audio, [row]);
     }
     let done = first + due.length;
@@ -122,8 +127,8 @@ export class Measurer {
         items.forEach((rows, index) => {
           const file = output ? output[index]! : ({ stamp: null, code: 'crashed', message: CRASH_MESSAGE } as const);
           if (file && file.stamp !== null) this.hasMeasuredFiles = true;
-          if (file && rows[0]!.isSegment) recordings.set(rows[0]!.audio!, file);
-          for (const { n, isMeasured } of rows) if (file || !isMeasured) due.push([n, file]);
+          if (file && !rows[0]!.isWhole) recordings.set(rows[0]!.audio!, file);
+          for (const row of rows) if (file || !row.isMeasured) due.push([row, file]);
           done += rows.length;
         });
         job.progress(done, catalogue.count);
@@ -134,58 +139,56 @@ export class Measurer {
     }
   }
 
-  private async publish(due: [n: number, FileMeasurement | null][]): Promise<void> {
+  private async publish(due: Due[]): Promise<void> {
     if (due.length === 0) return;
     const { catalogue } = this;
-    const files = new Map(due);
-    const numbers = [...files.keys()];
-    const range = `n BETWEEN ${Math.min(...numbers)} AND ${Math.max(...numbers)}`;
-    const names = [...new Set([...clipColumns, ...Object.keys(publishedColumns)])];
-    // All that matters of the path is whether there is one.
-    const rows = await catalogue.database.manyRows<Row>(
-      names,
-      `(SELECT * REPLACE (left(audio, 0) AS audio) FROM listed WHERE ${range})`,
-    );
     const changed: Published[] = [];
-    for (const row of rows) {
-      const file = files.get(row.n);
+    const others = new Map<number, FileMeasurement | null>();
+    let [first, last] = [Infinity, 0];
+    for (const [{ n, isWhole, isMeasured }, file] of due) {
+      if (file && isWhole && !isMeasured) changed.push(measureFile({ ...WHOLE_FILE, n }, file));
+      else others.set(n, file);
+      [first, last] = [Math.min(first, n), Math.max(last, n)];
+    }
+    const range = `n BETWEEN ${first} AND ${last}`;
+    const names = ['n', 'hasAudio', ...spanColumns, ...measuredNames];
+    const from = `(SELECT *, audio IS NOT NULL AS hasAudio FROM listed WHERE ${range})`;
+    for (const row of others.size > 0 ? await catalogue.database.manyRows<Row>(names, from) : []) {
+      const file = others.get(row.n);
       if (file === undefined) continue;
-      const measured = measureRow(row, file);
-      if (isSame(row, measured)) continue;
+      const measured = file ? measureFile(row, file) : measureAsKnown(row);
+      if (measuredNames.every((name) => row[name] === (measured[name] ?? null))) continue;
       changed.push(measured);
       if (row.duration !== null || row.problem !== null) this.remeasured.push(row.n);
     }
     if (changed.length === 0) return;
-    const assignments = ['stamp', ...Object.keys(measuredColumns)].map((name) => `${name} = m.${name}`);
-    const sql = `UPDATE listed SET ${assignments.join(', ')} FROM incoming m WHERE listed.n = m.n AND listed.${range}`;
-    await catalogue.database.withRows(sql, publishedColumns, changed);
+    // Updating a column of text is slow, even to NULL.
+    const hasProblems = this.remeasured.length > 0 || changed.some(({ problem }) => problem !== undefined);
+    const written = measuredNames.filter((name) => hasProblems || !name.startsWith('problem'));
+    await catalogue.database.withRows(
+      `UPDATE listed SET ${written.map((name) => `${name} = m.${name}`).join(', ')} FROM incoming m WHERE listed.n = m.n AND listed.${range}`,
+      { n: 'INTEGER', stamp: 'DOUBLE', ...measuredColumns },
+      changed,
+    );
     catalogue.revision++;
     this.hasChangedRows = true;
   }
 }
 
-function measureRow(row: Row, file: FileMeasurement | null): Published {
-  const { n } = row;
-  // With no audio to measure, the stated length is all there is.
-  if (row.audio === null) return { n, duration: row.statedSeconds ?? undefined, encoding: 'features' };
-  if (file && !('info' in file)) return { n, problemCode: file.code, problem: file.message };
-  const measured: Published = measureSpan(row, file ? formatOf(n, file.info) : knownFormat(row));
-  measured.stamp = (file ?? row).stamp;
-  return measured;
+function measureFile(span: Span, file: FileMeasurement): Published {
+  const { n } = span;
+  if (!('info' in file)) return { n, problemCode: file.code, problem: file.message };
+  const { sampleRateHz: sampleRate, channels, container, encoding: codec, sampleCount: fileSamples } = file.info;
+  const encoding = container === codec ? container : `${container}/${codec}`;
+  return Object.assign(measureSpan(span, { n, sampleRate, channels, encoding, fileSamples }), { stamp: file.stamp });
 }
 
-function formatOf(n: number, { sampleRateHz, channels, container, encoding, sampleCount }: AudioInfo): FileFormat {
-  const format = container === encoding ? container : `${container}/${encoding}`;
-  return { n, sampleRate: sampleRateHz, channels, encoding: format, fileSamples: sampleCount };
+/** For a row whose file is as it was, or that has none. Its stated length is then all there is. */
+function measureAsKnown(row: Row): Published {
+  const { n, stamp, sampleRate, channels, encoding, fileSamples } = row;
+  if (!row.hasAudio) return { n, duration: row.statedSeconds ?? undefined, encoding: 'features' };
+  return Object.assign(measureSpan(row, { n, sampleRate, channels, encoding, fileSamples } as FileFormat), { stamp });
 }
-
-/** A row that has a stamp has these too. */
-const knownFormat = ({ n, sampleRate, channels, encoding, fileSamples }: Row) =>
-  ({ n, sampleRate, channels, encoding, fileSamples }) as FileFormat;
-
-const comparedColumns = Object.keys(publishedColumns) as (keyof Published)[];
-const isSame = (row: Row, measured: Published) =>
-  comparedColumns.every((name) => row[name] === (measured[name] ?? null));
 
 /** What is known of each file, for when the source's rows are read anew. */
 export function writeMeasurements(database: Database, file: string): Promise<boolean> {

@@ -122,23 +122,26 @@ function groupsOf(catalogue: Catalogue, { where, parameters }: Selection): Promi
   );
 }
 
-function withoutExcluded(selection: Selection) {
-  const size = selection.n.length;
-  const [n, duration, measured] = [new Float64Array(size), new Float64Array(size), new Float64Array(size)];
-  let [kept, known, seconds] = [0, 0, 0];
-  for (let at = 0; at < size; at++) {
-    if (selection.excluded[at]) continue;
-    const length = (duration[kept] = selection.duration[at]!);
-    n[kept++] = selection.n[at]!;
+/** `byNumber` is as `tallyCharacters` takes it, and `measured` has the lengths that are known. */
+function withoutExcluded({ n, duration, excluded, inOrder }: Selection, places: number) {
+  const least = inOrder ? 0 : n.reduce((low, each) => Math.min(low, each), 0);
+  const byNumber = new Float64Array(places - least).fill(-1);
+  const measured = new Float64Array(n.length);
+  let [clips, known, seconds] = [0, 0, 0];
+  for (let at = 0; at < n.length; at++) {
+    if (excluded[at] === 1) continue;
+    const length = duration[at]!;
+    clips++;
+    byNumber[(n[at]! | 0) - least] = length < 0 ? 0 : length;
     if (length >= 0) seconds += measured[known++] = length;
   }
-  return { n: n.subarray(0, kept), duration, measured: measured.subarray(0, known), seconds };
+  return { clips, seconds, least, byNumber, measured: measured.subarray(0, known) };
 }
 
 export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
   const [selection, { anyExcluded }, counts] = await Promise.all([
     catalogue.list.selection(userFilter),
-    catalogue.database.one<{ anyExcluded: boolean }>('SELECT EXISTS (FROM clips WHERE excluded) AS anyExcluded'),
+    catalogue.database.one<{ anyExcluded: boolean }>('SELECT count(*) > 0 AS anyExcluded FROM clips WHERE excluded'),
     catalogue.characters.current(),
   ]);
   const barFilter = (...conditions: Condition[]) => (anyExcluded ? [...conditions, NOT_EXCLUDED] : conditions);
@@ -147,9 +150,9 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
   const grouping = groupsOf(catalogue, selection);
   grouping.catch(() => {});
   await setImmediate();
-  const { n, duration: lengths, measured, seconds } = withoutExcluded(selection);
+  const { clips, seconds, least, byNumber, measured } = withoutExcluded(selection, catalogue.count);
   const { duration, durations } = measured.length > 0 ? describeDurations(measured) : { duration: null, durations: [] };
-  const { words, characters } = tallyCharacters(counts, n, lengths);
+  const { words, characters } = tallyCharacters(counts, byNumber, least);
   const groups = await grouping;
 
   function breakdown(field: (typeof brokenDown)[number], format = (value: string) => value): Breakdown {
@@ -164,7 +167,7 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
   }
 
   return {
-    clips: n.length,
+    clips,
     seconds,
     words,
     duration,

@@ -1,6 +1,6 @@
 import './table.css';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import { memo, useLayoutEffect, type ReactNode } from 'react';
+import { memo, useEffect, useLayoutEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { usePages } from '../../engine/use-pages.ts';
 import { moveCursor, setSort, useClipList, useFilter, type Sort } from '../../state/clip-list.ts';
@@ -8,6 +8,7 @@ import { createDatasetStore } from '../../state/dataset-store.ts';
 import { keepFocus } from '../../ui/controls.tsx';
 import { LongTable, rowProps, useFirstRow } from '../../ui/long-table.tsx';
 import { focusTranscript, TABLE_ID } from '../focus.ts';
+import { useNeighbours } from '../timeline/neighbours.tsx';
 import { Marks, type Column } from './columns.tsx';
 
 /** Kept while another view is shown. */
@@ -34,16 +35,19 @@ function Heading({ column: { field, title, numeric, descendsFirst = false }, sor
 interface RowProps {
   row: number;
   clip: Clip | undefined;
+  /** `clip` is another row's, shown for the moment that this one takes to come. */
+  standIn: boolean;
   selected: boolean;
   columns: Column[];
 }
 
-const Row = memo(function Row({ row, clip, selected, columns }: RowProps) {
+const Row = memo(function Row({ row, clip, standIn, selected, columns }: RowProps) {
   return (
     <div
       {...rowProps(TABLE_ID, row, selected)}
       data-excluded={clip?.excluded}
-      onMouseDown={() => moveCursor({ row, id: clip?.id ?? null, listed: clip })}
+      aria-busy={standIn || undefined}
+      onMouseDown={() => moveCursor(clip && !standIn ? { row, id: clip.id, listed: clip } : { row, id: null })}
       onDoubleClick={focusTranscript}
     >
       <div role="gridcell" className="marks">
@@ -76,7 +80,9 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
   const sort = useClipList((list) => list.sort);
   const cursor = useClipList((list) => list.cursor);
   const reveals = useClipList((list) => list.reveals);
-  const rowAt = usePages('clips', { filter, sort }, useFirstRow(scroll, total), ({ clips }) => clips);
+  const rowAt = usePages('clips', { filter, sort }, useFirstRow(scroll, total), ({ clips }) => clips, {
+    standIns: true,
+  });
 
   const underCursor = cursor.id === null && cursor.row !== null ? rowAt(cursor.row) : undefined;
   const found = underCursor && !underCursor.stale ? underCursor.item : null;
@@ -85,6 +91,15 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
       useClipList.setState({ cursor: { row: cursor.row, id: found.id, listed: found } });
     }
   }, [found, cursor]);
+
+  const [below, above] = [1, -1].map((step) => {
+    const row = cursor.row === null ? undefined : rowAt(cursor.row + step);
+    return row && !row.stale ? row.item : undefined;
+  });
+  useEffect(() => {
+    useNeighbours.setState({ below, above });
+    return () => useNeighbours.setState({ below: undefined, above: undefined });
+  }, [below, above]);
 
   return (
     <LongTable
@@ -105,7 +120,12 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
       reveals={reveals}
       placeholder={placeholder}
     >
-      {(row) => <Row key={row} row={row} clip={rowAt(row)?.item} selected={row === cursor.row} columns={columns} />}
+      {(row) => {
+        const { item, standIn = false } = rowAt(row) ?? {};
+        return (
+          <Row key={row} row={row} clip={item} standIn={standIn} selected={row === cursor.row} columns={columns} />
+        );
+      }}
     </LongTable>
   );
 }

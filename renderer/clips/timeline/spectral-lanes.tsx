@@ -9,7 +9,7 @@ import { HeatmapLane } from './heatmap-lane.tsx';
 import { useTimeline } from './store.ts';
 
 /** Rounded up, so that dragging the splitter asks for a new picture only now and then. */
-function columnsFor(plotWidth: number): number {
+export function columnsFor(plotWidth: number): number {
   return Math.min(4096, Math.max(1, Math.ceil((plotWidth * devicePixelRatio) / 256)) * 256);
 }
 
@@ -91,8 +91,7 @@ type Shown = 'stored' | 'first' | 'second';
 
 const useWanted = createDatasetStore<{ wanted: Shown }>({ wanted: 'stored' });
 
-/** The features that the dataset holds, or those that the recipe makes, with a switch where there is a choice. */
-export function FeatureLane({ id, hasStored }: { id: string; hasStored: boolean }) {
+export function useShownFeatures(hasStored: boolean) {
   const hasSecond = useDataset().recipe.secondFeatures !== null;
   const offered: { value: Shown; label: string }[] = [
     { value: 'stored', label: 'Stored' },
@@ -101,6 +100,12 @@ export function FeatureLane({ id, hasStored }: { id: string; hasStored: boolean 
   ];
   const options = offered.filter(({ value }) => ({ stored: hasStored, first: true, second: hasSecond })[value]);
   const shown = useWanted(({ wanted }) => (options.some(({ value }) => value === wanted) ? wanted : 'first'));
+  return { shown, options };
+}
+
+/** The features that the dataset holds, or those that the recipe makes, with a switch where there is a choice. */
+export function FeatureLane({ id, hasStored }: { id: string; hasStored: boolean }) {
+  const { shown, options } = useShownFeatures(hasStored);
   const stored = useEngine('clipStoredFeatures', shown === 'stored' ? { id } : null);
   const made = useEngine('clipFeatures', shown === 'stored' ? null : { id, which: shown });
   const action = options.length > 1 && (

@@ -12,6 +12,7 @@ import { useSize } from '../../ui/hooks.ts';
 import { Empty, Failure } from '../../ui/states.tsx';
 import { useSteppedId } from '../use-cursor.ts';
 import { LabelLane } from './label-lane.tsx';
+import { Neighbours } from './neighbours.tsx';
 import { Overlay, TimeAxis } from './overlay.tsx';
 import { FeatureLane, SpectrogramLane, StoredLane } from './spectral-lanes.tsx';
 import { startClip } from './store.ts';
@@ -37,7 +38,7 @@ export function Lanes({ id, seconds, leastSpan, kept = null, children }: LanesPr
   useLayoutEffect(() => startClip(id, seconds, leastSpan), [id, seconds, leastSpan]);
   useLayoutEffect(() => () => startClip(null), []);
   return (
-    <div ref={lanes} className="lanes">
+    <div ref={lanes} className="lanes" data-clip={id}>
       {children(width)}
       <TimeAxis width={width} />
       <div ref={plot} className="overlay">
@@ -97,6 +98,7 @@ function ShortTimeline({ selected, hasStored, modelInput }: TimelineProps) {
             <SpectrogramLane plotWidth={plotWidth} />
             <FeatureLane id={id} hasStored={hasStored} />
             {input?.frameLabels && <LabelLane runs={input.frameLabels} />}
+            <Neighbours plotWidth={plotWidth} />
           </>
         )}
       </Lanes>
