@@ -1,5 +1,5 @@
 import { fork, type ChildProcess } from 'node:child_process';
-import { constants, setPriority } from 'node:os';
+import { getPriority, setPriority } from 'node:os';
 import { AudioError, type AudioErrorCode } from '../audio/errors.ts';
 import { UserError } from '../errors.ts';
 import type { tasks } from './tasks.ts';
@@ -37,6 +37,9 @@ function revive({ kind, code, message, stack }: TaskFailure): Error {
   if (kind === 'user') return new UserError(code as UserError['code'], message);
   return Object.assign(new Error(message), { code, stack });
 }
+
+/** A quarter of a core that is shared. Much less, and any other busy program would stall an export. */
+const NICENESS = 5;
 
 /** One child process, which runs its tasks one at a time, in the order sent. */
 export class WorkerProcess {
@@ -79,7 +82,7 @@ export class WorkerProcess {
   /** Puts it behind the engine and the window. A system that refuses costs only latency. */
   giveWay(): void {
     try {
-      setPriority(this.child.pid ?? NaN, constants.priority.PRIORITY_BELOW_NORMAL);
+      setPriority(this.child.pid ?? NaN, Math.min(19, getPriority() + NICENESS));
     } catch {
       return;
     }

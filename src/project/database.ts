@@ -23,6 +23,9 @@ export class Database {
       temp_directory: '',
       // A checkpoint compresses what has changed, which takes a while. It happens only when asked for.
       checkpoint_threshold: '1TB',
+      // What a large query has freed goes back to the system.
+      allocator_flush_threshold: '32MB',
+      allocator_bulk_deallocation_flush_threshold: '64MB',
     });
     return new Database(instance, await instance.connect(), true);
   }

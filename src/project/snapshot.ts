@@ -106,13 +106,11 @@ export class Snapshot {
     await this.sweep().catch(() => {});
     let checksum = 0;
     const isSaved = await replaceCacheFile(join(this.folder, 'rows.duckdb'), async (file) => {
-      await database.all(`ATTACH ${sqlString(file)} AS saving (RECOVERY_MODE no_wal_writes)`);
-      try {
-        await database.all(LISTED_SQL.replace('listed', 'saving.listed'));
-        for (let first = 0; first < count; first += ROW_GROUP)
-          await database.all(`${copyRowsSql(first)}; CHECKPOINT saving`);
-      } finally {
-        await database.all('DETACH saving');
+      // Detaching after each run gives its memory back.
+      for (let first = 0; first < count; first += ROW_GROUP) {
+        await database.all(`ATTACH ${sqlString(file)} AS saving (RECOVERY_MODE no_wal_writes)`);
+        const create = first === 0 ? `${LISTED_SQL.replace('listed', 'saving.listed')};` : '';
+        await database.all(`${create} ${copyRowsSql(first)}; CHECKPOINT saving`).finally(() => database.all('DETACH saving'));
       }
       checksum = await checksumOf(file);
     });
