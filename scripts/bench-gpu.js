@@ -19,8 +19,9 @@ const speech = readdirSync(join(root, 'assets/demo/allison'))
   .filter((name) => /^[d-z].*\.flac$/.test(name))
   .slice(0, 20);
 const files = [
-  ...['cli', 'cli.bundle', 'worker', 'worker.bundle', 'webgpu'].map((name) => `dist/${name}.cjs`),
-  'dist/kernels.wasm',
+  ...readdirSync(join(root, 'dist')).flatMap((name) =>
+    /^(?!electron|preload).*\.(cjs|wasm)$/.test(name) ? `dist/${name}` : [],
+  ),
   'LICENSE',
   'assets/demo/README.md',
   ...speech.map((name) => `assets/demo/allison/${name}`),

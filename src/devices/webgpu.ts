@@ -52,7 +52,7 @@ export async function openWebGpu(): Promise<Gpu | null> {
     throw new (isFull ? OutOfGpuMemory : Error)(messages[0]);
   }
 
-  const name = [info.device, info.vendor].find(Boolean) ?? 'unnamed adapter';
+  const name = [info.device.replace(/-$/, ''), info.vendor].find(Boolean) ?? 'unnamed adapter';
   return {
     tf,
     adapter: { name, software: info.isFallbackAdapter || SOFTWARE.test(`${name} ${info.architecture}`) },

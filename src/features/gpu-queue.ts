@@ -6,7 +6,7 @@ import { buildGraph, overlapHops, type Graph } from './graph.ts';
 import type { FeaturePlan } from './plan.ts';
 import { columnsAt, signalReader, spectraNeeded, type Spectra, type Stage } from './simd.ts';
 
-/** Frames times FFT size: 8,192 frames of 512, which is 5 MB to upload and about 100 MB on the device. */
+/** Frames times FFT size: 8,192 frames of 512, which is 5 MB to upload and about 150 MB on the device. */
 const BLOCK_VALUES = 2 ** 22;
 /** Software has no transfers to save, and pays for every frame of a block that is not filled. */
 const SOFTWARE_BLOCK_VALUES = 2 ** 16;

@@ -143,6 +143,24 @@ test('shards are kept for the same card, and written again for another', async (
   expect(await run()).toMatchObject({ reusedShards: 1, adapter });
 });
 
+test('an export in parts equals a local one, and only the parts open the device', () => {
+  const { folder, home, source } = withoutGpu();
+  const earmark = cliIn(home);
+  const args = ['--format', 'tfrecord', '--recipe', 'kaldi-fbank', '--device', 'cuda', '--workers', '1'];
+  const [local, parts] = [join(folder, 'local'), join(folder, 'parts')];
+  const run = (hasDevice, ...words) => {
+    vi.stubEnv('EARMARK_SOFTWARE_GPU', hasDevice ? '1' : undefined);
+    return earmark('export', ...words).status;
+  };
+  expect([
+    run(true, source, ...args, '-o', local),
+    run(false, source, ...args, '-o', parts, '--plan'),
+    run(true, '-o', parts, '--part', '1/1', '--workers', '1'),
+    run(false, '-o', parts, '--finish'),
+  ]).toEqual([0, 0, 0, 0]);
+  expect(contents(parts)).toEqual(contents(local));
+});
+
 test('a driver that keeps crashing fails the export, and no clip is blamed', async () => {
   const { folder, home, source } = withoutGpu();
   // Only Kaldi's features subtract, so the device passes its own check first.
