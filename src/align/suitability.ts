@@ -1,6 +1,7 @@
 // Which clips a check can take, and whether a model suits them.
 import { UserError } from '../errors.ts';
 import { NO_AUDIO, spanColumns, type Selected } from '../project/catalogue.ts';
+import { flagSql } from '../project/filter-sql.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { formatNumber, formatShare } from '../units.ts';
 import { isEnglish } from './alphabet.ts';
@@ -29,8 +30,8 @@ const LONGEST_CHARACTERS = 6000;
 const SAMPLED_CLIPS = 2000;
 
 /** Clips that `whyUncheckable` passes, give or take white space. */
-export const CHECKABLE_SQL = `trim(text) <> '' AND audio IS NOT NULL AND problem IS NULL
-  AND duration <= ${LONGEST_SECONDS} AND length(text) <= ${LONGEST_CHARACTERS}`;
+export const CHECKABLE_SQL = `NOT ${flagSql.untranscribed} AND audio IS NOT NULL AND problem IS NULL
+  AND duration <= ${LONGEST_SECONDS} AND if(strlen(text) <= ${LONGEST_CHARACTERS}, true, length(text) <= ${LONGEST_CHARACTERS})`;
 
 /** The language that a clip's own fields give it, where that is not the model's; otherwise null. */
 export function otherLanguageSql(model: CtcModel | undefined): string {

@@ -28,7 +28,7 @@ function installClock() {
       await act();
       do {
         await frame();
-        if (performance.now() - startedMs > 60_000) throw new Error(`The page never showed ${isDone}`);
+        if (performance.now() - startedMs > 15_000) throw new Error(`The page never showed ${isDone}`);
       } while (!isDone());
       await new Promise((drawn) => setTimeout(drawn));
       return performance.now() - startedMs;
@@ -54,12 +54,25 @@ function megabytesBelow(pid) {
   return children.reduce((sum, child) => sum + megabytesUnder(child), 0);
 }
 
+/** As a plain child it is scheduled together with the engine, as in the desktop app. Playwright would detach it. */
+async function startChromium(profile) {
+  const flags = ['--headless', '--no-sandbox', '--disable-gpu', '--no-first-run', '--no-startup-window', '--mute-audio'];
+  const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-extensions'];
+  const options = [...flags, ...quiet, '--remote-debugging-port=0', `--user-data-dir=${profile}`];
+  const child = spawn(process.env.EARMARK_CHROMIUM ?? 'chromium', options, { stdio: ['ignore', 'ignore', 'pipe'] });
+  const address = await new Promise((found, failed) => {
+    createInterface({ input: child.stderr }).on('line', (line) => line.includes('ws://') && found(/ws:\S+/.exec(line)[0]));
+    child.once('exit', () => failed(new Error('Chromium did not start.')));
+  });
+  return { child, browser: await chromium.connectOverCDP(address) };
+}
+
 /** Starts the engine and a browser that shows its first screen. */
 export async function startWindow(home) {
   const env = { ...process.env, EARMARK_HOME: home };
   const server = spawn(process.execPath, [cli, 'serve', '--port', '0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
   const [url] = await once(createInterface({ input: server.stdout }), 'line');
-  const browser = await chromium.launch({ executablePath: process.env.EARMARK_CHROMIUM ?? '/usr/bin/chromium' });
+  const { child, browser } = await startChromium(`${home}-browser`);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   await page.addInitScript(installClock);
   await page.goto(url);
@@ -113,8 +126,7 @@ export async function startWindow(home) {
     },
     async close() {
       await browser.close();
-      server.kill();
-      await once(server, 'exit');
+      await Promise.all([child, server].map((each) => each.kill() && once(each, 'exit')));
     },
   };
   return app;
