@@ -60,7 +60,7 @@ async function provokeRequests(app) {
 }
 
 test('one window opens what is double-clicked, shows its notices, and comes back where it was', async ({ app }) => {
-  const resize = { x: 40, y: 50, width: 1024, height: 640 };
+  const resize = { x: 0, y: 50, width: 1024, height: 640 };
   const mainWindow = (action, value) =>
     app.host.main.evaluate(
       ({ BrowserWindow }, [action, value]) => BrowserWindow.getAllWindows()[0][action](value),
