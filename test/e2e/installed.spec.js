@@ -105,8 +105,9 @@ test('one window opens what is double-clicked, shows its notices, and comes back
     await (await opened).waitForLoadState();
     const notices = await (await opened).locator('pre').textContent();
     const natives = readdirSync(shipped('node_modules'), { recursive: true })
-      .filter((file) => file.endsWith('package.json'))
-      .flatMap((file) => JSON.parse(readFileSync(shipped('node_modules', file), 'utf8')).name ?? []);
+      .filter((file) => /^(@[^\\/]+[\\/])?[^\\/]+[\\/]package\.json$/.test(file))
+      .map((file) => JSON.parse(readFileSync(shipped('node_modules', file), 'utf8')).name);
+    expect(natives).toContain('onnxruntime-node');
     for (const name of [...natives, 'react', 'zod', '@fontsource-variable/inter', '@echogarden/fvad-wasm', 'FFmpeg'])
       expect(notices).toContain(`=\n${name} `);
     for (const words of ['GNU GENERAL PUBLIC LICENSE', 'Offer: ', '--enable-gpl', '© 2003-2010 Allison Smith'])
