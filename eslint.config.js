@@ -48,6 +48,16 @@ export default defineConfig(
     }),
   },
   {
+    files: ['src/formats/**'],
+    ignores: ['src/formats/disk.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^node:fs', message: 'Use disk.ts, so that a snapshot knows what it was made from.' }] },
+      ],
+    },
+  },
+  {
     files: ['renderer/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended],
     languageOptions: { globals: globals.browser },

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type RefObject } from 'react';
+import { useLayoutEffect, useRef, useState, type KeyboardEvent, type RefObject } from 'react';
 
 /** The element's inner size in CSS pixels; zero before the first layout. */
 export function useSize(ref: RefObject<HTMLElement | null>): { width: number; height: number } {
@@ -21,10 +21,12 @@ export function useSize(ref: RefObject<HTMLElement | null>): { width: number; he
 export function useSettled<T>(value: T, quietMs: number): T {
   const [settled, setSettled] = useState(value);
   const changedAtMs = useRef(-Infinity);
-  useEffect(() => {
+  // In a layout effect, so that a lone change is drawn in the same frame as its cause.
+  useLayoutEffect(() => {
     const inBurst = performance.now() - changedAtMs.current < quietMs;
     changedAtMs.current = performance.now();
-    const timer = setTimeout(() => setSettled(value), inBurst ? quietMs : 0);
+    if (!inBurst) return setSettled(value);
+    const timer = setTimeout(() => setSettled(value), quietMs);
     return () => clearTimeout(timer);
   }, [value, quietMs]);
   return settled;

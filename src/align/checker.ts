@@ -95,9 +95,8 @@ export class Checker {
     const model = this.doubts?.model;
     const { where, parameters } = filterSql(filter);
     const unspellable = `SELECT unnest('[${[...(this.doubts?.unspellable ?? [])].join()}]'::INTEGER[])`;
-    const { checked, unchecked, doubtful } = await this.dataset.catalogue.database.one<
-      Record<'checked' | 'unchecked' | 'doubtful', number>
-    >(
+    const database = await this.dataset.catalogue.aside();
+    const { checked, unchecked, doubtful } = await database.one<Record<'checked' | 'unchecked' | 'doubtful', number>>(
       `SELECT count(doubt)::INTEGER AS checked,
          count(*) FILTER (doubt IS NULL AND ${otherLanguageSql(model)} IS NULL)::INTEGER AS unchecked,
          count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful

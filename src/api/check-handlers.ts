@@ -8,7 +8,7 @@ export function checkHandlers(engine: Engine): HandlersOf<typeof checkRequests, 
   const checker = (request: { dataset: string }) => checkerOf(engine.require(request).dataset);
   return {
     check: (request) => checker(request).check({ ...request, source: request.source && expandHome(request.source) }),
-    checkSummary: (request) => checker(request).summary(),
+    checkSummary: (request) => engine.require(request).firstScreen.then(() => checker(request).summary()),
     clipScore: (request) => checker(request).scoreOf(request.id),
   };
 }

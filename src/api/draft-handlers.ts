@@ -16,9 +16,11 @@ export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, 
 
   return {
     async draftCounts({ filter, ...request }) {
-      const { catalogue } = engine.require(request).dataset;
+      const workspace = engine.require(request);
+      const { catalogue } = workspace.dataset;
+      const database = await workspace.firstScreen.then(() => catalogue.aside());
       const count = (flag: string) =>
-        catalogue.totals([...filter, NOT_EXCLUDED, { field: 'is', op: '=', values: [flag] }]);
+        catalogue.totals([...filter, NOT_EXCLUDED, { field: 'is', op: '=', values: [flag] }], database);
       return { untranscribed: await count('untranscribed'), drafts: await count('draft') };
     },
     async draft(request) {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { checkerOf } from '../align/checker.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { textTableOf, type tableUnits } from '../audit/text-table.ts';
@@ -26,18 +27,22 @@ import { rememberLatest } from './latest.ts';
 import type { ArgumentsOf } from './requests.ts';
 import type { DatasetStatus, ExportState } from './responses.ts';
 
-const PREPARE_AFTER_MS = 500;
+const FIRST_SCREEN_MS = 800;
+const PREPARE_AFTER_MS = 700;
 
 /** The dataset that a window shows, with the results that its views share. */
 export class Workspace {
   readonly key: string;
   lastExport: ExportState | null;
+  /** Where all the rows of a large dataset are there at once, work that can wait for this lets them be drawn first. */
+  readonly firstScreen: Promise<void>;
   /** Revisions go on from those of the workspace that this one took over from. */
   private readonly before: { revision: number; readRevision: number };
   private exporting: Promise<void> | null = null;
   private recipeSeen: { recipe: Recipe; revision: number };
   private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number; missing: number }>(1);
   private prepared: { editRevision: number; timer?: NodeJS.Timeout } = { editRevision: -1 };
+  private readonly wholeOverview = rememberLatest<Overview>(1);
   private readonly overviews = rememberLatest<Overview>(2);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
   private readonly sets = rememberLatest<TrainingSet>(2);
@@ -56,8 +61,11 @@ export class Workspace {
       readRevision: previous ? previous.before.readRevision + 1 : 0,
     };
     this.recipeSeen = { recipe: dataset.recipe, revision: previous ? previous.recipeSeen.revision + 1 : 0 };
+    const isLarge = dataset.catalogue.count >= LARGE_CLIPS;
+    this.firstScreen = isLarge ? sleep(FIRST_SCREEN_MS, undefined, { ref: false }) : Promise.resolve();
+    if (isLarge) dataset.catalogue.list.selection([]).catch(() => {});
     // A failure here is listed among the dataset's problems.
-    dataset.measure().catch(() => {});
+    (isLarge ? this.firstScreen.then(() => dataset.measure()) : dataset.measure()).catch(() => {});
     checkerOf(dataset)
       .current()
       .catch(() => {});
@@ -120,7 +128,8 @@ export class Workspace {
   }
 
   overview(filter: Condition[]): Promise<Overview> {
-    return this.overviews([this.revision, filter], () => overviewOf(this.dataset.catalogue, filter));
+    const remember = filter.length === 0 ? this.wholeOverview : this.overviews;
+    return remember([this.revision, filter], () => overviewOf(this.dataset.catalogue, filter));
   }
 
   /** Once there has been an audit, it is kept up to date, so that the count follows edits made in any view. */

@@ -3,7 +3,14 @@ import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
 import { resetEdits } from './apply-edits.ts';
-import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, ROW_GROUP, sourceColumns } from './catalogue-tables.ts';
+import {
+  LARGE_CLIPS,
+  LISTED_SQL,
+  measuredColumns,
+  OTHER_TABLES_SQL,
+  ROW_GROUP,
+  sourceColumns,
+} from './catalogue-tables.ts';
 import { characterCounts } from './character-counts.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
 import { ClipList } from './clip-list.ts';
@@ -83,6 +90,8 @@ export class Catalogue {
   readonly searched = new TextBlocks(this, searchIndex);
   private readonly recent = rememberLatest<ClipRow>(8);
 
+  private second: Promise<Database> | undefined;
+
   private constructor(readonly database: Database) {}
 
   static async create(): Promise<Catalogue> {
@@ -98,6 +107,11 @@ export class Catalogue {
       USE kept; ${OTHER_TABLES_SQL}`);
     this.count = count;
     this.revision++;
+  }
+
+  /** For a query that reads every row, and that the rows and the clip in view must not wait for. */
+  aside(): Promise<Database> {
+    return this.count < LARGE_CLIPS ? Promise.resolve(this.database) : (this.second ??= this.database.beside());
   }
 
   /** Compresses what has been added or changed, to about a third. It is put off if other work is under way. */
@@ -220,10 +234,10 @@ export class Catalogue {
     throw new UserError('bad-clip', `No clip has the id "${id}".${hint}`);
   }
 
-  totals(filter: Condition[] = []): Promise<ClipTotals> {
+  totals(filter: Condition[] = [], database = this.database): Promise<ClipTotals> {
     const { where, parameters } = filterSql(filter);
     const countOf = (flag: keyof typeof flagSql) => `count(*) FILTER (${flagSql[flag]})::INTEGER`;
-    return this.database.one(
+    return database.one(
       `SELECT count(*)::INTEGER AS clips, coalesce(sum(duration), 0) AS seconds, ${countOf('excluded')} AS excluded,
          ${countOf('edited')} AS edited, ${countOf('broken')} AS broken, ${countOf('conflict')} AS conflicts
        FROM clips WHERE ${where}`,
@@ -244,7 +258,8 @@ export class Catalogue {
   }
 
   async close(): Promise<void> {
-    await this.list.close();
+    this.list.close();
+    await (await this.second?.catch(() => null))?.close();
     await this.database.close();
   }
 }

@@ -23,7 +23,6 @@ export class ClipList {
   private readonly sortInTurn = oneAtATime();
   private readonly numberOfId = new Map<string, number>();
   private ahead: { list: string; timer: NodeJS.Timeout } | undefined;
-  private sorter: Promise<Database> | undefined;
 
   constructor(private readonly catalogue: Catalogue) {}
 
@@ -87,9 +86,8 @@ export class ClipList {
     return this.numberOfId.get(id);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     clearTimeout(this.ahead?.timer);
-    await this.sortInTurn(async () => (await this.sorter?.catch(() => null))?.close());
   }
 
   private sortAhead(filter: Condition[], sort: Sort): void {
@@ -110,14 +108,14 @@ export class ClipList {
     );
   }
 
-  /** Sorts on a connection of its own. One that has had to wait is of the latest revision, so a burst of edits costs two. */
+  /** A sort that has had to wait is of the latest revision, so a burst of edits costs two. */
   private async order(filter: Condition[], sort: Sort | null): Promise<Float64Array> {
     const { n, inOrder } = await this.selection(filter);
     if (n.length <= HEAD_ROWS || (!sort && inOrder)) return this.head(filter, sort);
     return this.sortInTurn(() =>
       this.orders([this.catalogue.revision, filter, sort], async () => {
         const selection = await this.selection(filter);
-        return sorted(await (this.sorter ??= this.catalogue.database.beside()), selection, sort);
+        return sorted(await this.catalogue.aside(), selection, sort);
       }),
     );
   }

@@ -56,12 +56,22 @@ function megabytesBelow(pid) {
 
 /** As a plain child it is scheduled together with the engine, as in the desktop app. Playwright would detach it. */
 async function startChromium(profile) {
-  const flags = ['--headless', '--no-sandbox', '--disable-gpu', '--no-first-run', '--no-startup-window', '--mute-audio'];
+  const flags = [
+    '--headless',
+    '--no-sandbox',
+    '--disable-gpu',
+    '--no-first-run',
+    '--no-startup-window',
+    '--mute-audio',
+  ];
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-extensions'];
   const options = [...flags, ...quiet, '--remote-debugging-port=0', `--user-data-dir=${profile}`];
   const child = spawn(process.env.EARMARK_CHROMIUM ?? 'chromium', options, { stdio: ['ignore', 'ignore', 'pipe'] });
   const address = await new Promise((found, failed) => {
-    createInterface({ input: child.stderr }).on('line', (line) => line.includes('ws://') && found(/ws:\S+/.exec(line)[0]));
+    createInterface({ input: child.stderr }).on(
+      'line',
+      (line) => line.includes('ws://') && found(/ws:\S+/.exec(line)[0]),
+    );
     child.once('exit', () => failed(new Error('Chromium did not start.')));
   });
   return { child, browser: await chromium.connectOverCDP(address) };
@@ -104,7 +114,7 @@ export async function startWindow(home) {
       return work().finally(() => clearInterval(timer));
     },
     async until(holds) {
-      for (let status; !holds((status = await call('status'))); await sleep(200)) dataset = status.dataset?.key;
+      for (let status; !holds((status = await call('status'))); await sleep(100)) dataset = status.dataset?.key;
     },
     /** Milliseconds until rows are drawn, under a heading that starts with `heading`. */
     async open(manifest, heading = '') {

@@ -55,6 +55,8 @@ export function firstOpen({ home, manifest, lhotseSeconds }) {
 
 const reopen = async (app, { manifest, clips }) => (await app.open(manifest, clips.toLocaleString('en-US'))) / 1000;
 
+const untilChecked = (app) => app.until(({ jobs }) => jobs.length > 0).then(() => app.until(isReady));
+
 /** The median and the worst of some steps, each taken after a pause. */
 async function timeSteps(name, steps, time) {
   const times = [];
@@ -75,7 +77,7 @@ export function browse(setting) {
     const { page } = app;
     const rows = [row('Reopen: every row, measured', 's', await reopen(app, setting), 1)];
     const startedMs = performance.now();
-    await app.watchingMemory(() => app.until(isReady));
+    await app.watchingMemory(() => untilChecked(app));
     rows.push(row('Every file checked for changes, in the background', 's', (performance.now() - startedMs) / 1000));
 
     rows.push(
@@ -93,7 +95,9 @@ export function browse(setting) {
       row('Overview, worst', 'ms', Math.max(...overviews), 200),
     );
     rows.push(
-      ...(await timeSteps('Sort', ['Seconds', 'Seconds', 'Transcript', 'Transcript'], (title) => timeSort(page, title))),
+      ...(await timeSteps('Sort', ['Seconds', 'Seconds', 'Transcript', 'Transcript'], (title) =>
+        timeSort(page, title),
+      )),
     );
     await sleep(1000);
     rows.push(await nextClipRow('Next clip drawn', app));
@@ -147,7 +151,7 @@ export async function editing(setting) {
   let journal;
   await inWindow(home, async (app) => {
     await reopen(app, setting);
-    await app.until(isReady);
+    await untilChecked(app);
     journal = join((await app.call('status')).dataset.projectFolder, 'edits.jsonl');
     for (let run = 0; run < SINGLE_EDITS / 1000; run++) {
       const offset = Math.floor((run * 1000 * clips) / SINGLE_EDITS);

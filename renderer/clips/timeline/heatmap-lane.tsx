@@ -21,8 +21,46 @@ import { timeAt, type TimeRange } from './time-range.ts';
 
 const TICK_GAP_PX = 18;
 
-function useGrid(heatmap: Heatmap | undefined): Grid | undefined {
-  return useMemo(() => heatmap && { ...heatmap, values: new Float32Array(heatmap.data.buffer) }, [heatmap]);
+interface Look {
+  grid: Grid;
+  palette: Palette;
+  scale: ValueRange;
+}
+
+// These last as long as the answers that they are made from, so a picture can be made before its clip is selected.
+const looks = new WeakMap<Heatmap, Look>();
+const strips = new WeakMap<Grid, { key: string; palette: Palette; strip: OffscreenCanvas }>();
+
+const gridOf = (heatmap: Heatmap): Grid => ({ ...heatmap, values: new Float32Array(heatmap.data.buffer) });
+
+function lookOf(heatmap: Heatmap, unknownRows = false): Look {
+  let look = looks.get(heatmap);
+  if (!look) {
+    const grid = gridOf(heatmap);
+    const cepstral = unknownRows ? looksCepstral(grid) : heatmap.rowCentresHz === null;
+    const scale = cepstral ? cepstralRange(grid) : energyRange(grid);
+    looks.set(heatmap, (look = { grid, scale, palette: cepstral ? signedPalette : energyPalette }));
+  }
+  return look;
+}
+
+/** The grid in colours, a pixel high for each of its rows. */
+function stripOf(grid: Grid, range: TimeRange, width: number, scale: ValueRange, palette: Palette): OffscreenCanvas {
+  const key = [range.start, range.end, width, scale.low, scale.high].join();
+  const last = strips.get(grid);
+  if (last?.key === key && last.palette === palette) return last.strip;
+  const pixels = rasterise(grid, range, width, scale, palette.pixels);
+  const strip = new OffscreenCanvas(width, grid.rows);
+  strip.getContext('2d')!.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
+  strips.set(grid, { key, palette, strip });
+  return strip;
+}
+
+/** Makes the picture that a lane of this width will show for a whole clip. */
+export function paintAhead(heatmap: Heatmap, seconds: number, plotWidth: number): void {
+  const { grid, scale, palette } = lookOf(heatmap);
+  const width = Math.round(plotWidth * devicePixelRatio);
+  if (width > 0 && grid.rows > 0) stripOf(grid, { start: 0, end: seconds }, width, scale, palette);
 }
 
 export function paint(
@@ -34,9 +72,7 @@ export function paint(
 ): void {
   const { width, height } = canvas;
   if (width === 0 || grid.rows === 0) return;
-  const pixels = rasterise(grid, range, width, scale, palette.pixels);
-  const strip = new OffscreenCanvas(width, grid.rows);
-  strip.getContext('2d')!.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
+  const strip = stripOf(grid, range, width, scale, palette);
   const context = canvas.getContext('2d')!;
   // Tall cells keep their edges; rows that are thinner than two pixels are blended.
   context.imageSmoothingEnabled = height < 2 * grid.rows;
@@ -84,16 +120,10 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption, un
   const { width, height } = useSize(canvas);
   // A picture of another clip than the axis's is about to be replaced, and holds still until then.
   const range = useTimeline((timeline) => (timeline.id === id ? timeline.range : null));
-  const grid = useGrid(whole);
-  const detailGrid = useGrid(detail);
+  const { grid, scale, palette = energyPalette } = (whole && lookOf(whole, unknownRows)) ?? {};
+  const detailGrid = useMemo(() => detail && gridOf(detail), [detail]);
   const centresHz = whole?.rowCentresHz;
-  const cepstral = useMemo(
-    () => (unknownRows ? !!grid && looksCepstral(grid) : centresHz === null),
-    [unknownRows, grid, centresHz],
-  );
   const rowPrefix = unknownRows ? '' : 'c';
-  const palette = cepstral ? signedPalette : energyPalette;
-  const scale = useMemo(() => grid && (cepstral ? cepstralRange(grid) : energyRange(grid)), [grid, cepstral]);
 
   useLayoutEffect(() => {
     const element = canvas.current!;

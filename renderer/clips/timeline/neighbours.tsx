@@ -1,8 +1,10 @@
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';
+import type { Heatmap } from '../../../src/api/responses.ts';
 import { MOST_INSPECTED_SAMPLES } from '../../../src/inspect/tiles.ts';
 import type { Clip } from '../../../src/project/clip.ts';
 import { useEngine } from '../../engine/use-engine.ts';
+import { paintAhead } from './heatmap-lane.tsx';
 import { columnsFor, useShownFeatures } from './spectral-lanes.tsx';
 import { PEAK_COLUMNS } from './time-range.ts';
 
@@ -19,17 +21,26 @@ const isQuick = ({ audio, problem, duration, sampleRate }: Clip) =>
   problem === null &&
   (duration ?? Infinity) <= Math.min(LONGEST_SECONDS, MOST_INSPECTED_SAMPLES / sampleRate!);
 
+function usePaintedAhead(heatmap: Heatmap | undefined, seconds: number | undefined, plotWidth: number): void {
+  useEffect(() => {
+    if (heatmap && seconds !== undefined) paintAhead(heatmap, seconds, plotWidth);
+  }, [heatmap, seconds, plotWidth]);
+}
+
 /** Asks what the timeline will ask about a clip, so that the answers are there when it is selected. */
 function Ahead({ clip: { id, hasStoredFeatures }, plotWidth }: { clip: Clip; plotWidth: number }) {
   const { shown } = useShownFeatures(hasStoredFeatures);
   const seconds = useEngine('clipPeaks', { id, columns: PEAK_COLUMNS }).data?.seconds;
   useEngine('clipAudio', { id });
-  useEngine(
+  const spectrogram = useEngine(
     'clipSpectrogram',
     seconds === undefined ? null : { id, startSeconds: 0, endSeconds: seconds, columns: columnsFor(plotWidth) },
   );
   useEngine('clipStoredFeatures', shown === 'stored' ? { id } : null);
-  useEngine('clipFeatures', shown === 'stored' ? null : { id, which: shown });
+  const features = useEngine('clipFeatures', shown === 'stored' ? null : { id, which: shown });
+  useEngine('clipModelInput', { id });
+  usePaintedAhead(spectrogram.data, seconds, plotWidth);
+  usePaintedAhead(features.data, seconds, plotWidth);
   return null;
 }
 
