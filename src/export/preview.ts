@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
-import { groupLeftOut, rowsLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
+import { groupLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
 import type { TrainingSet } from '../recipes/training-set.ts';
 import { shellWord } from '../shell-word.ts';

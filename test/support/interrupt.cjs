@@ -1,6 +1,6 @@
 // Preloaded into a command, it kills the process just before its Nth change to the export's folder, or halts one task
 // of a job array between its first shard and its second.
-const fs = require('node:fs');
+const fs = module.require('node:fs');
 
 const { INTERRUPT_AT, INTERRUPT_GROUP, STOP_TASK, SLURM_ARRAY_TASK_ID } = process.env;
 

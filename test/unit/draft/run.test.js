@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { draftClips } from '../../../src/draft/run.ts';
 import { exportFormats, wordTimeChoices } from '../../../src/export/options.ts';
 import { verifyExport } from '../../../src/export/verify.ts';
-import { exportTo } from '../../support/export.js';
+import { contents, exportTo, inParts } from '../../support/export.js';
 import { cliIn, openDataset, scratch, wav, writeFile } from '../../support/fixtures.js';
 import { toySpeech, writeToyModel } from '../../support/toy-ctc.js';
 
@@ -70,6 +70,19 @@ test('an export with word times still reads back, in every format that can have 
       expect((await verifyExport(dataset.runtime, folder)).problems, format).toEqual([]);
     }
   }
+});
+
+test('word times and marks of drafts are the same when parts write them', async () => {
+  const { dataset, request, draft } = await setUp();
+  await draft();
+  const [local, divided] = [scratch(), scratch()];
+  const options = { format: 'shar', wordTimes: 'ctm', model: request.model, clipsPerShard: 2 };
+  await exportTo(dataset, local, options);
+  const parts = inParts(dataset, divided);
+  await parts.plan(options);
+  await parts.write(1, 1);
+  expect((await parts.finish()).report.wordTimes.clips).toBe(4);
+  expect(contents(divided)).toEqual(contents(local));
 });
 
 test('split --text lists what it leaves out, and replaces transcribed clips only when told to', () => {
