@@ -4,7 +4,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { firstToFinish } from '../../../src/devices/fastest.ts';
 import { onlyAdapter } from '../../../src/export/device.ts';
 import { differenceOf } from '../../../src/features/tolerance.ts';
-import { cliIn, manifest, numberedRows, scratch } from '../../support/fixtures.js';
+import { cliIn, manifest, numberedRows, scratch, writeFile } from '../../support/fixtures.js';
+import { toySpeech, writeToyModel } from '../../support/toy-ctc.js';
 
 test('a GPU is taken only where it clearly finishes first, with its start counted', () => {
   const cpu = { timesRealTime: 10_000, startSeconds: 0 };
@@ -45,4 +46,15 @@ test('a missing device stops even an export that has no use for it, and doctor g
   expect(devices.map(({ name }) => name)).toEqual(['cpu', 'cuda', 'webgpu']);
   expect(devices[1].available).toBe(false);
   expect(stderr).toContain(`CUDA cannot be used. ${devices[1].detail}`);
+});
+
+test("the check's model runs on the device that is named, or not at all", () => {
+  vi.stubEnv('CUDA_VISIBLE_DEVICES', '-1');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const folder = scratch();
+  writeFile(join(folder, '0.wav'), toySpeech('good morning'));
+  const args = [manifest(folder, [{ name: '0.wav', text: 'Good morning.' }]), '--model', writeToyModel(scratch())];
+  const check = (device) => cliIn(join(folder, 'home'))('check', ...args, '--device', device);
+  expect(check('cuda')).toMatchObject({ status: 2, stderr: expect.stringMatching(/CUDA cannot be used.*CUDA 12/) });
+  expect(check('cpu')).toMatchObject({ status: 0, stderr: expect.stringContaining('on the CPU') });
 });
