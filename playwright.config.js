@@ -11,7 +11,7 @@ export default defineConfig({
   forbidOnly: true,
   reporter: 'list',
   projects: [
-    { name: 'chromium', testIgnore: /(desktop|installed)\.spec\.js/ },
+    { name: 'chromium', testIgnore: /(desktop|device|installed)\.spec\.js/ },
     { name: 'electron', testIgnore: /(editing|recipes|sources|large-dataset)\.spec\.js/ },
   ],
 });

@@ -23,10 +23,8 @@ test('features are computed on the device that is chosen, and a missing one says
   await app.pickRecipe('kaldi-fbank');
   await app.goTo('Export');
 
-  if (project.name === 'electron') {
-    await device.selectOption('webgpu');
-    await expect(settings).toContainText('does not run in the desktop app');
-  }
+  await device.selectOption('webgpu');
+  await expect(settings).toContainText('does not run in the desktop app');
   await device.selectOption('cuda');
   await expect(settings).toContainText("TensorFlow's CPU device, which is software");
   await expect(app.role('figure', 'command')).toContainText('--device cuda');
