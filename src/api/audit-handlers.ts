@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { entriesOfGroup } from '../audit/audit.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { checkOf } from '../audit/checks.ts';
 import { saveReport } from '../audit/save-report.ts';
@@ -23,7 +22,7 @@ export function auditHandlers(engine: Engine): HandlersOf<typeof auditRequests, 
     audit: async (request) => (await auditOf(request)).summary(request.filter),
     async findings({ filter, accepted, offset, limit, locate, ...request }) {
       const audit = await auditOf(request);
-      const entries = entriesOfGroup((await audit.within(filter)).entries, request, accepted);
+      const entries = (await audit.groupedWithin(filter)).tally.entriesOf(request, accepted);
       const located = locate === undefined ? -1 : entries.findIndex(({ clip }) => clip?.row.id === locate);
       const findings = entries.slice(offset, offset + limit).map((entry) => audit.present(entry));
       return { total: entries.length, findings, located: located < 0 ? null : located };

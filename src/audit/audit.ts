@@ -1,99 +1,100 @@
 import { WHOLE_DATASET } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
-import { acceptedDigest, digest, digestOf, type AuditedClip } from './audited-clip.ts';
+import { acceptedDigest, digest, digestOf, inSourceOrder, type AuditedClip } from './audited-clip.ts';
 import { checkOf, severityOf, thresholds } from './checks.ts';
 import type { Norms } from './clip-checks.ts';
-import type { CopyGroup } from './copies.ts';
+import type { CopyGroup, Twins } from './copies.ts';
 import { observationOf } from './errors.ts';
-import { severities, type Finding, type Observation, type Severity } from './finding.ts';
-import type { SetFindings } from './set-checks.ts';
-import type { AuditSummary, FindingGroup } from './summary.ts';
-import { groupFix } from './text/group-fix.ts';
+import type { Finding, Observation } from './finding.ts';
+import { checkDatasetAgainstRecipe } from './recipe-checks.ts';
+import { SetFindings } from './set-findings.ts';
+import type { AuditSummary } from './summary.ts';
+import { microsecondsOf, Tally, type Entry } from './tally.ts';
 
 export type ShownFinding = Finding & { text: string | null; seconds: number | null };
 
-/** A finding as it is kept. Without a clip, `place` says where in the source it is, if anywhere. */
-export interface Entry {
-  clip: AuditedClip | null;
-  observation: Observation;
-  severity: Severity;
-  isAccepted: boolean;
-  place?: { file: string; line: number | null };
-}
-
-interface Parts {
-  clips: Map<number, AuditedClip>;
-  copies: CopyGroup[];
-  across: SetFindings;
+/** What the auditor has worked out about the clips that have changed. */
+export interface Update {
+  /** Null for a clip that has left the set. */
+  clips: Map<number, AuditedClip | null>;
+  copies: Map<Twins, CopyGroup[]>;
   norms: Norms;
-  thresholdsSet: string[];
 }
 
 const ROWS_AT_ONCE = 50_000;
 const findingColumns = { n: 'INTEGER', code: 'VARCHAR', severity: 'VARCHAR', isAccepted: 'BOOLEAN' };
 
-/** The findings of a dataset at one moment. */
+/** The findings of a dataset. An update takes one turn of the event loop, so they are always those of one moment. */
 export class Audit {
-  /** Those of no clip first, then in the clips' order. */
-  readonly entries: Entry[] = [];
-  readonly open = { errors: 0, warnings: 0 };
+  /** Those that are not excluded, by `n`. */
+  readonly clips = new Map<number, AuditedClip>();
+  /** The findings of no clip. */
+  ofWhole: Entry[] = [];
+  private readonly across: SetFindings;
   private readonly byClip = new Map<number, Entry[]>();
+  private readonly tally = new Tally();
+  private microseconds = 0;
+  /** The clips whose rows in the catalogue's `findings` are out of date. Null while that holds another audit's. */
+  private unpublished: Set<number> | null = null;
 
+  /** `refusal` says why duplicates were not sought. */
   constructor(
     private readonly dataset: Dataset,
-    readonly parts: Parts,
+    public norms: Norms,
+    private readonly thresholdsSet: string[],
+    private readonly refusal: string | null,
   ) {
-    const add = (clip: AuditedClip | null, observation: Observation, place?: Entry['place']) => {
-      const severity = severityOf(observation);
-      const { code } = observation;
-      const accepted = severity === 'error' ? undefined : clip ? acceptedDigest(clip, code) : acceptedOfWhole[code];
-      const isAccepted = accepted !== undefined && accepted === this.digestFor(clip, code);
-      const entry = { clip, observation, severity, isAccepted, place };
-      this.entries.push(entry);
-      if (!isAccepted && severity !== 'info') this.open[`${severity}s`]++;
-      return entry;
-    };
-    const acceptedOfWhole = dataset.projects[0].journal.editsOf(WHOLE_DATASET)?.accepted ?? {};
-    for (const { file, line, message, hasClip } of dataset.badRows) {
-      const fault = { code: 'source-fault', message, observed: 'a fault', expected: 'none' };
-      add(null, hasClip ? fault : observationOf({ code: 'bad-row', message }), { file, line });
+    this.across = new SetFindings(this.clips, norms.recipe.recipe, norms.thresholds.classRatio);
+  }
+
+  get open(): Tally['open'] {
+    return this.tally.open;
+  }
+
+  get copies(): CopyGroup[] {
+    return this.across.copies;
+  }
+
+  /** Those of no clip first, then in the clips' order. */
+  get entries(): Entry[] {
+    const lists = [...this.byClip.values()].sort((a, b) => inSourceOrder(a[0]!.clip!, b[0]!.clip!));
+    return this.ofWhole.concat(lists.flat());
+  }
+
+  update({ clips, copies, norms }: Update): void {
+    this.norms = norms;
+    const formerly = new Map<number, AuditedClip | undefined>();
+    for (const [n, clip] of clips) {
+      formerly.set(n, this.clips.get(n));
+      this.microseconds += microsecondsOf(clip) - microsecondsOf(formerly.get(n));
+      if (clip) this.clips.set(n, clip);
+      else this.clips.delete(n);
     }
-    for (const observation of parts.across.whole) add(null, observation);
-    const flagged = [...parts.clips.values()].filter((clip) => clip.own.length > 0 || parts.across.byClip.has(clip));
-    for (const clip of flagged.sort((a, b) => a.row.place - b.row.place || a.row.start - b.row.start)) {
-      const observations = [...clip.own, ...(parts.across.byClip.get(clip) ?? [])];
-      this.byClip.set(
-        clip.row.n,
-        observations.map((observation) => add(clip, observation)),
-      );
-    }
+    for (const n of this.across.update(formerly, copies)) this.updateClip(n);
+    this.updateWhole();
   }
 
   /** What accepting a finding records. For one of no clip, it is of what the finding itself observed. */
   digestFor(clip: AuditedClip | null, code: string): string {
     if (clip) return digestOf(clip, checkOf(code).family);
-    const own = this.parts.across.whole.find((observation) => observation.code === code);
+    const own = this.wholeObservations().find((observation) => observation.code === code);
     return digest(own?.observed ?? this.dataset.badRows.length);
   }
 
-  /** Puts the findings in the catalogue, where the filter `finding=` looks for them. Only what differs from `earlier` is written. */
-  async publish(earlier: Audit | null): Promise<void> {
+  /** Puts the findings in the catalogue, where the filter `finding=` looks for them. Only what has changed is written. */
+  async publish(): Promise<void> {
     const { catalogue } = this.dataset;
-    const isSame = (a: Entry, b: Entry | undefined) =>
-      a.observation.code === b?.observation.code && a.severity === b.severity && a.isAccepted === b.isAccepted;
-    const changed = [...(earlier?.byClip.keys() ?? [])].filter((n) => !this.byClip.has(n));
-    for (const [n, entries] of this.byClip) {
-      const old = earlier?.of(n) ?? [];
-      if (old.length !== entries.length || !entries.every((entry, at) => isSame(entry, old[at]))) changed.push(n);
-    }
+    const { database } = catalogue;
+    const isFirst = !this.unpublished;
+    const changed = [...(this.unpublished ?? this.byClip.keys())];
+    if (isFirst) await database.all('TRUNCATE findings');
     for (let start = 0; start < changed.length; start += ROWS_AT_ONCE) {
       const run = changed.slice(start, start + ROWS_AT_ONCE);
       const rows = run.flatMap((n) =>
         this.of(n).map(({ observation: { code }, severity, isAccepted }) => ({ n, code, severity, isAccepted })),
       );
-      const { database } = catalogue;
-      if (earlier)
+      if (!isFirst)
         await database.withRows(
           'DELETE FROM findings WHERE n IN (SELECT n FROM incoming)',
           { n: 'INTEGER' },
@@ -101,6 +102,7 @@ export class Audit {
         );
       if (rows.length > 0) await database.withRows('INSERT INTO findings FROM incoming', findingColumns, rows);
     }
+    this.unpublished = new Set();
     catalogue.revision++;
   }
 
@@ -110,9 +112,18 @@ export class Audit {
 
   /** What belongs to no clip shows only when there is no filter. */
   async within(filter: Condition[]): Promise<{ entries: Entry[]; clips: AuditedClip[] }> {
-    if (filter.length === 0) return { entries: this.entries, clips: [...this.parts.clips.values()] };
-    const chosen = (await this.dataset.catalogue.select([], filter)).map(({ n }) => n);
-    return { entries: chosen.flatMap((n) => this.of(n)), clips: chosen.flatMap((n) => this.parts.clips.get(n) ?? []) };
+    if (filter.length === 0) return { entries: this.entries, clips: [...this.clips.values()].sort(inSourceOrder) };
+    const clips = await this.chosenBy(filter);
+    return { entries: clips.flatMap(({ row }) => this.of(row.n)), clips };
+  }
+
+  /** The same findings, by group. */
+  async groupedWithin(filter: Condition[]): Promise<{ tally: Tally; clips: number; seconds: number }> {
+    if (filter.length === 0) return { tally: this.tally, clips: this.clips.size, seconds: this.microseconds / 1e6 };
+    const clips = await this.chosenBy(filter);
+    const tally = new Tally();
+    for (const { row } of clips) tally.take(this.of(row.n), 1);
+    return { tally, clips: clips.length, seconds: clips.reduce((sum, clip) => sum + microsecondsOf(clip), 0) / 1e6 };
   }
 
   present({ clip, observation, severity, isAccepted, place }: Entry): ShownFinding {
@@ -139,53 +150,12 @@ export class Audit {
   }
 
   async summary(filter: Condition[]): Promise<AuditSummary> {
-    const { entries, clips } = await this.within(filter);
-    const { norms, thresholdsSet } = this.parts;
-    const tally = () => ({ findings: 0, clips: 0, seconds: 0 });
-    const totals = { error: tally(), warning: tally(), info: tally() };
-    const groups = new Map<string, FindingGroup>();
-    const worst = new Map<AuditedClip, Severity>();
-    for (const { clip, observation, severity, isAccepted } of entries) {
-      const { code } = observation;
-      const group = groups.get(severity + code) ?? {
-        ...checkOf(code),
-        code,
-        severity,
-        open: 0,
-        seconds: 0,
-        accepted: 0,
-        hasClips: false,
-      };
-      groups.set(severity + code, group);
-      group.hasClips ||= clip !== null;
-      group[isAccepted ? 'accepted' : 'open']++;
-      if (isAccepted) continue;
-      group.seconds += clip?.row.duration ?? 0;
-      totals[severity].findings++;
-      if (clip && rankOf(severity) <= rankOf(worst.get(clip) ?? 'info')) worst.set(clip, severity);
-    }
-    for (const group of groups.values()) {
-      if (group.family !== 'Text') continue;
-      group.fix = groupFix(
-        entriesOfGroup(entries, group).map(({ observation }) => observation),
-        group.fix,
-      );
-    }
-    for (const [{ row }, severity] of worst) {
-      totals[severity].clips++;
-      totals[severity].seconds += row.duration ?? 0;
-    }
+    const { tally, clips, seconds } = await this.groupedWithin(filter);
+    const { norms, thresholdsSet } = this;
     return {
-      clips: clips.length,
-      seconds: clips.reduce((sum, { row }) => sum + (row.duration ?? 0), 0),
-      totals,
-      accepted: entries.filter(({ isAccepted }) => isAccepted).length,
-      groups: [...groups.values()].sort(
-        (a, b) =>
-          rankOf(a.severity) - rankOf(b.severity) ||
-          b.open + b.accepted - a.open - a.accepted ||
-          (a.code < b.code ? -1 : 1),
-      ),
+      clips,
+      seconds,
+      ...tally.summary(),
       thresholds: [...thresholds].map(([name, threshold]) => ({
         ...threshold,
         name,
@@ -195,19 +165,52 @@ export class Audit {
       distributions: [...norms.signal.distributions, ...norms.text.distributions],
     };
   }
-}
 
-const rankOf = (severity: Severity) => severities.indexOf(severity);
+  private async chosenBy(filter: Condition[]): Promise<AuditedClip[]> {
+    return (await this.dataset.catalogue.select([], filter)).flatMap(({ n }) => this.clips.get(n) ?? []);
+  }
 
-/** One group's entries, the worst first. */
-export function entriesOfGroup(
-  entries: Entry[],
-  { code, severity }: Pick<FindingGroup, 'code' | 'severity'>,
-  isAccepted = false,
-): Entry[] {
-  return entries
-    .filter(
-      (entry) => entry.observation.code === code && entry.severity === severity && entry.isAccepted === isAccepted,
-    )
-    .sort((a, b) => (b.observation.weight ?? 0) - (a.observation.weight ?? 0));
+  private entryOf(clip: AuditedClip | null, observation: Observation, accepted: string | undefined): Entry {
+    const severity = severityOf(observation);
+    const isAccepted =
+      severity !== 'error' && accepted !== undefined && accepted === this.digestFor(clip, observation.code);
+    return { clip, observation, severity, isAccepted };
+  }
+
+  private updateClip(n: number): void {
+    const [clip, old] = [this.clips.get(n), this.of(n)];
+    const entries = (clip ? [...clip.own, ...this.across.of(n)] : []).map((observation) =>
+      this.entryOf(clip!, observation, acceptedDigest(clip!, observation.code)),
+    );
+    this.tally.take(old, -1);
+    this.tally.take(entries, 1);
+    if (entries.length > 0) this.byClip.set(n, entries);
+    else this.byClip.delete(n);
+    const isSame = (a: Entry, b: Entry) =>
+      a.observation.code === b.observation.code && a.severity === b.severity && a.isAccepted === b.isAccepted;
+    if (old.length !== entries.length || !entries.every((entry, at) => isSame(entry, old[at]!)))
+      this.unpublished?.add(n);
+  }
+
+  private wholeObservations(): Observation[] {
+    const { refusal: message, norms } = this;
+    const refused = message
+      ? [{ code: 'duplicates-not-sought', message, observed: 'too much audio', expected: 'less' }]
+      : [];
+    return [...this.across.whole, ...refused, ...checkDatasetAgainstRecipe(norms.recipe, norms.files)];
+  }
+
+  private updateWhole(): void {
+    const { projects, badRows } = this.dataset;
+    const accepted = projects[0].journal.editsOf(WHOLE_DATASET, 'accepted')?.accepted ?? {};
+    const entryOf = (observation: Observation) => this.entryOf(null, observation, accepted[observation.code]);
+    this.tally.take(this.ofWhole, -1);
+    this.ofWhole = badRows
+      .map(({ file, line, message, hasClip }): Entry => {
+        const fault = { code: 'source-fault', message, observed: 'a fault', expected: 'none' };
+        return { ...entryOf(hasClip ? fault : observationOf({ code: 'bad-row', message })), place: { file, line } };
+      })
+      .concat(this.wholeObservations().map(entryOf));
+    this.tally.take(this.ofWhole, 1);
+  }
 }

@@ -24,6 +24,9 @@ export interface AuditedClip {
   own: Observation[];
 }
 
+export const inSourceOrder = ({ row: a }: AuditedClip, { row: b }: AuditedClip) =>
+  a.place - b.place || a.start - b.start || Math.abs(a.n) - Math.abs(b.n);
+
 export function auditedClip(row: AuditedRow): AuditedClip {
   const { pred_text: prediction, wav_filesize: bytes } = JSON.parse((row.n >= 0 && row.extra) || '{}') as Record<
     string,

@@ -5,32 +5,40 @@ import { spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { NOT_EXCLUDED } from '../project/filter.ts';
 import type { ChangedKeys } from '../project/follow-source.ts';
+import { scanColumns } from '../project/scan-columns.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { Analyses } from './analyses.ts';
-import { Audit } from './audit.ts';
-import { auditedClip, auditedColumns, type AuditedClip } from './audited-clip.ts';
+import { Audit, type Update } from './audit.ts';
+import { auditedClip, auditedColumns, inSourceOrder, type AuditedClip } from './audited-clip.ts';
 import { severityOf } from './checks.ts';
 import { checkClip, normsOf, type Norms } from './clip-checks.ts';
 import { chooseKept, findTwins, remainingTwins, type Twins } from './copies.ts';
-import { checkDatasetAgainstRecipe } from './recipe-checks.ts';
-import { checkSet } from './set-checks.ts';
 import { withThresholds } from './set-thresholds.ts';
 
 /** What is usual is worked out again once this share of the clips has been edited. Until then only they are checked again. */
 const STALE_SHARE = 0.01;
 const CLIPS_PER_TURN = 5000;
 
-/** What a run leaves for the next. It is replaced whole, so a run that is cancelled changes nothing. */
+/** What a search for duplicates found. It holds for as long as no clip has other audio. */
+interface Search {
+  /** Each of its clips' twins, by `n`. */
+  twinsOf: Map<number, Twins>;
+  refusal: string | null;
+  /** The clips that it compared and that have left the set since. */
+  absent: Map<number, AuditedClip>;
+}
+
+/** What a run leaves for the next. It changes only at a run's very end, so a run that is cancelled changes nothing. */
 interface Known {
   recipeKey: string;
   thresholdsKey: string;
-  clips: Map<number, AuditedClip>;
-  norms: Norms;
   editsSinceNorms: number;
-  twins: { groups: Twins[]; refusal: string | null };
+  search: Search;
   audit: Audit;
 }
+
+const hasError = ({ own }: AuditedClip) => own.some((observation) => severityOf(observation) === 'error');
 
 /** Keeps a dataset's findings in step with its edits, its recipe and its thresholds. */
 export class Auditor {
@@ -83,7 +91,7 @@ export class Auditor {
       ) {
         const edits = this.edited.length;
         const known = await this.dataset.run('Auditing', 'clips', (job) => this.run(recipe, thresholds, job));
-        await known.audit.publish(this.last);
+        await known.audit.publish();
         this.known = known;
         this.edited = this.edited.slice(edits);
       }
@@ -99,68 +107,63 @@ export class Auditor {
       (sum, { keys }) => sum + (keys?.length ?? Infinity),
       before?.editsSinceNorms ?? 0,
     );
-    const isSmallStep = before?.thresholdsKey === thresholdsKey && editsSinceNorms < before.clips.size * STALE_SHARE;
+    const isSmallStep =
+      before?.thresholdsKey === thresholdsKey && editsSinceNorms < before.audit.clips.size * STALE_SHARE;
 
-    const { clips, fresh } = isSmallStep ? await this.readEdited(before.clips) : await this.readAll();
-    const hasNewAudio = await this.analyse(fresh, before?.clips, recipe, job);
-    const all = [...clips.values()];
+    let clips = isSmallStep ? await this.readEdited() : await this.readAll();
+    const fresh = [...clips.values()].filter((clip) => clip !== null);
+    const hasNewAudio = await this.analyse(fresh, before, recipe, job);
     const norms = isSmallStep
-      ? await this.withVocabularyFor(fresh, before.norms)
-      : await normsOf(dataset, all, recipe, thresholds);
+      ? await this.withVocabularyFor(fresh, before.audit.norms)
+      : await normsOf(dataset, fresh, recipe, thresholds);
     for (const [index, clip] of fresh.entries()) {
       clip.own = checkClip(clip, norms);
       if (index % CLIPS_PER_TURN === CLIPS_PER_TURN - 1) await yieldTurn(undefined, { signal: job.signal });
     }
 
-    const twins =
-      before && !hasNewAudio
-        ? { ...before.twins, groups: await remainingTwins(before.twins.groups, clips, job.signal) }
-        : await findTwins(all, job.signal);
-    const hasError = ({ own }: AuditedClip) => own.some((observation) => severityOf(observation) === 'error');
-    const copies = twins.groups.map((group) => chooseKept(group, clips, recipe, hasError));
-    const across = checkSet(all, copies, recipe, norms.thresholds.classRatio);
-    if (twins.refusal)
-      across.whole.push({
-        code: 'duplicates-not-sought',
-        message: twins.refusal,
-        observed: 'too much audio',
-        expected: 'less',
-      });
-    across.whole.push(...checkDatasetAgainstRecipe(norms.recipe, norms.files));
-    const audit = new Audit(dataset, { clips, copies, across, norms, thresholdsSet: Object.keys(thresholds) });
-    return { recipeKey, thresholdsKey, clips, norms, editsSinceNorms: isSmallStep ? editsSinceNorms : 0, twins, audit };
-  }
-
-  private async readAll() {
-    const fresh = (await this.dataset.catalogue.select(auditedColumns, [NOT_EXCLUDED])).map(auditedClip);
-    return { fresh, clips: new Map(fresh.map((clip) => [clip.row.n, clip])) };
-  }
-
-  private async readEdited(before: Map<number, AuditedClip>) {
-    const clips = new Map(before);
-    const fresh = new Map<number, AuditedClip>();
-    for (const { source, keys } of [...this.edited]) {
-      for (const { hidden, ...row } of await this.dataset.catalogue.withKeys(auditedColumns, source, keys ?? [])) {
-        const clip = hidden || row.excluded ? null : auditedClip(row);
-        for (const each of [clips, fresh]) {
-          if (clip) each.set(row.n, clip);
-          else each.delete(row.n);
-        }
-      }
+    const goesOn = isSmallStep && !hasNewAudio;
+    if (isSmallStep && hasNewAudio) clips = new Map([...before.audit.clips, ...clips]);
+    const clipOf = (n: number) => (clips.has(n) || !goesOn ? clips.get(n) : before.audit.clips.get(n));
+    const search = before && !hasNewAudio ? before.search : await searchTwins(clips, job.signal);
+    const copies: Update['copies'] = new Map();
+    for (const n of clips.keys()) {
+      const twins = search.twinsOf.get(n);
+      if (!twins || copies.has(twins)) continue;
+      const groups = await remainingTwins(twins, clipOf, job.signal);
+      copies.set(
+        twins,
+        groups.map((group) => chooseKept(group, clipOf, recipe, hasError)),
+      );
     }
-    return { clips, fresh: [...fresh.values()] };
+
+    if (search === before?.search)
+      for (const n of goesOn ? clips.keys() : before.audit.clips.keys())
+        if (!clipOf(n) && before.audit.clips.has(n)) search.absent.set(n, before.audit.clips.get(n)!);
+    const audit = goesOn ? before.audit : new Audit(dataset, norms, Object.keys(thresholds), search.refusal);
+    audit.update({ clips, copies, norms });
+    return { recipeKey, thresholdsKey, editsSinceNorms: isSmallStep ? editsSinceNorms : 0, search, audit };
   }
 
-  /** Says whether any of the clips has audio that the last run did not see. */
-  private async analyse(
-    clips: AuditedClip[],
-    before: Known['clips'] | undefined,
-    recipe: Recipe,
-    job: Job,
-  ): Promise<boolean> {
+  private async readAll(): Promise<Update['clips']> {
+    const clips: Update['clips'] = new Map();
+    for await (const rows of scanColumns(this.dataset.catalogue, auditedColumns, [NOT_EXCLUDED]))
+      for (const row of rows) clips.set(row.n, auditedClip(row));
+    return clips;
+  }
+
+  private async readEdited(): Promise<Update['clips']> {
+    const clips: Update['clips'] = new Map();
+    for (const { source, keys } of [...this.edited])
+      for (const { hidden, ...row } of await this.dataset.catalogue.withKeys(auditedColumns, source, keys ?? []))
+        clips.set(row.n, hidden || row.excluded ? null : auditedClip(row));
+    return clips;
+  }
+
+  /** Says whether any of the clips has audio that the last search did not see. */
+  private async analyse(clips: AuditedClip[], before: Known | null, recipe: Recipe, job: Job): Promise<boolean> {
     const unknown = clips.filter((clip) => {
       if (clip.row.audio === null || clip.row.problemCode !== null) return false;
-      const old = before?.get(clip.row.n);
+      const old = before?.audit.clips.get(clip.row.n) ?? before?.search.absent.get(clip.row.n);
       if (!old || JSON.stringify(spanOf(old.row)) !== JSON.stringify(spanOf(clip.row))) return true;
       Object.assign(clip, { analysis: old.analysis, failure: old.failure });
       return false;
@@ -180,6 +183,14 @@ export class Auditor {
     if (clips.every(({ row }) => !('code' in vocabulary.targetsOf(row)))) return norms;
     return { ...norms, recipe: { ...norms.recipe, vocabulary: await Vocabulary.load(this.dataset, recipe) } };
   }
+}
+
+async function searchTwins(clips: Update['clips'], signal: AbortSignal): Promise<Search> {
+  const present = [...clips.values()].filter((clip) => clip !== null);
+  const { groups, refusal } = await findTwins(present.sort(inSourceOrder), signal);
+  const twinsOf = new Map<number, Twins>();
+  for (const twins of groups) for (const { n } of twins) twinsOf.set(n, twins);
+  return { twinsOf, refusal, absent: new Map() };
 }
 
 const auditors = new WeakMap<Dataset, Auditor>();

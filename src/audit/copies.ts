@@ -51,31 +51,25 @@ export async function findTwins(
 
 /** After clips have left the dataset. Parts of a clip that has gone need not be copies of each other, so they are compared again. */
 export async function remainingTwins(
-  groups: Twins[],
-  clips: Map<number, AuditedClip>,
+  twins: Twins,
+  clipOf: (n: number) => AuditedClip | null | undefined,
   signal: AbortSignal,
 ): Promise<Twins[]> {
-  const remaining = [];
-  for (const group of groups) {
-    const members = group.filter(({ n }) => clips.has(n));
-    if (members.length < 2) continue;
-    if (members[0] === group[0]) remaining.push(members);
-    else {
-      const left = members.map(({ n }) => clips.get(n)!);
-      remaining.push(...(await findTwins(left, signal)).groups);
-    }
-  }
-  return remaining;
+  const members = twins.filter(({ n }) => clipOf(n));
+  if (members.length < 2) return [];
+  if (members[0] === twins[0]) return [members];
+  const left = members.map(({ n }) => clipOf(n)!);
+  return (await findTwins(left, signal)).groups;
 }
 
 /** Of the whole copies: one without errors, then a held-out one, so that tests stay as published, then the best kept, then the first. */
 export function chooseKept(
   twins: Twins,
-  clips: Map<number, AuditedClip>,
+  clipOf: (n: number) => AuditedClip | null | undefined,
   recipe: Recipe,
   hasError: (clip: AuditedClip) => boolean,
 ): CopyGroup {
-  const members = twins.map((member) => ({ ...member, clip: clips.get(member.n)! }));
+  const members = twins.map((member) => ({ ...member, clip: clipOf(member.n)! }));
   const merits = ({ clip }: (typeof members)[number]) => {
     const { split, encoding, sampleRate, place } = clip.row;
     const isLossless = /flac|pcm_[sf]|alac|wavpack/.test(encoding!);

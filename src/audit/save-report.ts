@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../errors.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter, type Condition } from '../project/filter.ts';
 import { overviewOf } from '../project/overview.ts';
-import { entriesOfGroup, type Audit } from './audit.ts';
+import type { Audit } from './audit.ts';
 import { renderReport } from './report.ts';
 
 const MOST_PER_GROUP = 500;
@@ -27,16 +27,17 @@ export async function refuseToReplace(path: string): Promise<void> {
 export async function saveReport(dataset: Dataset, audit: Audit, filter: Condition[], path: string): Promise<string> {
   const file = resolve(path);
   await refuseToReplace(file);
-  const [summary, { entries }] = [await audit.summary(filter), await audit.within(filter)];
+  const [summary, { tally }] = [await audit.summary(filter), await audit.groupedWithin(filter)];
   const page = renderReport({
     datasetName: dataset.name,
-    recipeName: audit.parts.norms.recipe.recipe.name,
+    recipeName: audit.norms.recipe.recipe.name,
     where: formatFilter(filter),
     madeAt: new Date().toISOString(),
     summary,
     overview: await overviewOf(dataset.catalogue, filter),
     findings: summary.groups.map((group) =>
-      entriesOfGroup(entries, group)
+      tally
+        .entriesOf(group)
         .slice(0, MOST_PER_GROUP)
         .map((entry) => audit.present(entry))
         .map((finding) => ({ ...finding, file: basename(finding.file) })),

@@ -1,10 +1,9 @@
 // What shows only when clips are compared: copies, leaks between splits, and classes out of balance.
 import { soundsHeldOut } from '../formats/file-names.ts';
-import type { Recipe } from '../recipes/schema.ts';
-import { isEvaluationSplit } from '../recipes/training-set.ts';
 import { sentenceKey } from '../text/words.ts';
 import { formatCount, formatDuration, formatNumber, formatShare } from '../units.ts';
-import { countsOf, type AuditedClip } from './audited-clip.ts';
+import { countsOf, inSourceOrder, type AuditedClip } from './audited-clip.ts';
+import type { Verdict } from './clip-groups.ts';
 import type { CopyGroup } from './copies.ts';
 import type { Check, Observation, Threshold } from './finding.ts';
 
@@ -70,7 +69,7 @@ export const setThresholds = {
 export const DEFAULT_CLASS_RATIO = 4;
 /** Phrases as short as "yes" or "thank you" recur in any speech. */
 const SHORTEST_SENTENCE_BYTES = 12;
-const TRAINING = 'train';
+export const TRAINING = 'train';
 /** An excerpt of this share of a clip is that clip, trimmed. */
 const MOST_OF_A_CLIP = 0.6;
 /** Segments that were cut end to end, or padded, overlap by less. */
@@ -78,13 +77,16 @@ const LEAST_OVERLAP_SECONDS = 0.5;
 
 type SetObservation = Observation<keyof typeof setChecks>;
 
-export interface SetFindings {
-  byClip: Map<AuditedClip, Observation[]>;
-  whole: Observation[];
+/** The splits that must stay apart. Those for training are one with the clips that have no split, and Common Voice's pools, which overlap by design, are none. */
+export function sideOf({ row: { split } }: AuditedClip): string | null {
+  if (split !== lastSide.split) lastSide = { split, side: sideOfSplit(split) };
+  return lastSide.side;
 }
 
-/** The splits that must stay apart. Those for training are one with the clips that have no split, and Common Voice's pools, which overlap by design, are none. */
-function sideOf({ row: { split } }: AuditedClip): string | null {
+/** Neighbours mostly share their split. */
+let lastSide: { split: string | null; side: string | null } = { split: null, side: TRAINING };
+
+function sideOfSplit(split: string | null): string | null {
   if (split === null || (/^train/i.test(split) && !soundsHeldOut(split))) return TRAINING;
   return /^((in)?validated|other)$/i.test(split) ? null : split;
 }
@@ -96,34 +98,11 @@ export function sentenceOf(clip: AuditedClip): string | null {
   return clip.sentence;
 }
 
-export function checkSet(clips: AuditedClip[], copies: CopyGroup[], recipe: Recipe, classRatio: number): SetFindings {
-  const found: SetFindings = { byClip: new Map(), whole: [] };
-  for (const group of copies) for (const copy of group.others) note(found, copy.clip, copyOf(copy, group));
-
-  const placed = clips.filter((clip) => sideOf(clip) !== null);
-  if (new Set(placed.map(sideOf)).size > 1) {
-    const longSentence = (clip: AuditedClip) =>
-      Buffer.byteLength(sentenceOf(clip) ?? '') >= SHORTEST_SENTENCE_BYTES ? sentenceOf(clip) : null;
-    findOverlaps(found, placed);
-    // A copy has been named as such, and naming its recording, speaker and sentence too would say it four times.
-    const originals = placed.filter((clip) => !found.byClip.has(clip));
-    findLeaks(found, originals, 'recording', ({ row }) => row.audio);
-    findLeaks(found, originals, 'speaker', ({ row }) => row.speaker);
-    findLeaks(found, originals, 'sentence', longSentence);
-  }
-  checkClasses(found, clips, recipe, classRatio);
-  return found;
-}
-
-function note({ byClip }: SetFindings, clip: AuditedClip, observation: SetObservation): void {
-  if (!byClip.get(clip)?.push(observation)) byClip.set(clip, [observation]);
-}
-
 function disagreement(a: AuditedClip, b: AuditedClip): 'transcripts' | 'labels' | null {
   return sentenceOf(a) !== sentenceOf(b) ? 'transcripts' : a.row.label !== b.row.label ? 'labels' : null;
 }
 
-function copyOf(
+export function copyOf(
   { clip, isWhole, startSeconds, endSeconds }: CopyGroup['others'][number],
   { kept, keptHasError }: CopyGroup,
 ): SetObservation {
@@ -146,27 +125,26 @@ function copyOf(
   };
 }
 
-/** Segments of one file that share some of their samples across splits. */
-function findOverlaps(found: SetFindings, clips: AuditedClip[]): void {
+/** The recording of a clip that is a segment of one, and has a side. */
+export function segmentKey(clip: AuditedClip | undefined): string | null {
+  if (!clip || clip.row.duration === null || sideOf(clip) === null) return null;
+  const { spanSeconds, start, channel, audio } = clip.row;
+  return spanSeconds !== null || start > 0 ? `${channel} ${audio}` : null;
+}
+
+/** Segments of one recording that share some of their samples across splits. `copies` have been named already. */
+export function findOverlaps(segments: AuditedClip[], copies: Map<number, unknown>): Verdict | null {
   const endOf = ({ row }: AuditedClip) => row.start + row.duration!;
-  const segments = clips.filter(({ row }) => row.duration !== null && (row.spanSeconds !== null || row.start > 0));
-  /** For each recording and side, the segment so far that reaches furthest. */
-  const furthest = new Map<string, Map<string | null, AuditedClip>>();
-  for (const later of segments.sort((a, b) => a.row.start - b.row.start)) {
-    const recording = `${later.row.channel} ${later.row.audio}`;
-    const bySide = furthest.get(recording) ?? new Map<string | null, AuditedClip>();
-    furthest.set(recording, bySide);
-    for (const [side, earlier] of bySide) {
+  const found = new Map<number, SetObservation>();
+  const isNamed = ({ row }: AuditedClip) => found.has(row.n) || copies.has(row.n);
+  /** For each side, the segment so far that reaches furthest. */
+  const furthest = new Map<string | null, AuditedClip>();
+  for (const later of segments.sort((a, b) => a.row.start - b.row.start || inSourceOrder(a, b))) {
+    for (const [side, earlier] of furthest) {
       const [start, end] = [later.row.start, Math.min(endOf(earlier), endOf(later))];
       const [clip, other] = side === TRAINING ? [earlier, later] : [later, earlier];
-      if (
-        side === sideOf(later) ||
-        end - start < LEAST_OVERLAP_SECONDS ||
-        found.byClip.has(clip) ||
-        found.byClip.has(other)
-      )
-        continue;
-      note(found, clip, {
+      if (side === sideOf(later) || end - start < LEAST_OVERLAP_SECONDS || isNamed(clip) || isNamed(other)) continue;
+      found.set(clip.row.n, {
         code: 'audio-in-two-splits',
         message: `It shares ${formatDuration(end - start)} with ${other.row.id}, which is in ${splitOf(other)} while this is in ${splitOf(clip)}.`,
         observed: `${splitOf(clip)} and ${splitOf(other)}`,
@@ -176,85 +154,85 @@ function findOverlaps(found: SetFindings, clips: AuditedClip[]): void {
         fix: { kind: 'exclude' },
       });
     }
-    const own = bySide.get(sideOf(later));
-    if (!own || endOf(later) > endOf(own)) bySide.set(sideOf(later), later);
+    const own = furthest.get(sideOf(later));
+    if (!own || endOf(later) > endOf(own)) furthest.set(sideOf(later), later);
   }
+  return found.size > 0 ? { found: [...found] } : null;
 }
+
+/** What two splits should not share. */
+export const leakKeys = {
+  recording: ({ row }: AuditedClip) => row.audio,
+  speaker: ({ row }: AuditedClip) => row.speaker,
+  sentence: (clip: AuditedClip) =>
+    Buffer.byteLength(sentenceOf(clip) ?? '') >= SHORTEST_SENTENCE_BYTES ? sentenceOf(clip) : null,
+};
+export type Shared = keyof typeof leakKeys;
+
+/** `heldOut` counts the group's clips that are not for training. */
+export type Leak = Verdict & { heldOut: number };
 
 /** Names the clips outside the split that has most of their speaker, sentence or recording. In a tie, training gives way. */
-function findLeaks(
-  found: SetFindings,
-  clips: AuditedClip[],
-  what: 'recording' | 'speaker' | 'sentence',
-  keyOf: (clip: AuditedClip) => string | null,
-): void {
-  const groups = new Map<string, AuditedClip[]>();
-  for (const clip of clips) {
-    const key = keyOf(clip);
-    if (key !== null && !groups.get(key)?.push(clip)) groups.set(key, [clip]);
-  }
-  const code = `${what}-in-two-splits` as const;
-  const strays: [AuditedClip, SetObservation][] = [];
-  const heldOut = { all: 0, shared: 0 };
-  for (const [key, members] of groups) {
-    const held = members.filter((clip) => sideOf(clip) !== TRAINING).length;
-    heldOut.all += held;
-    if (members.every((clip) => sideOf(clip) === sideOf(members[0]!))) continue;
-    heldOut.shared += held;
-    const [[home, count]] = [...countsOf(members.map(sideOf))].sort(
-      (a, b) => b[1] - a[1] || Number(a[0] === TRAINING) - Number(b[0] === TRAINING),
-    ) as [[string, number]];
-    const related = members.filter((clip) => sideOf(clip) === home).slice(0, 3);
-    const homeSplit = splitOf(related[0]!);
-    const subject = what === 'speaker' ? `The speaker ${key}` : `Its ${what}`;
-    for (const clip of members.filter((each) => sideOf(each) !== home)) {
-      strays.push([
-        clip,
-        {
-          code,
-          message: `${subject} is here in ${splitOf(clip)}, and in ${formatCount(count, 'clip')} of ${homeSplit}, such as ${related[0]!.row.id}.`,
-          observed: `${splitOf(clip)} and ${homeSplit}`,
-          expected: 'one split',
-          related: related.map(({ row }) => row.id),
-          fix: { kind: 'set', field: 'split', value: related[0]!.row.split },
-        },
-      ]);
-    }
-  }
-  if (groups.size === 1 && strays.length > 0) {
-    // Nothing could have been kept apart, as in a set for one synthetic voice.
-    const message = `The dataset has one ${what}, so every split shares it.`;
-    return void found.whole.push({ code, message, observed: `1 ${what}`, expected: 'several', severity: 'info' });
-  }
-  // Where the splits were never made this way, that is one fault of the dataset, and not one of each clip.
-  const isUsual = strays.length > 5 && heldOut.shared > heldOut.all / 2;
-  for (const [clip, observation] of strays)
-    note(found, clip, isUsual ? { ...observation, severity: 'info' } : observation);
-  if (!isUsual) return;
-  const observed = formatShare(heldOut.shared / heldOut.all);
-  const message = `The splits do not keep ${what}s apart: ${observed} of the held-out clips share theirs with another split.`;
-  found.whole.push({ code, message, observed, expected: '0%' });
+export function findLeak(what: Shared, key: string, members: AuditedClip[]): Leak | null {
+  const firstSide = sideOf(members[0]!);
+  if (members.every((clip) => sideOf(clip) === firstSide)) return null;
+  const sides = members.sort(inSourceOrder).map(sideOf);
+  const [[home, count]] = [...countsOf(sides)].sort(
+    (a, b) => b[1] - a[1] || Number(a[0] === TRAINING) - Number(b[0] === TRAINING),
+  ) as [[string, number]];
+  const related = members.filter((_, at) => sides[at] === home).slice(0, 3);
+  const [{ row: example }, homeSplit] = [related[0]!, splitOf(related[0]!)];
+  const subject = what === 'speaker' ? `The speaker ${key}` : `Its ${what}`;
+  const counted = formatCount(count, 'clip');
+  const observationOf = (clip: AuditedClip): SetObservation => ({
+    code: `${what}-in-two-splits`,
+    message: `${subject} is here in ${splitOf(clip)}, and in ${counted} of ${homeSplit}, such as ${example.id}.`,
+    observed: `${splitOf(clip)} and ${homeSplit}`,
+    expected: 'one split',
+    related: related.map(({ row }) => row.id),
+    fix: { kind: 'set', field: 'split', value: example.split },
+  });
+  return {
+    found: members.filter((_, at) => sides[at] !== home).map((clip) => [clip.row.n, observationOf(clip)]),
+    heldOut: sides.filter((side) => side !== TRAINING).length,
+  };
 }
 
-function checkClasses(found: SetFindings, clips: AuditedClip[], recipe: Recipe, classRatio: number): void {
-  const isTested = ({ row }: AuditedClip) => isEvaluationSplit(recipe, row.split);
-  const labelled = clips.filter(({ row }) => row.label !== null);
-  const trained = countsOf(labelled.filter((clip) => !isTested(clip)).map(({ row }) => row.label));
-  if (trained.size < 2) return;
-  for (const clip of labelled.filter(({ row }) => !trained.has(row.label!))) {
-    const message = `No training clip has its label, "${clip.row.label}".`;
-    note(found, clip, { code: 'class-not-trained', message, observed: '0 training clips', expected: 'at least 1' });
+/** Where the splits were never made this way, that is one fault of the dataset, and not one of each of the `strays`. */
+export function leakOfWhole(
+  what: Shared,
+  groups: number,
+  strays: number,
+  heldOut: { all: number; shared: number },
+): SetObservation | null {
+  const code = `${what}-in-two-splits` as const;
+  if (groups === 1 && strays > 0) {
+    // Nothing could have been kept apart, as in a set for one synthetic voice.
+    const message = `The dataset has one ${what}, so every split shares it.`;
+    return { code, message, observed: `1 ${what}`, expected: 'several', severity: 'info' };
   }
-  const classes = [...trained];
-  const [commonName, most] = classes[0]!;
-  const rare = classes.filter(([, count]) => count * classRatio < most).reverse();
-  if (rare.length === 0) return;
-  const named = rare.slice(0, 5).map(([name, count]) => `"${name}" has ${formatNumber(count)}`);
+  if (strays <= 5 || heldOut.shared <= heldOut.all / 2) return null;
+  const observed = formatShare(heldOut.shared / heldOut.all);
+  const message = `The splits do not keep ${what}s apart: ${observed} of the held-out clips share theirs with another split.`;
+  return { code, message, observed, expected: '0%' };
+}
+
+export function notTrained(label: string): SetObservation {
+  const message = `No training clip has its label, "${label}".`;
+  return { code: 'class-not-trained', message, observed: '0 training clips', expected: 'at least 1' };
+}
+
+/** `trained` counts each class's training clips. */
+export function imbalanceOf(trained: { name: string; count: number }[], classRatio: number): SetObservation | null {
+  const [common, ...others] = trained.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+  const rare = others.filter(({ count }) => count * classRatio < common!.count).reverse();
+  if (!common || rare.length === 0) return null;
+  const named = rare.slice(0, 5).map(({ name, count }) => `"${name}" has ${formatNumber(count)}`);
   const more = rare.length > 5 ? `, and ${formatNumber(rare.length - 5)} more are nearly as rare` : '';
-  found.whole.push({
+  return {
     code: 'class-imbalance',
-    message: `"${commonName}" has ${formatCount(most, 'training clip')}, while ${named.join(', ')}${more}.`,
-    observed: `${(most / rare[0]![1]).toFixed(1)} to 1`,
+    message: `"${common.name}" has ${formatCount(common.count, 'training clip')}, while ${named.join(', ')}${more}.`,
+    observed: `${(common.count / rare[0]!.count).toFixed(1)} to 1`,
     expected: `at most ${classRatio} to 1`,
-  });
+  };
 }

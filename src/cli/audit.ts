@@ -1,8 +1,9 @@
-import { entriesOfGroup, type Audit, type Entry } from '../audit/audit.ts';
+import type { Audit } from '../audit/audit.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { thresholdNamed } from '../audit/checks.ts';
 import { setThresholds } from '../audit/set-thresholds.ts';
 import type { AuditSummary } from '../audit/summary.ts';
+import type { Tally } from '../audit/tally.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Dataset } from '../project/dataset.ts';
@@ -35,20 +36,21 @@ export async function audit(runtime: Runtime, paths: string[], options: AuditOpt
   return withDataset(runtime, paths, { ...options, beforeAudit }, async (dataset) => {
     const result = await auditorOf(dataset).current();
     const summary = await result.summary(filter);
-    const entries = (await result.within(filter)).entries.filter(
-      ({ isAccepted }) => isAccepted === (options.accepted ?? false),
-    );
+    const { tally } = await result.groupedWithin(filter);
 
     if (options.thresholds)
       await printLines(
         options.json ? summary.thresholds.map((each) => JSON.stringify(each)) : describeThresholds(summary),
       );
     else if (options.json) {
+      const entries = (await result.within(filter)).entries.filter(
+        ({ isAccepted }) => isAccepted === (options.accepted ?? false),
+      );
       for (let start = 0; start < entries.length; start += LINES_AT_ONCE)
         await printLines(
           entries.slice(start, start + LINES_AT_ONCE).map((entry) => JSON.stringify(result.present(entry))),
         );
-    } else await printLines([...describeGroups(result, summary, entries, options), describeTotals(summary)]);
+    } else await printLines([...describeGroups(result, summary, tally, options), describeTotals(summary)]);
     if (report) printNote(`Report: ${await report.saveReport(dataset, result, filter, options.report!)}`);
     return summary.totals.error.findings > 0 ? 1 : 0;
   });
@@ -78,11 +80,11 @@ function describeThresholds({ thresholds }: AuditSummary): string[] {
 function describeGroups(
   result: Audit,
   { groups }: AuditSummary,
-  entries: Entry[],
+  tally: Tally,
   { examples, accepted = false }: AuditOptions,
 ): string[] {
   return groups.flatMap((group) => {
-    const own = entriesOfGroup(entries, group, accepted);
+    const own = tally.entriesOf(group, accepted);
     if (own.length === 0) return [];
     const length = group.seconds > 0 && !accepted ? `, ${formatDuration(group.seconds)}` : '';
     const lines = own.slice(0, examples).map((entry) => {

@@ -11,7 +11,7 @@ import { planSplits } from './splits.ts';
 
 export function assignSplits(fix: FixOf<'splits'>, clips: AuditedClip[], audit: Audit) {
   const twinOf = new Map<AuditedClip, string>();
-  for (const { kept, others } of audit.parts.copies)
+  for (const { kept, others } of audit.copies)
     for (const clip of [kept, ...others.map((other) => other.clip)]) twinOf.set(clip, kept.row.id);
   // The pieces of a recording stay together, unless it is the only one.
   const recordings = new Set(clips.map(({ row }) => row.audio));

@@ -26,12 +26,12 @@ export const needsMeasures = (fix: AudioFix) =>
 export function fixAudio(fix: AudioFix, clip: ClipToFix, edits: ClipEdits, audit: Audit | null): Outcome {
   if (fix.kind === 'reset-audio') return reset(clip, edits);
   if (fix.kind === 'real-duration') return takeRealDuration(clip);
-  const measures = audit?.parts.clips.get(clip.n)?.analysis?.measures;
+  const measures = audit?.clips.get(clip.n)?.analysis?.measures;
   if (fix.kind === 'channel')
     return pickChannel(clip, edits, fix.channel === 'loudest' ? measures?.loudestChannel : fix.channel);
   if (!measures) return UNUSABLE;
   if (fix.kind === 'remove-offset') return removeOffset(clip, measures);
-  if (fix.kind === 'loudness') return normalise(clip, measures, fix.targetLufs ?? audit.parts.norms.signal.medianLufs);
+  if (fix.kind === 'loudness') return normalise(clip, measures, fix.targetLufs ?? audit.norms.signal.medianLufs);
   // New ends would hide that the audio is shorter than its transcript was written for.
   const isCutShort = audit.of(clip.n).some(({ observation }) => observation.code === 'duration-mismatch');
   return isCutShort ? UNUSABLE : trim(clip, measures, fix.keepSeconds);

@@ -246,7 +246,10 @@ test('after any run of edits in a large set, the findings are those of a fresh a
   const brief = (findings) =>
     findings.filter(({ code }) => code !== 'missing').map(({ id, code, severity }) => [id, code, severity]);
   expect(brief(followed).length).toBeGreaterThan(2);
-  expect(brief(followed)).toEqual(brief(named(await new Auditor(dataset).current())));
+  const fresh = await new Auditor(dataset).current();
+  expect(brief(followed)).toEqual(brief(named(fresh)));
+  const countsOf = async (audit) => ({ ...(await audit.summary([])), thresholds: null, distributions: null });
+  expect(await countsOf(auditorOf(dataset).last)).toEqual(await countsOf(fresh));
 });
 
 test('each clip is decoded once, and a second audit decodes only what has changed', async () => {
