@@ -17,6 +17,7 @@ import type { ClipTotals } from '../project/clip.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import { overviewOf, type Overview } from '../project/overview.ts';
+import { BlockMemory } from '../recipes/block-memory.ts';
 import { planAndSummarise, type PlannedEpoch } from '../recipes/epoch-views.ts';
 import { withBatching } from '../recipes/parse.ts';
 import type { Recipe } from '../recipes/schema.ts';
@@ -46,6 +47,7 @@ export class Workspace {
   private readonly overviews = rememberLatest<Overview>(2);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
   private readonly sets = rememberLatest<TrainingSet>(2);
+  private readonly blocks: BlockMemory;
   private readonly tables = rememberLatest<TextTableRow[]>(2);
   private readonly epochs = rememberLatest<PlannedEpoch>(2);
 
@@ -56,6 +58,7 @@ export class Workspace {
   ) {
     this.key = previous?.key ?? randomUUID();
     this.lastExport = previous?.lastExport ?? null;
+    this.blocks = new BlockMemory(dataset);
     this.before = {
       revision: previous ? previous.revision + 1000 : 0,
       readRevision: previous ? previous.before.readRevision + 1 : 0,
@@ -168,7 +171,7 @@ export class Workspace {
     await this.dataset.measure();
     const { padToFrames, padToTokens } = recipe.batching;
     return this.sets([...this.stateFor(filter), { ...recipe, batching: [padToFrames, padToTokens] }], async () =>
-      trainingSetOf(this.dataset, recipe, await this.vocabulary(recipe), filter),
+      trainingSetOf(this.dataset, recipe, await this.vocabulary(recipe), filter, this.blocks),
     );
   }
 

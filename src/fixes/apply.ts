@@ -4,9 +4,9 @@ import { auditorOf } from '../audit/auditor.ts';
 import { checkOf } from '../audit/checks.ts';
 import { auditIfAsked } from '../audit/for-filter.ts';
 import { UserError } from '../errors.ts';
-import { WHOLE_DATASET, type Change } from '../project/changes.ts';
+import { WHOLE_DATASET, type Change, type Field } from '../project/changes.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { textChange, type EditResult, type Proposal, type TakeChanges } from '../project/editor.ts';
+import { textChange, type EditResult, type Proposal, type Taker } from '../project/editor.ts';
 import { formatFilter, NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import { foldSteps } from '../project/fold.ts';
 import type { Journal } from '../project/journal.ts';
@@ -14,13 +14,17 @@ import { scanColumns } from '../project/scan-columns.ts';
 import { formatCount } from '../units.ts';
 import { fixAudio, needsMeasures } from './audio.ts';
 import { assignSplits, earlierSplitCosts } from './assign-splits.ts';
+import { columnOutcomes, isColumnFix, type ColumnFix } from './column-fixes.ts';
 import { columnsFor, type ClipToFix, type Outcome } from './outcome.ts';
 import type { FixPreview } from './preview.ts';
-import { isAudioFix, isTextFix, type AudioFix, type Fix, type FixOf, type TextFix } from './schema.ts';
-import { rewriterOf } from './text.ts';
+import { isAudioFix, isTextFix, type AudioFix, type Fix, type FixOf } from './schema.ts';
 import { describeFix } from './titles.ts';
 
 const MOST_EXAMPLES = 200;
+const EMPTIED = 'left with an empty transcript';
+
+/** The fixes that are worked out a clip at a time. */
+type RowFix = Exclude<Fix, ColumnFix | FixOf<'splits'>>;
 
 export interface FixRequest {
   fix: Fix;
@@ -32,7 +36,7 @@ export interface FixRequest {
 export async function previewFix(dataset: Dataset, request: FixRequest): Promise<FixPreview> {
   await dataset.catchUp();
   await prepare(dataset, request);
-  return (await planFix(dataset, request, () => Promise.resolve())).preview;
+  return (await planFix(dataset, request, null)).preview;
 }
 
 export async function applyFix(dataset: Dataset, request: FixRequest): Promise<EditResult & { preview: FixPreview }> {
@@ -67,7 +71,7 @@ async function prepare(dataset: Dataset, { fix, filter }: FixRequest): Promise<A
 async function planFix(
   dataset: Dataset,
   request: FixRequest,
-  take: TakeChanges,
+  take: Taker | null,
 ): Promise<{ proposal: Proposal; preview: FixPreview }> {
   const { fix, filter, replays } = request;
   const audit = await prepare(dataset, request);
@@ -84,31 +88,56 @@ async function planFix(
     splits: null,
   };
   const remarks = new Map<string, { count: number; id: string }>();
+  const remark = (words: string, id: string, count: number) =>
+    remarks.set(words, { id, ...remarks.get(words), count: (remarks.get(words)?.count ?? 0) + count });
 
   const splits = fix.kind === 'splits' ? assignSplits(fix, (await audit!.within(scope)).clips, audit!) : null;
-  const outcomesOf = splits
-    ? (clips: ClipToFix[]) => clips.map(splits.outcomeOf)
-    : outcomesFor(dataset, fix as Exclude<Fix, FixOf<'splits'>>, audit);
-  for await (const clips of scanColumns(dataset.catalogue, columnsFor(fix), scope)) {
-    const bySource = dataset.projects.map(() => ({ changes: [] as Change[], count: 0 }));
-    preview.matched += clips.length;
-    outcomesOf(clips).forEach((outcome, index) => {
-      if (!outcome) return;
-      const { id, source, duration } = clips[index]!;
-      const { changes, remark, before = '', after = '' } = outcome;
-      if (remark) remarks.set(remark, { id, ...remarks.get(remark), count: (remarks.get(remark)?.count ?? 0) + 1 });
-      if (!changes?.length || changes.some(handwork[source]!)) return;
-      bySource[source]!.changes.push(...changes);
-      bySource[source]!.count++;
-      preview.seconds += duration ?? 0;
-      if (preview.changed++ < MOST_EXAMPLES) preview.examples.push({ id, before, after });
-    });
-    for (const [source, { changes, count }] of bySource.entries()) await take(source, changes, count);
+  if (isColumnFix(fix)) {
+    const isSpared = (source: number, field: Field, clip: string) => handwork[source]!({ clip, field });
+    const shown: number[] = [];
+    for await (const outcome of columnOutcomes(dataset.catalogue, fix, scope, replays ? isSpared : null)) {
+      const { source, run, emptied } = outcome;
+      preview.matched += outcome.matched;
+      preview.changed += run.clips.length;
+      preview.seconds += outcome.seconds;
+      for (const [at, n] of run.numbers.slice(0, MOST_EXAMPLES - shown.length).entries()) {
+        shown.push(n);
+        preview.examples.push({ id: '', ...outcome.describe(at) });
+      }
+      if (emptied.length > 0)
+        remark(
+          EMPTIED,
+          remarks.get(EMPTIED)?.id ?? (await idsOf(dataset, [run.numbers[emptied[0]!]!]))[0]!,
+          emptied.length,
+        );
+      if (run.clips.length > 0) await take?.columns(source, run);
+    }
+    const ids = await idsOf(dataset, shown);
+    preview.examples.forEach((example, at) => (example.id = ids[at]!));
+  } else {
+    const outcomesOf = splits
+      ? (clips: ClipToFix[]) => clips.map(splits.outcomeOf)
+      : outcomesFor(dataset, fix as RowFix, audit);
+    for await (const clips of scanColumns(dataset.catalogue, columnsFor(fix), scope)) {
+      const bySource = dataset.projects.map(() => ({ changes: [] as Change[], count: 0 }));
+      preview.matched += clips.length;
+      outcomesOf(clips).forEach((outcome, index) => {
+        const { id, source, duration } = clips[index]!;
+        const { changes, before = '', after = '' } = outcome ?? {};
+        if (outcome?.remark) remark(outcome.remark, id, 1);
+        if (!changes?.length || changes.some(handwork[source]!)) return;
+        bySource[source]!.changes.push(...changes);
+        bySource[source]!.count++;
+        preview.seconds += duration ?? 0;
+        if (preview.changed++ < MOST_EXAMPLES) preview.examples.push({ id, before, after });
+      });
+      for (const [source, { changes, count }] of bySource.entries()) await take?.changes(source, changes, count);
+    }
   }
   const ofWhole =
     (fix.kind === 'accept' || fix.kind === 'reopen') && filter.length === 0 && setAccepted(null, fix, audit!);
   if (ofWhole) {
-    await take(0, ofWhole.changes!);
+    await take?.changes(0, ofWhole.changes!);
     preview.examples.unshift({ id: 'the dataset', before: ofWhole.before!, after: ofWhole.after! });
     preview.changed ||= 1;
   }
@@ -125,8 +154,17 @@ async function planFix(
   };
 }
 
+async function idsOf({ catalogue }: Dataset, numbers: number[]): Promise<string[]> {
+  if (numbers.length === 0) return [];
+  const rows = await catalogue.database.all<{ n: number; id: string }>(
+    `SELECT n, id FROM listed WHERE n IN (${numbers.join()})`,
+  );
+  const ids = new Map(rows.map(({ n, id }) => [n, id]));
+  return numbers.map((n) => ids.get(n)!);
+}
+
 /** Tells the changes that would undo what has been done by hand since a time. */
-function handworkIn(journal: Journal, since: string | undefined): (change: Change) => boolean {
+function handworkIn(journal: Journal, since: string | undefined): (change: Pick<Change, 'clip' | 'field'>) => boolean {
   if (since === undefined) return () => false;
   const done = new Set<string>();
   for (const edit of journal.allEdits().filter(({ fix, undone, madeAt }) => !fix && !undone && madeAt >= since))
@@ -135,15 +173,7 @@ function handworkIn(journal: Journal, since: string | undefined): (change: Chang
   return ({ clip, field }) => [clip, journal.heirs.get(clip)?.from ?? clip].some((key) => done.has(`${field} ${key}`));
 }
 
-function outcomesFor(
-  { projects }: Dataset,
-  fix: Exclude<Fix, FixOf<'splits'>>,
-  audit: Audit | null,
-): (clips: ClipToFix[]) => Outcome[] {
-  if (isTextFix(fix)) {
-    const rewrite = rewriterOf(fix);
-    return (clips) => rewrite(clips.map(({ text }) => text ?? '')).map((after, at) => retype(clips[at]!, after));
-  }
+function outcomesFor({ projects }: Dataset, fix: RowFix, audit: Audit | null): (clips: ClipToFix[]) => Outcome[] {
   if (!isAudioFix(fix)) return (clips) => outcomesOf(fix, clips, audit);
   return (clips) =>
     projects.flatMap(({ journal }, source) => {
@@ -153,30 +183,8 @@ function outcomesFor(
     });
 }
 
-function retype({ key, text, sourceText, draftBy, conflict }: ClipToFix, after: string): Outcome {
-  if (text === null || after === text) return null;
-  const change: Change = { clip: key, field: 'text', from: text, to: after, source: sourceText };
-  if (draftBy !== null) change.draftBy = draftBy;
-  if (conflict) change.conflict = true;
-  const remark = after.trim() === '' ? 'left with an empty transcript' : undefined;
-  return { changes: [change], before: text, after, remark };
-}
-
-function outcomesOf(
-  fix: Exclude<Fix, FixOf<'splits'> | TextFix | AudioFix>,
-  clips: ClipToFix[],
-  audit: Audit | null,
-): Outcome[] {
+function outcomesOf(fix: Exclude<RowFix, AudioFix>, clips: ClipToFix[], audit: Audit | null): Outcome[] {
   switch (fix.kind) {
-    case 'set': {
-      const [{ field }, to] = [fix, fix.value?.trim() || null];
-      return clips.map(({ key, [field]: from }) =>
-        from === to ? null : { changes: [{ clip: key, field, from, to }], before: from ?? 'none', after: to ?? 'none' },
-      );
-    }
-    case 'exclude':
-    case 'include':
-      return clips.map((clip) => setExcluded(clip, fix.kind === 'exclude'));
     case 'keep-one':
       return clips.map((clip) => {
         const copy = audit!
@@ -192,7 +200,12 @@ function outcomesOf(
         const remark = weight
           ? 'excluded in favour of a copy with another transcript or label, so check that the right one stays'
           : undefined;
-        return { ...setExcluded(clip, true), before: `a copy of ${related![0]}`, remark };
+        return {
+          changes: [{ clip: clip.key, field: 'excluded', from: false, to: true }],
+          before: `a copy of ${related![0]}`,
+          after: 'excluded',
+          remark,
+        };
       });
     case 'accept-drafts':
       return clips.map((clip) =>
@@ -206,16 +219,9 @@ function outcomesOf(
   }
 }
 
-function setExcluded({ key, excluded: from }: ClipToFix, to: boolean): Outcome {
-  const name = (excluded: boolean) => (excluded ? 'excluded' : 'included');
-  return from === to
-    ? null
-    : { changes: [{ clip: key, field: 'excluded', from, to }], before: name(from), after: name(to) };
-}
-
 /** Without a clip, it is the finding about the dataset as a whole. */
 function setAccepted(clip: ClipToFix | null, { kind, code }: FixOf<'accept' | 'reopen'>, audit: Audit): Outcome {
-  const entries = clip ? audit.of(clip.n) : audit.entries.filter((each) => each.clip === null);
+  const entries = clip ? audit.of(clip.n) : audit.ofWhole;
   const entry = entries.find(({ observation }) => observation.code === code);
   if (!entry || entry.isAccepted === (kind === 'accept')) return null;
   const to = kind === 'accept' ? audit.digestFor(entry.clip, code) : null;

@@ -1,20 +1,20 @@
 import { spanColumns, type Selected } from '../project/catalogue.ts';
 import type { Change } from '../project/changes.ts';
-import { isAudioFix, isTextFix, type Fix, type labelFields } from './schema.ts';
+import { isAudioFix, type Fix } from './schema.ts';
 
 const common = ['id', 'key', 'source', 'duration'] as const;
-const ofText = ['text', 'sourceText', 'draftBy', 'conflict'] as const;
+const ofText = ['text', 'sourceText', 'draftBy'] as const;
 const ofAudio = [...spanColumns, 'statedSeconds', 'channels'] as const;
 
-type FixColumn = (typeof common | typeof ofText | typeof ofAudio | typeof labelFields)[number] | 'excluded';
+type FixColumn = (typeof common | typeof ofText | typeof ofAudio)[number] | 'split';
 /** It has only the columns that `columnsFor` names. */
 export type ClipToFix = Selected<FixColumn>;
 
 /** What a fix needs to know of a clip. */
 export function columnsFor(fix: Fix): FixColumn[] {
-  if (isTextFix(fix) || fix.kind === 'accept-drafts') return [...common, ...ofText];
+  if (fix.kind === 'accept-drafts') return [...common, ...ofText];
   if (isAudioFix(fix)) return [...common, ...ofAudio];
-  return [...common, fix.kind === 'set' ? fix.field : fix.kind === 'splits' ? 'split' : 'excluded'];
+  return [...common, 'split'];
 }
 
 /**

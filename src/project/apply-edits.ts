@@ -68,14 +68,15 @@ export const nullsSql = (facet: Facet) =>
     .join(', ');
 
 /** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. */
-const MANY_TEXTS = 50_000;
+export const MANY_ROWS = 50_000;
+export const COMPACT_TEXT_SQL = "ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''";
 
 /** A draft gives way to a transcript that the source has gained since. */
 const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND e.oldSource != hash(sourceText) AND coalesce(trim(sourceText), '') != '')`;
 const IS_SOURCES = `(e.text IS NULL OR ${IS_OVERTAKEN})`;
 
 /** Assigns new values to some of the columns that `originals` has, or to the levels, and says whether any now differs. */
-function adjusting(values: Record<string, string>): string {
+export function adjusting(values: Record<string, string>): string {
   const now = (name: string) => `(${values[name] ?? `listed.${name}`})`;
   const differences = [...labelFields, 'channel', 'start', 'spanSeconds', 'statedSeconds']
     .map((name) => `${now(name)} IS DISTINCT FROM o.${name}`)
@@ -97,13 +98,15 @@ function audioAssignments(): string {
     unmeasured = unmeasured OR ${moves.join(' OR ')}`;
 }
 
-const keepOriginalsSql = (from: string, where: string) => `
+const isIn = (edits: string, matches: string) => `n IN (SELECT n FROM listed, ${edits} e WHERE ${matches})`;
+
+export const keepOriginalsSql = (where: string) => `
   INSERT INTO originals SELECT ${Object.keys(originalColumns).join(', ')} FROM listed ANTI JOIN originals USING (n)
-  WHERE n IN (SELECT n FROM listed, ${from} e WHERE ${where})`;
+  WHERE ${where}`;
 
 /** A piece starts as a hidden copy of the clip that it is cut from, less what describes that clip as a whole. */
 const addPiecesSql = (source: number, edits: string) => `
-  ${keepOriginalsSql(edits, `source = ${source} AND listed.key = e.cutOf`)};
+  ${keepOriginalsSql(isIn(edits, `source = ${source} AND listed.key = e.cutOf`))};
   INSERT INTO listed BY NAME
   SELECT -nextval('pieces') AS n, whole.place, whole.source, e.key, whole.id || substr(e.key, length(whole.key) + 1) AS id,
     whole.audio, whole.file, whole.line, whole.extra, o.speaker, o.label, o.split, o.channel, 0 AS start,
@@ -126,7 +129,7 @@ export async function applyFacet(database: Database, source: number, facet: Face
   const matches = `listed.n BETWEEN ${first} AND ${last} AND listed.source = ${source} AND listed.key = e.key`;
   const update = (assignments: string) => `UPDATE listed SET ${assignments} FROM ${edits} e WHERE ${matches}`;
   const overOriginals = (assignments: string, which = 'true') => `
-    ${keepOriginalsSql(edits, `${matches} AND ${which}`)};
+    ${keepOriginalsSql(isIn(edits, `${matches} AND ${which}`))};
     UPDATE listed SET ${assignments} FROM ${edits} e, originals o
     WHERE ${matches} AND o.n = listed.n AND o.n BETWEEN ${first} AND ${last}`;
 
@@ -140,7 +143,7 @@ export async function applyFacet(database: Database, source: number, facet: Face
         update(`text = CASE WHEN ${IS_SOURCES} THEN sourceText ELSE e.text END, retyped = ${isRetyped},
           conflict = ${isRetyped} AND e.oldSource != hash(sourceText)`),
       );
-      if (found >= MANY_TEXTS) await database.all("ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''");
+      if (found >= MANY_ROWS) await database.all(COMPACT_TEXT_SQL);
       const hasDrafts = [edits, 'listed', 'originals'].map((from) => `EXISTS (FROM ${from} WHERE draftBy IS NOT NULL)`);
       if (!(await database.one<{ any: boolean }>(`SELECT ${hasDrafts.join(' OR ')} AS "any"`)).any) break;
       const draftBy = `draftBy = CASE WHEN ${IS_SOURCES} THEN o.draftBy ELSE e.draftBy END`;
@@ -164,19 +167,41 @@ export async function applyFacet(database: Database, source: number, facet: Face
   return found < rows;
 }
 
+/** Gives every clip of a source back to it in one facet. */
+export async function resetFacet(database: Database, source: number, facet: Facet): Promise<void> {
+  const own = `source = ${source}`;
+  const fromOriginals = (name: string, assignments: string) =>
+    `UPDATE listed SET ${assignments} FROM originals o WHERE o.n = listed.n AND ${own} AND listed.${name} IS DISTINCT FROM o.${name}`;
+  switch (facet) {
+    case 'text':
+      return void (await database.all(`
+        ALTER TABLE listed ALTER text TYPE VARCHAR USING CASE WHEN ${own} THEN sourceText ELSE text END;
+        UPDATE listed SET retyped = false, conflict = false WHERE ${own} AND retyped;
+        ${fromOriginals('draftBy', 'draftBy = o.draftBy')}`));
+    case 'excluded':
+      return void (await database.all(`UPDATE listed SET excluded = false WHERE ${own} AND excluded`));
+    case 'speaker':
+    case 'label':
+    case 'split':
+      return void (await database.all(fromOriginals(facet, adjusting({ [facet]: `o.${facet}` }))));
+    default: {
+      const edited = {
+        cut: 'hidden OR n < 0',
+        audio: 'n IN (SELECT n FROM originals)',
+        accepted: 'accepted IS NOT NULL',
+      };
+      await database.all(`CREATE OR REPLACE TEMP TABLE unedited AS
+        SELECT DISTINCT key, ${nullsSql(facet)} FROM listed WHERE ${own} AND (${edited[facet]})`);
+      await applyFacet(database, source, facet, 'unedited');
+      await database.all('DROP TABLE unedited');
+    }
+  }
+}
+
 /** Gives every clip, or every clip of one source, back to its source. Pieces stay as hidden rows. */
 export async function resetEdits(database: Database, only?: number): Promise<void> {
-  await database.all(`
-    CREATE OR REPLACE TEMP TABLE edited AS SELECT DISTINCT source, key FROM listed
-    WHERE source = ${only ?? 'source'}
+  const edited = await database.all<{ source: number }>(`
+    SELECT DISTINCT source FROM listed WHERE source = ${only ?? 'source'}
       AND (retyped OR excluded OR hidden OR n < 0 OR accepted IS NOT NULL OR n IN (SELECT n FROM originals))`);
-  for (const { source } of await database.all<{ source: number }>('SELECT DISTINCT source FROM edited'))
-    for (const facet of facets)
-      await applyFacet(
-        database,
-        source,
-        facet,
-        `(SELECT key, ${nullsSql(facet)} FROM edited WHERE source = ${source})`,
-      );
-  await database.all('DROP TABLE edited');
+  for (const { source } of edited) for (const facet of facets) await resetFacet(database, source, facet);
 }

@@ -1,103 +1,108 @@
-// What a long journal added up to at one place in it, so that an open need only work out what came after. It is a Parquet
-// file for each facet, named by its hash, and an index. It is disposable: one that is missing, damaged or of another
-// journal is not used, and one that cannot be written only makes the next open slower.
-import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
+// What a long journal added up to at a few places in it, so that an open, or the undoing of a large edit, need only work
+// out what differs from one of them. Each is a Parquet file for each facet, and an index lists them. They are disposable:
+// what is missing, damaged or of another journal is not used, and what cannot be written only makes the next open slower.
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
-import writeFileAtomic from 'write-file-atomic';
 import { isEditedSql } from './apply-edits.ts';
 import type { Facet } from './changes.ts';
+import { checksumOf, readChecked, writeChecked } from './checked-files.ts';
 import type { Database } from './database.ts';
 import type { Reading } from './journal.ts';
 
 /** The number changes whenever the same journal would add up to something else. */
 const INDEX_FILE = 'index-1';
-const CHECKSUM_BYTES = 20;
+const KEPT_PER_FACET = 4;
+
+/** One facet's state when the journal had `bytes` bytes. Without a file, nothing was edited. */
+export interface Checkpoint {
+  facet: Facet;
+  bytes: number;
+  file?: { name: string; checksum: number };
+}
 
 interface Index extends Reading {
   /** DuckDB's, since its hashes are in the files. */
   version: string;
-  files: Partial<Record<Facet, string>>;
+  /** Oldest first. */
+  list: Checkpoint[];
 }
 
-const checksumOf = (bytes: Buffer) => createHash('sha1').update(bytes).digest();
-const versionOf = async (database: Database) => (await database.one<{ v: string }>('SELECT version() AS v')).v;
+/** Two relations of `key` and more as one, in which the rows of `later` replace those of `earlier`. */
+export const overlaid = (earlier: string, later: string) =>
+  `(FROM ${earlier} ANTI JOIN ${later} USING (key) UNION ALL FROM ${later})`;
 
-async function nameFor(file: string): Promise<string> {
-  const hash = createHash('sha1');
-  for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
-  return `${hash.digest('hex')}.parquet`;
-}
+export class Checkpoints {
+  private list: Checkpoint[] = [];
+  private readonly folder: string;
 
-export class Checkpoint {
-  private constructor(
-    private readonly folder: string,
-    readonly index: Index,
-  ) {}
-
-  static empty(folder: string): Checkpoint {
-    return new Checkpoint(folder, { bytes: 0, hash: '', parts: [], version: '', files: {} });
+  constructor(
+    private readonly database: Database,
+    private readonly source: number,
+    cacheFolder: string,
+  ) {
+    this.folder = join(cacheFolder, 'edits');
   }
 
-  static async read(database: Database, folder: string): Promise<Checkpoint | null> {
-    try {
-      const bytes = await readFile(join(folder, INDEX_FILE));
-      const body = bytes.subarray(CHECKSUM_BYTES);
-      if (!checksumOf(body).equals(bytes.subarray(0, CHECKSUM_BYTES))) return null;
-      const checkpoint = new Checkpoint(folder, deserialize(body) as Index);
-      const { version, files } = checkpoint.index;
-      if (version !== (await versionOf(database))) return null;
-      return (await checkpoint.isSound(Object.keys(files) as Facet[])) ? checkpoint : null;
-    } catch {
-      return null;
+  /** `fits` says whether the journal begins as it did when the index was written. It is called even if there is none. */
+  async load(fits: (earlier: Reading | null) => Promise<boolean>): Promise<void> {
+    const index = await readChecked(join(this.folder, INDEX_FILE))
+      .then((bytes) => deserialize(bytes) as Index)
+      .then(async (read) => (read.version === (await this.version()) ? read : null))
+      .catch(() => null);
+    if (await fits(index)) this.list = index!.list;
+  }
+
+  forget(): void {
+    this.list = [];
+  }
+
+  /** The sound one that leaves the least work. The journal's very start is always one. */
+  async best(facet: Facet, workAfter: (bytes: number) => number): Promise<Checkpoint> {
+    const all: Checkpoint[] = [{ facet, bytes: 0 }, ...this.list.filter((each) => each.facet === facet)];
+    const ranked = all.map((each) => ({ each, work: workAfter(each.bytes) })).sort((a, b) => a.work - b.work);
+    for (const { each } of ranked) {
+      const { file } = each;
+      if (!file || file.checksum === (await checksumOf(join(this.folder, file.name)).catch(() => null))) return each;
+      this.list = this.list.filter((other) => other !== each);
     }
+    return all[0]!;
   }
 
-  /** False once another process has written a later one, or the cache has been deleted. */
-  get exists(): boolean {
-    return Object.values(this.index.files).every((name) => existsSync(join(this.folder, name)));
+  /** A relation of a checkpoint's rows, in which those of `later` replace its own. */
+  async under({ facet, file }: Checkpoint, later: string): Promise<string> {
+    if (!file) return later;
+    await this.database.all(`SET VARIABLE checkpoint_${this.source}_${facet} = $1`, [join(this.folder, file.name)]);
+    const own = `read_parquet(getvariable('checkpoint_${this.source}_${facet}'), hive_partitioning = false)`;
+    return overlaid(own, later);
   }
 
-  async isSound(which: Facet[]): Promise<boolean> {
-    const names = which.flatMap((facet) => this.index.files[facet] ?? []);
-    const found = await Promise.all(names.map((name) => nameFor(join(this.folder, name)).catch(() => null)));
-    return names.every((name, at) => name === found[at]);
-  }
-
-  /** A relation of the facet's rows, in which those of the table `later` replace its own. Null if there are none. */
-  async under(database: Database, facet: Facet, later: string | undefined): Promise<string | null> {
-    const name = this.index.files[facet];
-    if (!name) return later ?? null;
-    await database.all(`SET VARIABLE checkpoint_${facet} = $1`, [join(this.folder, name)]);
-    const own = `read_parquet(getvariable('checkpoint_${facet}'), hive_partitioning = false)`;
-    return later ? `(FROM ${own} ANTI JOIN ${later} USING (key) UNION ALL FROM ${later})` : `(FROM ${own})`;
-  }
-
-  /** The checkpoint at `reading`, given a table for each facet that has changed since this one. It is this one if that fails. */
-  async next(database: Database, reading: Reading, tables: Map<Facet, string>): Promise<Checkpoint> {
-    const files = { ...this.index.files };
-    const temporary = join(this.folder, randomUUID());
+  /** Adds checkpoints at `reading`: for some facets, an earlier one and a relation of all that has changed since. */
+  async add(reading: Reading, states: { base: Checkpoint; table: string }[]): Promise<void> {
     try {
       await mkdir(this.folder, { recursive: true });
-      if (!(await this.isSound([...tables.keys()]))) return this;
-      for (const [facet, table] of tables) {
-        const rows = `FROM ${await this.under(database, facet, table)} WHERE ${isEditedSql(facet)}`;
+      for (const { base, table } of states) {
+        const { facet } = base;
+        const name = `${facet}-${randomUUID()}.parquet`;
+        const rows = `FROM ${await this.under(base, table)} WHERE ${isEditedSql(facet)}`;
         const options = 'FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE 30720, PRESERVE_ORDER false';
-        await database.all(`COPY (${rows}) TO $1 (${options})`, [temporary]);
-        await rename(temporary, join(this.folder, (files[facet] = await nameFor(temporary))));
+        await this.database.all(`COPY (${rows}) TO $1 (${options})`, [join(this.folder, name)]);
+        const file = { name, checksum: await checksumOf(join(this.folder, name)) };
+        const dropped = this.list.filter((each) => each.facet === facet).slice(0, 1 - KEPT_PER_FACET);
+        this.list = [...this.list.filter((each) => !dropped.includes(each)), { facet, bytes: reading.bytes, file }];
       }
-      const index: Index = { ...reading, version: await versionOf(database), files };
-      const body = serialize(index);
-      await writeFileAtomic(join(this.folder, INDEX_FILE), Buffer.concat([checksumOf(body), body]), { fsync: false });
-      const kept = [INDEX_FILE, ...Object.values(files)];
-      for (const name of await readdir(this.folder))
-        if (!kept.includes(name)) await rm(join(this.folder, name), { force: true }).catch(() => {});
-      return new Checkpoint(this.folder, index);
+      const index: Index = { ...reading, version: await this.version(), list: this.list };
+      await writeChecked(join(this.folder, INDEX_FILE), serialize(index));
     } catch {
-      await rm(temporary, { force: true }).catch(() => {});
-      return this;
+      // What was half written goes with the rest.
     }
+    const kept = [INDEX_FILE, ...this.list.map(({ file }) => file?.name)];
+    for (const name of await readdir(this.folder).catch(() => []))
+      if (!kept.includes(name)) await rm(join(this.folder, name)).catch(() => {});
+  }
+
+  private async version(): Promise<string> {
+    return (await this.database.one<{ version: string }>('SELECT version() AS version')).version;
   }
 }

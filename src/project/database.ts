@@ -113,7 +113,7 @@ export class Database {
 }
 
 /** JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses. */
-function wellFormedJson(values: unknown[]): string {
+export function wellFormedJson(values: unknown[]): string {
   const json = JSON.stringify(values);
   return json.includes('\\ud')
     ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape))

@@ -57,6 +57,7 @@ export class Dataset {
     this.editor = new Editor({
       projects,
       catalogue,
+      edits: this.edits,
       exclusively: async (work) => {
         await this.read;
         const catchUp = () => this.catchUpNow();
@@ -209,7 +210,7 @@ export class Dataset {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([this.read, this.measured]);
-    await this.loader.close(() => this.inTurn(() => this.catalogue.close()));
+    await this.loader.close(() => this.inTurn(() => this.edits.idle().then(() => this.catalogue.close())));
   }
 
   private async readSources(job: Job, onRows: () => void): Promise<void> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isTextFix } from '../fixes/schema.ts';
+import { isTextFix, type labelFields } from '../fixes/schema.ts';
 import { countClips, type Change, type Edit, type Field } from './changes.ts';
-import { toColumns } from './journal-lines.ts';
+import { fromColumns, toColumns, type Columns } from './journal-lines.ts';
 import type { Journal } from './journal.ts';
 
 export type AboutEdit = Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audited'>;
@@ -9,7 +9,13 @@ export type AboutEdit = Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audi
 /** An edit with more changes than this is written in parts. */
 const MOST_INLINE = 1000;
 /** Few enough that reading a part again for the sake of one clip goes unnoticed. */
-const PART_CHANGES = 4000;
+export const PART_CHANGES = 4096;
+
+/** Changes that set one field of some clips, one each. `numbers` are the clips' `n`. */
+export interface ColumnRun extends Columns {
+  field: 'text' | 'excluded' | (typeof labelFields)[number];
+  numbers: number[];
+}
 
 /** Writes one edit to a journal as its changes come, so that they are never all in memory. Nothing counts until `finish`. */
 export class EditWriter {
@@ -33,22 +39,30 @@ export class EditWriter {
   /** A clip's changes come in one call. `clips` says how many clips they change. */
   async add(changes: Change[], clips = countClips(changes)): Promise<void> {
     this.clips += clips;
-    if (this.inline) {
-      this.inline = changes = this.inline.concat(changes);
-      if (changes.length <= MOST_INLINE) return;
-      this.inline = null;
-      await this.beforeNewFormat();
-    }
+    if (this.inline && this.inline.length + changes.length <= MOST_INLINE) return void this.inline.push(...changes);
+    if (this.inline) await this.leaveInline();
     for (const change of changes) {
       const run = this.unwritten.get(change.field);
       if (!run) this.unwritten.set(change.field, [change]);
-      else if (run.push(change) === PART_CHANGES) await this.writePart(change.field);
+      else if (run.push(change) === PART_CHANGES) await this.writeUnwritten(change.field);
     }
+  }
+
+  async addColumns(run: ColumnRun): Promise<void> {
+    const { field, clips, same, each } = run;
+    if (clips.length > MOST_INLINE) {
+      if (this.inline) await this.leaveInline();
+      this.clips += clips.length;
+      return this.writePart(run);
+    }
+    const columns = Object.entries(each).map(([name, json]) => [name, JSON.parse(json.toString()) as unknown]);
+    const changes = fromColumns({ same: { field, ...same }, each: Object.fromEntries(columns) as { clip: string[] } });
+    return this.add(changes, clips.length);
   }
 
   /** Writes all but the edit's own line. */
   async flush(): Promise<void> {
-    for (const field of [...this.unwritten.keys()]) await this.writePart(field);
+    for (const field of [...this.unwritten.keys()]) await this.writeUnwritten(field);
     await this.writing;
   }
 
@@ -68,18 +82,23 @@ export class EditWriter {
     await this.writing.catch(() => {});
   }
 
-  /** The next part is made while this one is written. */
-  private async writePart(field: Field): Promise<void> {
-    const columns = toColumns(this.unwritten.get(field)!);
+  private async leaveInline(): Promise<void> {
+    const changes = this.inline!;
+    this.inline = null;
+    await this.beforeNewFormat();
+    await this.add(changes, 0);
+  }
+
+  private writeUnwritten(field: Field): Promise<void> {
+    const changes = this.unwritten.get(field)!;
     this.unwritten.delete(field);
+    return this.writePart(toColumns(changes));
+  }
+
+  /** The next part is made while this one is written. */
+  private async writePart(columns: Columns): Promise<void> {
     await this.writing;
-    this.writing = this.journal.append({
-      op: 'part',
-      id: randomUUID(),
-      edit: this.id,
-      index: this.parts++,
-      ...columns,
-    });
+    this.writing = this.journal.appendPart(this.id, this.parts++, columns);
     this.writing.catch(() => {});
   }
 }

@@ -3,7 +3,8 @@ import { UserError } from '../errors.ts';
 import { formatCount } from '../units.ts';
 import type { Catalogue, ClipRow } from './catalogue.ts';
 import { titleOf, type Change } from './changes.ts';
-import type { AboutEdit } from './edit-writer.ts';
+import type { AboutEdit, ColumnRun } from './edit-writer.ts';
+import type { EditFollower } from './follow-edits.ts';
 import {
   countOverruled,
   firstKeysOf,
@@ -31,8 +32,13 @@ export interface Proposal extends AboutEdit {
   changes: Change[][];
 }
 
-/** Takes some changes of a proposal ahead of the rest, so that a large one is never all in memory. They change `clips` clips. */
-export type TakeChanges = (source: number, changes: Change[], clips?: number) => Promise<void>;
+/** Takes changes of a proposal ahead of the rest, so that a large one is never all in memory. */
+export interface Taker {
+  /** They change `clips` clips. */
+  changes(source: number, changes: Change[], clips?: number): Promise<void>;
+  /** An edit that has these has nothing else. */
+  columns(source: number, run: ColumnRun): Promise<void>;
+}
 
 export interface ClipChanges {
   text?: string;
@@ -49,6 +55,7 @@ export function inSource(source: number, changes: Change[]): Change[][] {
 interface Host {
   projects: Project[];
   catalogue: Catalogue;
+  edits: EditFollower;
   /** Runs `work` on the latest edits, alone, and then takes up what it wrote. */
   exclusively<T>(work: (catchUp: () => Promise<void>) => Promise<T>): Promise<T>;
 }
@@ -62,17 +69,23 @@ export class Editor {
   }
 
   /** `propose` sees every earlier edit, and no other edit of this process lands until its own has. It must not wait for one. */
-  commit(propose: (take: TakeChanges) => Promise<Proposal>): Promise<EditResult> {
+  commit(propose: (take: Taker) => Promise<Proposal>): Promise<EditResult> {
     return this.host.exclusively(async (catchUp) => {
       const id = randomUUID();
       const writers = this.host.projects.map((project) => project.startEdit(id));
-      const take: TakeChanges = async (source, changes, clips) => {
-        await this.noteFileLengths(source, changes);
-        await writers[source]!.add(changes, clips);
+      const take: Taker = {
+        changes: async (source, changes, clips) => {
+          await this.noteFileLengths(source, changes);
+          await writers[source]!.add(changes, clips);
+        },
+        columns: async (source, run) => {
+          await writers[source]!.addColumns(run);
+          await this.host.edits.expect(source, id, run);
+        },
       };
       try {
         const { changes, ...about } = await propose(take);
-        for (const [source, list] of changes.entries()) await take(source, list);
+        for (const [source, list] of changes.entries()) await take.changes(source, list);
         const due = writers.filter(({ clips }) => clips > 0);
         // A replayed fix that finds nothing to do is still kept, for the release after this one.
         if (due.length === 0 && about.replays !== undefined) due.push(writers[0]!);
@@ -104,6 +117,7 @@ export class Editor {
   /** Acts on the edit with this id, wherever it lies in the history; without one, on the last. */
   revisit(op: Revisit, editId?: string): Promise<EditResult> {
     return this.host.exclusively(async (catchUp) => {
+      for (const project of this.host.projects) project.refuseIfNewer();
       const id = editId ?? nextTo(this.journals, op)?.id;
       const parts = this.partsOf(id);
       if (editId !== undefined && parts.length === 0) throw new UserError('bad-request', 'There is no such edit.');

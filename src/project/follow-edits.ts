@@ -1,5 +1,6 @@
 import type { SourceProblem } from '../formats/source.ts';
 import type { Catalogue } from './catalogue.ts';
+import type { ColumnRun } from './edit-writer.ts';
 import { SourceFollower, type ChangedKeys } from './follow-source.ts';
 import { measureEditedSpans } from './measure-spans.ts';
 import type { Project } from './project.ts';
@@ -40,6 +41,16 @@ export class EditFollower {
   async rowsAreMeasured(): Promise<void> {
     await measureEditedSpans(this.catalogue);
     this.isMeasured = true;
+  }
+
+  /** Takes changes of an edit while it is being written, so that it need not be read back. */
+  expect(source: number, id: string, run: ColumnRun): Promise<void> {
+    return this.sources[source]!.expect(id, run);
+  }
+
+  /** Resolves when no checkpoint is being written. */
+  async idle(): Promise<void> {
+    await Promise.all(this.sources.map((source) => source.idle()));
   }
 
   /** Damaged journal lines and, once every row is in, edits whose clip has gone. */

@@ -1,9 +1,10 @@
-import { join } from 'node:path';
 import type { SourceProblem } from '../formats/source.ts';
-import { applyFacet, isEditedSql, resetEdits } from './apply-edits.ts';
+import { applyFacet, isEditedSql, resetEdits, resetFacet } from './apply-edits.ts';
 import type { Catalogue } from './catalogue.ts';
 import { countChanges, facets, WHOLE_DATASET, type Edit, type Facet } from './changes.ts';
-import { Checkpoint } from './checkpoint.ts';
+import { Checkpoints, overlaid, type Checkpoint } from './checkpoint.ts';
+import type { ColumnRun } from './edit-writer.ts';
+import { ExpectedEdit } from './expected-edit.ts';
 import { foldSteps } from './fold.ts';
 import type { Journal } from './journal.ts';
 import type { Project } from './project.ts';
@@ -12,18 +13,23 @@ import { followTwins } from './twins.ts';
 
 /** From this many changes on, they are worth a checkpoint, and their clips are not named one by one. */
 const MANY_CHANGES = 5000;
+const TIDY_AFTER_MS = 700;
 
 /** The keys of the clips whose edits have changed. Null stands for too many to name. */
 export type ChangedKeys = string[] | null;
 
-const areMany = (edits: Edit[]) => edits.reduce((sum, edit) => sum + countChanges(edit), 0) >= MANY_CHANGES;
+const countIn = (edits: Edit[], facet?: Facet) =>
+  edits.reduce((sum, edit) => sum + countChanges(edit, facet && bearsOn(facet)), 0);
 
 /** Keeps one source's rows in line with its journal. */
 export class SourceFollower {
   areRowsIn = false;
   private readonly journal: Journal;
-  private readonly folder: string;
-  private checkpoint: Checkpoint;
+  private readonly checkpoints: Checkpoints;
+  private expected: ExpectedEdit | null = null;
+  /** Checkpoints are written a moment after an edit, so that whoever waits for its result goes first. */
+  private tidying: Promise<unknown> = Promise.resolve();
+  private hurry = () => {};
   private firstReading: Promise<void> | undefined;
   /** How much of the journal the rows show. Null before any of it, and after a failure. */
   private applied: { generation: number; bytes: number } | null = null;
@@ -38,15 +44,24 @@ export class SourceFollower {
     { journal, cacheFolder }: Project,
   ) {
     this.journal = journal;
-    this.folder = join(cacheFolder, 'edits');
-    this.checkpoint = Checkpoint.empty(this.folder);
+    this.checkpoints = new Checkpoints(catalogue.database, source, cacheFolder);
   }
 
   /** Reads the journal for the first time. It does not touch the rows. */
   readAhead(): Promise<void> {
-    return (this.firstReading ??= Checkpoint.read(this.catalogue.database, this.folder).then(async (checkpoint) => {
-      if (await this.journal.catchUp(checkpoint?.index)) this.checkpoint = checkpoint!;
-    }));
+    return (this.firstReading ??= this.checkpoints.load((earlier) => this.journal.catchUp(earlier)));
+  }
+
+  /** Takes changes of the edit that is being planned on the rows as they are. */
+  async expect(id: string, run: ColumnRun): Promise<void> {
+    await this.idle();
+    if (this.expected?.id !== id) this.expected = new ExpectedEdit(this.catalogue.database, this.source, id, run.field);
+    await this.expected.add(run);
+  }
+
+  async idle(): Promise<void> {
+    this.hurry();
+    await this.tidying;
   }
 
   /** Applies what is new in the journal, or with `everything`, all of it. */
@@ -62,17 +77,16 @@ export class SourceFollower {
       return [];
     }
 
+    await this.idle();
     const mustReset = !applied && !this.isPristine;
     [this.applied, this.isPristine] = [null, false];
     if (mustReset) await this.reset();
-    const hadCheckpoint = this.checkpoint.index.bytes > 0;
-    await this.apply(news, isWhole).catch(async (error: unknown) => {
-      // Another process may have replaced the checkpoint while it was being read.
-      if (!hadCheckpoint || !isWhole) throw error;
+    await this.apply(news, isWhole).catch(async () => {
+      // Another process may have removed a checkpoint while it was being read. Any other failure comes again.
       await this.reset();
       await this.apply([], true);
     });
-    const keys = isWhole || areMany(news) ? null : new Set(news.flatMap((edit) => this.keysOf(edit)));
+    const keys = isWhole || countIn(news) >= MANY_CHANGES ? null : new Set(news.flatMap((edit) => this.keysOf(edit)));
     await this.applyToHeirs(keys);
     this.applied = { generation: journal.generation, bytes: journal.bytesRead };
     return keys ? [...keys] : mustReset || journal.bytesRead > 0 ? null : [];
@@ -88,38 +102,75 @@ export class SourceFollower {
   }
 
   private async reset(): Promise<void> {
-    this.checkpoint = Checkpoint.empty(this.folder);
+    await this.idle();
+    this.checkpoints.forget();
     this.journal.heirs.clear();
     await resetEdits(this.catalogue.database, this.source);
   }
 
   private async apply(news: Edit[], isWhole: boolean): Promise<void> {
-    const { journal } = this;
-    const { database } = this.catalogue;
-    if (isWhole) {
-      if (!this.checkpoint.exists) this.checkpoint = Checkpoint.empty(this.folder);
-      this.missing.clear();
-      this.stranded = null;
-    }
-    const { checkpoint } = this;
-    const mayCheckpoint = isWhole || (areMany(news) && checkpoint.exists);
-    const sinceCheckpoint = mayCheckpoint ? journal.changedSince(checkpoint.index.bytes) : [];
-    const edits = [...new Set([...news, ...sinceCheckpoint])];
-    const stages = facets
-      .filter((facet) => edits.some((edit) => countChanges(edit, bearsOn(facet)) > 0))
-      .map((facet) => new Stage(database, facet));
+    const { expected: planned, journal } = this;
+    this.expected = null;
+    const isExpected = !isWhole && planned && planned.rows >= MANY_CHANGES && news.some(({ id }) => id === planned.id);
+    const stages: Stage[] = [];
+    const worthKeeping: { base: Checkpoint; table: string }[] = [];
     try {
-      for (const stage of stages) await stageChanged(stage, journal, edits);
-      const tables = new Map(stages.map(({ facet, table }) => [facet, table]));
       for (const facet of facets) {
-        const relation = isWhole ? await checkpoint.under(database, facet, tables.get(facet)) : tables.get(facet);
-        if (relation && (await applyFacet(database, this.source, facet, relation)) && this.areRowsIn)
-          await this.noteMissing(facet, relation);
+        const expected = isExpected && planned.facet === facet ? planned : null;
+        const state = await this.applyToFacet(facet, news, isWhole, expected, stages);
+        if (state) worthKeeping.push(state);
       }
-      if (areMany(sinceCheckpoint)) this.checkpoint = await checkpoint.next(database, journal.reading, tables);
     } finally {
-      for (const stage of stages) await stage.drop();
+      const reading = worthKeeping.length > 0 ? journal.reading : null;
+      this.tidying = new Promise<void>((resolve) => {
+        this.hurry = resolve;
+        setTimeout(resolve, reading ? TIDY_AFTER_MS : 0).unref();
+      })
+        .then(() => reading && this.checkpoints.add(reading, worthKeeping))
+        .then(() => Promise.allSettled([planned, ...stages].map(async (stage) => stage?.drop())));
     }
+  }
+
+  /** Returns the facet's whole state, if that took enough work to be worth a checkpoint. Adds its table to `stages`. */
+  private async applyToFacet(
+    facet: Facet,
+    all: Edit[],
+    isWhole: boolean,
+    planned: ExpectedEdit | null,
+    stages: Stage[],
+  ) {
+    const { journal, source } = this;
+    const { database } = this.catalogue;
+    const inFacet = (edits: Edit[]) => edits.filter((edit) => countChanges(edit, bearsOn(facet)) > 0);
+    const news = inFacet(all);
+    if (!isWhole && news.length === 0) return null;
+    const isLarge = isWhole || countIn(news, facet) >= MANY_CHANGES;
+    const base = isLarge
+      ? await this.checkpoints.best(facet, (bytes) => countIn(journal.changedSince(bytes), facet))
+      : null;
+    const edits = new Set(base ? inFacet(journal.changedSince(base.bytes)) : news);
+    // A checkpoint from before an edit that has now been undone says nothing of the clips that only that edit changed.
+    const goesBack = news.some((edit) => !edits.has(edit));
+    if (goesBack) await resetFacet(database, source, facet);
+    if (goesBack || isWhole) this.forgetMissing(facet);
+    if (edits.size === 0 && !base?.file) return null;
+
+    const stage = new Stage(database, this.source, facet);
+    stages.push(stage);
+    const expected = goesBack ? null : planned;
+    const toFold = [...edits].filter(({ id }) => id !== expected?.id);
+    await stageChanged(stage, journal, toFold, expected?.unsettled);
+    await expected?.apply();
+    const relation = base && (isWhole || goesBack) ? await this.checkpoints.under(base, stage.table) : stage.table;
+    if ((await applyFacet(database, source, facet, relation)) && this.areRowsIn)
+      await this.noteMissing(facet, relation);
+    const table = expected ? overlaid(expected.states, stage.table) : stage.table;
+    return base && countIn([...edits], facet) >= MANY_CHANGES ? { base, table } : null;
+  }
+
+  private forgetMissing(facet: Facet): void {
+    for (const [key, bits] of this.missing) this.missing.set(key, bits & ~(1 << facets.indexOf(facet)));
+    this.stranded = null;
   }
 
   private async noteMissing(facet: Facet, relation: string): Promise<void> {
@@ -145,9 +196,10 @@ export class SourceFollower {
       !keys || keys.has(key) || keys.has(from) ? key : [],
     );
     if (heirs.length === 0) return;
+    await this.idle();
     for (const key of heirs) keys?.add(key);
     for (const facet of facets) {
-      const stage = new Stage(database, facet);
+      const stage = new Stage(database, this.source, facet);
       await stage.add(heirs, foldSteps(journal.stepsOf(heirs, facet)));
       await stage.filled();
       await applyFacet(database, this.source, facet, stage.table);

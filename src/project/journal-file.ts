@@ -1,7 +1,7 @@
 // The journal's bytes: reading on from where the last read stopped, and appending.
-import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { crc32 } from '@node-rs/crc32';
 
 const NEWLINE = 0x0a;
 const TAIL_BYTES = 256;
@@ -9,23 +9,23 @@ const READ_BYTES = 1 << 22;
 /** A longer line is taken in pieces, which count as damaged. */
 const LONGEST_LINE_BYTES = 1 << 28;
 
-/** A place in the file, with a hash of all that comes before it. */
+/** A place in the file, with the CRC-32 of all that comes before it. */
 export interface Mark {
   bytes: number;
-  hash: string;
+  checksum: number;
 }
 
 export class LineReader {
   bytes = 0;
   /** The number of the line that is being read. */
   line = 1;
-  private readonly hash = createHash('sha1');
+  private checksum = 0;
   private tail = Buffer.alloc(0);
 
   constructor(private readonly path: string) {}
 
   get mark(): Mark {
-    return { bytes: this.bytes, hash: this.hash.copy().digest('hex') };
+    return { bytes: this.bytes, checksum: this.checksum };
   }
 
   /** False if the file has been written over, which its inode and size need not show. */
@@ -54,7 +54,7 @@ export class LineReader {
         const isTooLong = start === 0 && bytesRead >= LONGEST_LINE_BYTES;
         if (start < bytesRead && (isLast || isTooLong))
           if (take(chunk.subarray(start), this.bytes + start, isTooLong) || isTooLong) start = bytesRead;
-        this.hash.update(chunk.subarray(0, start));
+        this.checksum = crc32(chunk.subarray(0, start), this.checksum);
         this.tail = Buffer.concat([this.tail, chunk.subarray(Math.max(0, start - TAIL_BYTES), start)]).subarray(
           -TAIL_BYTES,
         );

@@ -60,18 +60,37 @@ const columnNames = ['from', 'to', 'source', 'draftBy', 'conflict', 'fileSeconds
 /** In these, null stands for "absent". */
 const optionalColumns = ['draftBy', 'conflict', 'fileSeconds'];
 
+/** Some changes of one field. Each column of `each` is a JSON list in UTF-8, and `clips` is its column `clip`. */
+export interface Columns {
+  field: Field;
+  clips: string[];
+  same: Record<string, unknown>;
+  each: Record<string, Buffer>;
+}
+
+export const jsonBytes = (values: unknown[]) => Buffer.from(JSON.stringify(values));
+
 /** The changes are all of one field. `source` is left out where it repeats `from`. */
-export function toColumns(changes: Change[]): Pick<PartLine, 'same' | 'each'> {
+export function toColumns(changes: Change[]): Columns {
   const rows = changes as Record<string, unknown>[];
-  const same: PartLine['same'] = { field: changes[0]!.field };
-  const each: PartLine['each'] = { clip: changes.map(({ clip }) => clip) };
+  const clips = changes.map(({ clip }) => clip);
+  const { same, each }: Pick<Columns, 'same' | 'each'> = { same: {}, each: { clip: jsonBytes(clips) } };
   for (const name of columnNames) {
     if (name === 'source' && rows.every(({ from, source }) => from === source)) continue;
     const first = rows[0]![name];
     if (rows.every((row) => row[name] === first)) same[name] = first;
-    else each[name] = rows.map((row) => row[name]);
+    else each[name] = jsonBytes(rows.map((row) => row[name]));
   }
-  return { same, each };
+  return { field: changes[0]!.field, clips, same, each };
+}
+
+export function partLine(head: Pick<Part, 'op' | 'id' | 'edit' | 'index'>, { field, same, each }: Columns): Buffer {
+  const start = `${JSON.stringify({ ...head, same: { field, ...same } }).slice(0, -1)},"each":{`;
+  const columns = Object.entries(each).flatMap(([name, json], at) => [
+    Buffer.from(`${at ? ',' : start}"${name}":`),
+    json,
+  ]);
+  return Buffer.concat([...columns, Buffer.from('}}')]);
 }
 
 export function fromColumns({ same, each }: Pick<PartLine, 'same' | 'each'>): Change[] {
@@ -93,10 +112,10 @@ export function fromColumns({ same, each }: Pick<PartLine, 'same' | 'each'>): Ch
   return rows as Change[];
 }
 
-export function describePart({ op, id, edit, index, same, each }: PartLine, offset: number, length: number): Part {
-  const hashes = new Int32Array(each.clip.length);
-  each.clip.forEach((clip, at) => (hashes[at] = hashOf(clip)));
-  return { op, id, edit, index, field: same.field as Field, offset, length, hashes };
+export function hashesOf(clips: string[]): Int32Array {
+  const hashes = new Int32Array(clips.length);
+  clips.forEach((clip, at) => (hashes[at] = hashOf(clip)));
+  return hashes;
 }
 
 const PART_START = /^\{"op":"part","id":"([^"]+)"/;
@@ -115,7 +134,17 @@ export function parseLine(line: Buffer, offset: number): Entry | Part | null {
     const { length } = part.each.clip;
     if (length === 0 || Object.values(part.each).some((values) => values.length !== length)) return null;
     for (const change of fromColumns(part)) changeSchema.parse(change);
-    return describePart(part, offset, line.length);
+    const { op, id, edit, index, same, each } = part;
+    return {
+      op,
+      id,
+      edit,
+      index,
+      field: same.field as Field,
+      offset,
+      length: line.length,
+      hashes: hashesOf(each.clip),
+    };
   } catch {
     return null;
   }

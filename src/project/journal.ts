@@ -16,11 +16,13 @@ import {
 import { foldSteps, isUnedited } from './fold.ts';
 import { appendLine, LineReader, readBytes, type Mark } from './journal-file.ts';
 import {
-  describePart,
   fromColumns,
+  hashesOf,
   hashOf,
   parseLine,
   partIdOf,
+  partLine,
+  type Columns,
   type Entry,
   type Part,
   type PartLine,
@@ -146,8 +148,8 @@ export class Journal {
   }
 
   /** Null when no edit in force touches the clip. */
-  editsOf(clip: string): ClipEdits | null {
-    const [edits] = foldSteps(this.stepsOf([clip]));
+  editsOf(clip: string, facet: Facet | null = null): ClipEdits | null {
+    const [edits] = foldSteps(this.stepsOf([clip], facet));
     return isUnedited(edits!) ? null : edits!;
   }
 
@@ -162,7 +164,7 @@ export class Journal {
       for (const part of earlier.parts) this.trusted.set(part.id, part);
       await this.readTo(earlier.bytes);
       this.trusted.clear();
-      isAsBefore = this.state.reader.mark.hash === earlier.hash;
+      isAsBefore = this.state.reader.mark.checksum === earlier.checksum;
       if (!isAsBefore) this.state = this.emptyState(this.state.inode);
     }
     if (size !== this.sizeRead) await this.readTo(size);
@@ -174,18 +176,29 @@ export class Journal {
     return this.append({ op, id: randomUUID(), at: new Date().toISOString(), edit: edit.id });
   }
 
-  /** Resolves only once the entry has been read back and, unless it is a part, the file is on disk. */
-  async append(entry: PartLine | (Omit<Entry, 'changes'> & Record<string, unknown>)): Promise<void> {
-    const line = Buffer.from(JSON.stringify(entry));
-    if (entry.op === 'part') this.trusted.set(entry.id, describePart(entry, 0, line.length));
+  /** Resolves only once the entry is on disk and has been read back. */
+  append(entry: Pick<Entry, 'op' | 'id' | 'at'> & Record<string, unknown>): Promise<void> {
+    return this.write(entry.id, Buffer.from(JSON.stringify(entry)), { sync: true });
+  }
+
+  /** It reaches the disk with its edit's own line. */
+  async appendPart(edit: string, index: number, columns: Columns): Promise<void> {
+    const head = { op: 'part', id: randomUUID(), edit, index } as const;
+    const line = partLine(head, columns);
+    const { field, clips } = columns;
+    this.trusted.set(head.id, { ...head, field, offset: 0, length: line.length, hashes: hashesOf(clips) });
+    await this.write(head.id, line, { sync: false }).finally(() => this.trusted.delete(head.id));
+  }
+
+  private async write(ownId: string, line: Buffer, options: { sync: boolean }): Promise<void> {
     // Another process may leave a torn line between our look at the file's end and our write. Then we write again.
     for (let attempt = 0; attempt < 3; attempt++) {
-      await appendLine(this.path, line, { sync: entry.op !== 'part' }).catch((error: unknown) => {
+      await appendLine(this.path, line, options).catch((error: unknown) => {
         throw new UserError('bad-project', `The edit was not saved to ${this.path}: ${messageOf(error)}`);
       });
       let isRead = false;
-      await this.readTo(await this.look(), (id) => (isRead ||= id === entry.id));
-      if (isRead) return void this.trusted.delete(entry.id);
+      await this.readTo(await this.look(), (id) => (isRead ||= id === ownId));
+      if (isRead) return;
     }
     throw new UserError('bad-project', `The edit was not saved: ${this.path} does not keep what is written to it.`);
   }

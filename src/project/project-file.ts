@@ -65,14 +65,16 @@ const settingsSchema = z.object({
 });
 const groupSchema = z.object({ parts: z.array(z.string().regex(/^[\w-]+$/)).min(1) });
 
+/** Nothing may be written to such a project. */
+export class NewerFormat extends UserError {}
+
 export async function readProjectFile(folder: string): Promise<ProjectSettings | ProjectGroup> {
   const file = join(folder, PROJECT_FILE);
   try {
-    const json = JSON.parse(await readTextFile(file)) as { earmarkProject?: number };
-    if (Number(json.earmarkProject) > FORMAT_VERSION) {
-      throw new Error(
-        `it is in format ${json.earmarkProject}, from a newer Earmark; this one reads format ${FORMAT_VERSION}.`,
-      );
+    const json = Object(JSON.parse(await readTextFile(file))) as { earmarkProject?: number };
+    if (typeof json.earmarkProject === 'number' && json.earmarkProject > FORMAT_VERSION) {
+      const formats = `it is in format ${json.earmarkProject}, from a newer Earmark; this one reads format ${FORMAT_VERSION}.`;
+      throw new NewerFormat('bad-project', `${file} cannot be opened: ${formats}`);
     }
     if (json.earmarkProject !== 1 && json.earmarkProject !== FORMAT_VERSION)
       throw new Error("it is not an Earmark project's file.");
@@ -80,6 +82,7 @@ export async function readProjectFile(folder: string): Promise<ProjectSettings |
     const settings = settingsSchema.parse(json);
     return { ...settings, recipe: parseRecipe(settings.recipe, folder) };
   } catch (error) {
+    if (error instanceof NewerFormat) throw error;
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new UserError('bad-project', `${file} cannot be opened: ${cause}`);
   }

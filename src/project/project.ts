@@ -7,6 +7,7 @@ import { EditWriter } from './edit-writer.ts';
 import { Journal } from './journal.ts';
 import {
   JOURNAL_FILE,
+  NewerFormat,
   PROJECT_FILE,
   readProjectFile,
   upgradeProjectFile,
@@ -19,6 +20,8 @@ export class Project {
   readonly journal: Journal;
   readonly cacheFolder: string;
   private fileVersion = '';
+  /** Set while a newer Earmark has taken the project over. */
+  private refusal: NewerFormat | null = null;
 
   constructor(
     readonly folder: string,
@@ -53,13 +56,21 @@ export class Project {
     return this.settings.recipe;
   }
 
+  /** As of the last catching up. */
+  refuseIfNewer(): void {
+    if (this.refusal) throw this.refusal;
+  }
+
   startEdit(id: string): EditWriter {
+    this.refuseIfNewer();
     return new EditWriter(this.journal, id, () => upgradeProjectFile(this.folder));
   }
 
   /** Changes some settings, on top of whatever another process has saved. */
   async update(changes: Partial<ProjectSettings>): Promise<void> {
-    const stored = await readProjectFile(this.folder).catch(() => null);
+    const stored = await readProjectFile(this.folder).catch((error: unknown) => {
+      if (error instanceof NewerFormat) throw error;
+    });
     await writeProjectFile(this.folder, { ...(stored && 'source' in stored ? stored : this.settings), ...changes });
     this.settings = { ...this.settings, ...changes };
   }
@@ -74,8 +85,10 @@ export class Project {
       if (JSON.stringify(recipe) !== JSON.stringify(this.recipe)) this.settings = { ...this.settings, recipe };
       this.settings = { ...this.settings, thresholds };
       this.fileVersion = `${ino} ${mtimeMs}`;
+      this.refusal = null;
       return JSON.stringify([relocations, source.mapping]) !== JSON.stringify([this.relocations, this.source.mapping]);
-    } catch {
+    } catch (error) {
+      if (error instanceof NewerFormat) this.refusal = error;
       return false;
     }
   }

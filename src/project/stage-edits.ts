@@ -1,12 +1,12 @@
 // Works out what the edits of some clips add up to, and hands that to DuckDB.
 import { facetColumns, nullsSql, storedSql } from './apply-edits.ts';
 import { countChanges, facetOf, type ClipEdits, type Edit, type Facet, type Field } from './changes.ts';
-import type { Database } from './database.ts';
+import { wellFormedJson, type Database } from './database.ts';
 import { foldSteps } from './fold.ts';
 import type { Journal } from './journal.ts';
 
 /** How many clips are folded at once. */
-const RUN_CLIPS = { least: 4000, most: 256_000 };
+const RUN_CLIPS = { least: 16_000, most: 256_000 };
 
 /** A table of `key` and a facet's columns. */
 export class Stage {
@@ -15,10 +15,10 @@ export class Stage {
 
   constructor(
     private readonly database: Database,
+    source: number,
     readonly facet: Facet,
-    name = 'pending',
   ) {
-    this.table = `${name}_${facet}`;
+    this.table = `pending_${source}_${facet}`;
     this.adding = this.start(
       `CREATE OR REPLACE TEMP TABLE ${this.table} AS SELECT NULL::VARCHAR AS key, ${nullsSql(facet)} LIMIT 0`,
     );
@@ -30,7 +30,7 @@ export class Stage {
     const parameters: string[] = [];
     const valuesSql = (type: string, values: unknown[]) => {
       const isConstant = values.length > 1 && values.every((value) => value === values[0]);
-      const list = `from_json($${parameters.push(toJson(isConstant ? [values[0]] : values))}, '["${type}"]')`;
+      const list = `from_json($${parameters.push(wellFormedJson(isConstant ? [values[0]] : values))}, '["${type}"]')`;
       return isConstant ? `${list}[1]` : `unnest(${list})`;
     };
     const columns = Object.entries(facetColumns[this.facet]).map(([name, [type, valueOf]]) =>
@@ -57,20 +57,13 @@ export class Stage {
   }
 }
 
-/** JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses. */
-function toJson(values: unknown[]): string {
-  const json = JSON.stringify(values);
-  if (!json.includes('\\ud')) return json;
-  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape));
-}
-
 /** A piece gets its row when its cut comes into force, and the row then needs all that was ever done to it. */
 export const bearsOn = (facet: Facet) => (field: Field) => facetOf[field] === facet || field === 'cut';
 
 /** Each clip that the edits change in a facet, once, in runs. */
-function* clipsOf(journal: Journal, edits: Edit[], facet: Facet): Generator<string[]> {
+function* clipsOf(journal: Journal, edits: Edit[], facet: Facet, others: string[]): Generator<string[]> {
   const isWanted = bearsOn(facet);
-  const seen = new Set<string>();
+  const seen = new Set(others);
   for (const { changes } of edits) for (const { clip, field } of changes) if (isWanted(field)) seen.add(clip);
   const small = [...seen];
   for (let start = 0; start < small.length; start += RUN_CLIPS.least) yield small.slice(start, start + RUN_CLIPS.least);
@@ -87,8 +80,13 @@ function* clipsOf(journal: Journal, edits: Edit[], facet: Facet): Generator<stri
   }
 }
 
-/** Stages the state of every clip that the edits change, leaving out what clips inherit. */
-export async function stageChanged(stage: Stage, journal: Journal, edits: Edit[]): Promise<void> {
+/** Stages the state of every clip that the edits change and of some `others`, leaving out what clips inherit. */
+export async function stageChanged(
+  stage: Stage,
+  journal: Journal,
+  edits: Edit[],
+  others: string[] = [],
+): Promise<void> {
   const { steps } = journal;
   let runClips = RUN_CLIPS.least;
   let run: string[] = [];
@@ -101,7 +99,7 @@ export async function stageChanged(stage: Stage, journal: Journal, edits: Edit[]
     await stage.add(run, foldSteps(lists));
     run = [];
   };
-  for (const clips of clipsOf(journal, edits, stage.facet)) {
+  for (const clips of clipsOf(journal, edits, stage.facet, others)) {
     run = run.concat(clips);
     if (run.length >= runClips) await fold();
   }

@@ -4,7 +4,7 @@ import { facetOf, type Change, type Edit, type Facet, type Step } from './change
 import { settles } from './fold.ts';
 import { hashOf, type Part } from './journal-lines.ts';
 
-const PARTS_KEPT = 4;
+const PARTS_KEPT = 6;
 
 /** One facet of a large edit. */
 class PartIndex {

@@ -7,7 +7,9 @@ import { soundsHeldOut } from '../formats/file-names.ts';
 import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
+import { readColumns, scanColumns } from '../project/scan-columns.ts';
 import { formatDuration, secondsToSamples } from '../units.ts';
+import type { BlockMemory, SortedBlock } from './block-memory.ts';
 import type { LeftOut, Reason } from './left-out.ts';
 import type { Pass } from './prepare.ts';
 import type { Recipe } from './schema.ts';
@@ -115,52 +117,75 @@ export function measuredSamples({ audio }: Recipe, { duration, sampleRate }: Cho
     : resampledCount(secondsToSamples(duration, sampleRate!), sampleRate!, audio.sampleRateHz);
 }
 
+/** With `memory`, only what has been edited since its last use is worked out again. */
 export async function trainingSetOf(
   dataset: Dataset,
   recipe: Recipe,
   vocabulary: Vocabulary,
   filter: Condition[],
+  memory?: BlockMemory,
 ): Promise<TrainingSet> {
   await dataset.measure();
-  const chosen = await dataset.catalogue.select(chosenColumns, filter);
+  const { catalogue } = dataset;
   const trimmed = await trimmedLengths(dataset, recipe, filter);
   const toleranceSeconds = await statedTolerance(dataset);
-  const clips: ChosenClip[] = [];
-  const leftOut: LeftOut[] = [];
-  const [samples, frames, tokens] = [0, 1, 2].map(() => new Int32Array(chosen.length)) as [
-    Int32Array,
-    Int32Array,
-    Int32Array,
-  ];
-  for (const clip of chosen) {
-    const targets = vocabulary.targetsOf(clip);
-    const length = audioProblem(clip, toleranceSeconds) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
-    if ('code' in targets) leftOut.push(leaveOut(dataset, clip, targets));
-    else if (typeof length !== 'number') leftOut.push(leaveOut(dataset, clip, length));
-    else {
-      const problem = lengthProblem(recipe, length, targets, tempoFor(recipe, clip.split));
-      if (problem) leftOut.push(leaveOut(dataset, clip, problem));
+  const tempos = new Map<string | null, number>();
+  const sort = (chosen: ChosenClip[]): SortedBlock => {
+    const block: SortedBlock = { clips: [], samples: [], frames: [], tokens: [], leftOut: [] };
+    for (const clip of chosen) {
+      const targets = vocabulary.targetsOf(clip);
+      const length = audioProblem(clip, toleranceSeconds) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
+      if (!tempos.has(clip.split)) tempos.set(clip.split, tempoFor(recipe, clip.split));
+      if ('code' in targets) block.leftOut.push(leaveOut(dataset, clip, targets));
+      else if (typeof length !== 'number') block.leftOut.push(leaveOut(dataset, clip, length));
       else {
-        const at = clips.push(clip) - 1;
-        samples[at] = recipe.audio.cropSamples ?? length;
-        frames[at] = inputLength(recipe, length);
-        tokens[at] = targets.tokenCount;
+        const problem = lengthProblem(recipe, length, targets, tempos.get(clip.split));
+        if (problem) block.leftOut.push(leaveOut(dataset, clip, problem));
+        else {
+          block.clips.push(clip);
+          block.samples.push(recipe.audio.cropSamples ?? length);
+          block.frames.push(inputLength(recipe, length));
+          block.tokens.push(targets.tokenCount);
+        }
       }
     }
-  }
+    return block;
+  };
+  let blocks: SortedBlock[] = [];
+  // Trimmed lengths were taken before the blocks are, and would not follow an edit that fell between.
+  if (memory && !trimmed) {
+    const sortPlaces = (first: number, end: number) =>
+      readColumns(catalogue, chosenColumns, filter, first, end).then(sort);
+    blocks = await memory.blocks({ recipe, vocabulary, filter, toleranceSeconds }, sortPlaces);
+  } else for await (const chosen of scanColumns(catalogue, chosenColumns, filter)) blocks.push(sort(chosen));
 
-  const lengthsOf = (members: Int32Array): Lengths => ({
-    count: members.length,
-    samples: members.map((at) => samples[at]!),
-    frames: members.map((at) => frames[at]!),
-    tokens: members.map((at) => tokens[at]!),
-    source: Uint16Array.from(members, (at) => clips[at]!.source),
-    ids: Array.from(members, (at) => clips[at]!.id),
-    paths: Array.from(members, (at) => clips[at]!.audio!),
-    sampleRateHz: recipe.audio.sampleRateHz,
-    frameWidth: frameWidthOf(recipe),
-    vocabularySize: vocabulary.size,
-  });
+  const joined = <Item>(listOf: (block: SortedBlock) => Item[]) => ([] as Item[]).concat(...blocks.map(listOf));
+  const [clips, leftOut] = [joined(({ clips }) => clips), joined(({ leftOut }) => leftOut)];
+  const [samples, frames, tokens] = [joined((b) => b.samples), joined((b) => b.frames), joined((b) => b.tokens)];
+
+  const lengthsOf = (members: Int32Array): Lengths => {
+    const count = members.length;
+    const source = new Uint16Array(count);
+    const [ids, paths] = [new Array<string>(count), new Array<string>(count)];
+    for (let at = 0; at < count; at++) {
+      const clip = clips[members[at]!]!;
+      source[at] = clip.source;
+      ids[at] = clip.id;
+      paths[at] = clip.audio!;
+    }
+    return {
+      count,
+      samples: members.map((at) => samples[at]!),
+      frames: members.map((at) => frames[at]!),
+      tokens: members.map((at) => tokens[at]!),
+      source,
+      ids,
+      paths,
+      sampleRateHz: recipe.audio.sampleRateHz,
+      frameWidth: frameWidthOf(recipe),
+      vocabularySize: vocabulary.size,
+    };
+  };
   const groups = groupBySplit(recipe, clips).map((group) => ({ ...group, lengths: lengthsOf(group.members) }));
   const lengths = groups.length === 1 ? groups[0]!.lengths : lengthsOf(new Int32Array(clips.length).map((_, at) => at));
   return { clips, lengths, groups, leftOut };

@@ -57,6 +57,16 @@ export function numberedRows(count, fields = () => ({})) {
   }));
 }
 
+/** A manifest of many clips that costs little to make and to measure: they are all segments of one short file. */
+export function segmentSet(folder, count, fields = () => ({})) {
+  writeFile(join(folder, 'all.wav'), wav((count + 1001) * 16));
+  const rowOf = (n) => ({ name: 'all.wav', offset: (n + 1) / 1000, duration: 1, text: `clip ${n}`, ...fields(n) });
+  return manifest(
+    folder,
+    Array.from({ length: count }, (_, n) => rowOf(n)),
+  );
+}
+
 export function runtimeIn(home, workers = 2) {
   const runtime = new Runtime({ home, workers });
   onTestFinished(() => runtime.close());
