@@ -59,7 +59,9 @@ export class CheckStore {
     for await (const line of createInterface({ input: createReadStream(this.index, { start, end: size - 1 }) })) {
       if (!line.endsWith('}')) continue;
       try {
-        const { key, ...entry } = JSON.parse(line) as Entry & { key: string };
+        const { key, sum, ...entry } = JSON.parse(line) as Entry & { key: string; sum: string };
+        // Emissions carry a checksum of their own, so a doubt that has been damaged only needs scoring again.
+        if (sum !== digest(key, entry.doubt)) entry.text = '';
         if (this.isThere(entry, sizes)) this.entries.set(key, entry);
         else this.entries.delete(key);
       } catch {
@@ -85,7 +87,10 @@ export class CheckStore {
     if (entries.length === 0) return;
     for (const [key, entry] of entries) this.entries.set(key, entry);
     // The first line break ends whatever a killed process left half written.
-    appendFileSync(this.index, entries.map(([key, entry]) => `\n${JSON.stringify({ key, ...entry })}`).join(''));
+    appendFileSync(
+      this.index,
+      entries.map(([key, entry]) => `\n${JSON.stringify({ key, ...entry, sum: digest(key, entry.doubt) })}`).join(''),
+    );
   }
 
   private isThere({ file, offset, length }: Entry, sizes: Map<string, number>): boolean {

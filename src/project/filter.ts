@@ -37,7 +37,8 @@ const spellings = new Map<string, FilterField>([
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'(?![^\s,)])`;
 const comparison = new RegExp(String.raw`([a-z_]+)\s*(==|<>|${operators.join('|')})\s*(${QUOTED}|\S*)`, 'iy');
-const membership = new RegExp(String.raw`([a-z_]+)\s+(not\s+)?in\s*\(((?:${QUOTED}|[^)"])*)\)`, 'iy');
+// The lookahead takes each item once and for all. Otherwise a list that is not closed yet would take time that doubles with each.
+const membership = new RegExp(String.raw`([a-z_]+)\s+(not\s+)?in\s*\(((?:(?=(${QUOTED}|[^)"]))\4)*)\)`, 'iy');
 const flagTerm = /(-?)is:(\S*)/iy;
 const word = new RegExp(String.raw`${QUOTED}|\S+`, 'y');
 const listItem = new RegExp(String.raw`${QUOTED}|[^,\s](?:[^,]*[^,\s])?`, 'g');
@@ -83,6 +84,7 @@ function comparisonOf(name: string, symbol: string, value: string): Condition {
 /** Reads `duration>10 speaker in (a, b) -is:excluded "the kettle"`. All conditions must hold; other words are searched for. */
 export function parseFilter(text: string): Condition[] {
   const terms: (Condition | string)[] = [];
+  const lastBracket = text.lastIndexOf(')');
   let at = 0;
   const take = (pattern: RegExp) => {
     pattern.lastIndex = at;
@@ -94,7 +96,7 @@ export function parseFilter(text: string): Condition[] {
     let match;
     if ((match = take(flagTerm))) {
       terms.push({ field: 'is', op: match[1] ? '!=' : '=', values: [match[2]!.toLowerCase()] });
-    } else if ((match = take(membership))) {
+    } else if ((match = at < lastBracket && take(membership))) {
       const values = (match[3]!.match(listItem) ?? []).map(unquote);
       terms.push({ field: fieldNamed(match[1]!), op: match[2] ? '!=' : '=', values });
     } else if ((match = take(comparison))) {

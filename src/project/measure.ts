@@ -52,7 +52,8 @@ export class Measurer {
     if (!existsSync(file)) return;
     const sql = `UPDATE listed SET ${fileColumns.map((name) => `${name} = known.${name}`).join(', ')}
       FROM read_parquet($1, hive_partitioning = false) known
-      WHERE listed.audio = known.audio AND listed.n >= 0 AND listed.stamp IS NULL`;
+      WHERE listed.audio = known.audio AND listed.n >= 0 AND listed.stamp IS NULL
+        AND known.checksum = hash(known.audio, ${fileColumns.map((name) => `known.${name}`).join(', ')})`;
     await this.catalogue.database.all(sql, [file]).catch(() => {});
   }
 
@@ -193,7 +194,7 @@ function measureAsKnown(row: Row): Published {
 /** What is known of each file, for when the source's rows are read anew. */
 export function writeMeasurements(database: Database, file: string): Promise<boolean> {
   const sql = `COPY (
-    SELECT audio, ${fileColumns.join(', ')} FROM listed
+    SELECT audio, ${fileColumns.join(', ')}, hash(audio, ${fileColumns.join(', ')}) AS checksum FROM listed
     WHERE n IN (SELECT min(n) FROM listed WHERE stamp IS NOT NULL AND n >= 0 GROUP BY hash(audio))
   ) TO $1 (FORMAT parquet)`;
   return replaceCacheFile(file, (temporary) => database.all(sql, [temporary]));

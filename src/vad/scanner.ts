@@ -1,8 +1,6 @@
 // Runs a detector over a recording in the workers, and caches what it finds.
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { join } from 'node:path';
 import { canSeek } from '../audio/containers.ts';
 import { AudioError } from '../audio/errors.ts';
 import { UserError } from '../errors.ts';
@@ -12,13 +10,14 @@ import type { Runtime } from '../jobs/runtime.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
 import { modelKinds } from '../models/kinds.ts';
 import { findModel } from '../models/model.ts';
+import { readChecked, writeChecked } from '../project/checked-files.ts';
 import { stampOf } from '../project/stamp.ts';
 import { BLOCK_SECONDS, blockBytes, Scan } from './scan.ts';
 import type { SplitSettings, Vad } from './settings.ts';
 import type { BlockOrder, ScanPlan } from './tasks.ts';
 
 /** The number in the name changes whenever a scan would give another result. */
-const CACHE_FOLDER = 'cache/speech-1';
+const CACHE_FOLDER = 'cache/speech-2';
 /** More would only wait for the detector, and each takes memory. */
 const MOST_DECODERS = 3;
 
@@ -83,7 +82,7 @@ function cacheFile(home: string, audio: ScannedAudio, plan: ScanPlan): string | 
 }
 
 async function readCache(file: string | null, audio: ScannedAudio, plan: ScanPlan): Promise<Uint8Array | null> {
-  const bytes = file ? await readFile(file).catch(() => null) : null;
+  const bytes = file ? await readChecked(file).catch(() => null) : null;
   return bytes?.length === blockCount(audio) * blockBytes(plan) ? bytes : null;
 }
 
@@ -131,11 +130,7 @@ export async function* scanBlocks(runtime: Runtime, audio: ScannedAudio, plan: S
     blocks.push(block);
     yield block;
   }
-  if (!file) return;
-  // A cache that cannot be written only makes the next scan slower.
-  await mkdir(dirname(file), { recursive: true })
-    .then(() => writeFileAtomic(file, Buffer.concat(blocks)))
-    .catch(() => {});
+  if (file) await writeChecked(file, Buffer.concat(blocks));
 }
 
 /** The window's scan if it has made one, and otherwise a lean one. `onSeconds` is told of each block. */

@@ -15,6 +15,10 @@ import { detectSources } from '../../../src/formats/detect.ts';
 import { readSource } from '../../../src/formats/read.ts';
 import { loadStoredFeatures } from '../../../src/formats/stored-features.ts';
 import { previewMapping } from '../../../src/formats/table/mapping.ts';
+import { Runtime } from '../../../src/jobs/runtime.ts';
+import { Dataset } from '../../../src/project/dataset.ts';
+import { FilterError, formatFilter, parseFilter } from '../../../src/project/filter.ts';
+import { readProjectFile } from '../../../src/project/project-file.ts';
 import { findRecipe } from '../../../src/recipes/library.ts';
 import { parseRecipe } from '../../../src/recipes/parse.ts';
 import { LabelFile } from '../../../src/text/label-file.ts';
@@ -66,6 +70,30 @@ const tokenizer = (type, files) =>
     return [loaded.encode('The ﬁrst  café, 한국 🙂'), loaded.pieces('a b'), loaded.files()];
   });
 
+/** Opens a project, and undoes what its journal ends with. */
+async function openProject(_, root) {
+  const dataset = await Dataset.open(new Runtime({ home: root }), [root]);
+  try {
+    await dataset.read;
+    dataset.editor.history();
+    const problems = dataset.projects[0].journal.problems.map(({ message }) => message);
+    await dataset.editor.revisit('undo');
+    return problems;
+  } finally {
+    await dataset.close();
+  }
+}
+
+function filter(line) {
+  try {
+    parseFilter(formatFilter(parseFilter(line)));
+    return [];
+  } catch (error) {
+    if (error instanceof FilterError) return error.message;
+    throw error;
+  }
+}
+
 export const parsers = {
   WAV: audio(/^(s24|f32|rf64|alaw|streamed-sox)\.wav$/),
   SPHERE: audio(/\.sph$/),
@@ -115,6 +143,14 @@ export const parsers = {
     sample: 'recipes',
     files: /^chain/,
     run: (file) => [parseChain(readFileSync(file, 'utf8')).problem ?? []].flat(),
+  },
+
+  journals: { sample: 'project', files: /^edits/, run: openProject },
+  'project files': silent('project', /^project.json/, (_, root) => readProjectFile(root)),
+  filters: {
+    sample: 'project',
+    files: /^filters/,
+    run: (file) => readFileSync(file, 'utf8').split('\n').flatMap(filter),
   },
 
   safetensors: silent('ctc', /\.safetensors$/, async (file) =>

@@ -26,6 +26,12 @@ function safetensors() {
 }
 
 const written = {
+  project: {
+    'filters.txt': lines(
+      'duration>=2.5 -is:excluded text!~"a \\"b\\"" and word=it\'s',
+      `speaker not in (${Array.from({ length: 40 }, (_, n) => `'s ${n}'`).join(', ')}) rate<>8000`,
+    ),
+  },
   manifests: {
     'lines.jsonl': lines(...rows.map((row) => JSON.stringify({ ...row, speaker: 7, more: { a: [1] } }))),
     'array.json': JSON.stringify(rows, null, 1),
@@ -116,6 +122,10 @@ export async function writeSamples(root) {
     for (const [name, content] of Object.entries(files)) writeFile(join(root, sample, name), content);
   for (const [from, to] of Object.entries({ audio: 'audio', text: 'text', parquet: 'packed' }))
     cpSync(join(fixtures, from), join(root, to), { recursive: true });
+  const project = JSON.parse(readFileSync(join(fixtures, 'projects/format-2/project.json')));
+  project.source.path = join(fixtures, '../../assets/demo/manifest.jsonl');
+  cpSync(join(fixtures, 'projects/format-2'), join(root, 'project'), { recursive: true });
+  writeFile(join(root, 'project/project.json'), JSON.stringify(project, null, 1));
   // It takes a hundred times as long to load as the other models.
   rmSync(join(root, 'text/unigram.model'));
 

@@ -67,3 +67,7 @@ describe('parseFilter', () => {
     );
   });
 });
+
+test('a long list that is not closed yet is read at once', () => {
+  expect(parseFilter(`id in (${"'a' ".repeat(200)}" )`).length).toBeGreaterThan(200);
+});
