@@ -10,9 +10,7 @@ const reportIn = (folder) => JSON.parse(readFileSync(join(folder, 'earmark-repor
 test.beforeAll(() => void Object.assign(process.env, { EARMARK_SOFTWARE_GPU: '1', CUDA_VISIBLE_DEVICES: '-1' }));
 test.afterAll(() => ['EARMARK_SOFTWARE_GPU', 'CUDA_VISIBLE_DEVICES'].forEach((name) => delete process.env[name]));
 
-test('features are computed on the device that is chosen, and a missing one says how to get it', async ({ app }, {
-  project,
-}) => {
+test('features are computed on the device that is chosen, and a missing one says how to get it', async ({ app }) => {
   test.skip(!existsSync(join(root, 'node_modules/@tensorflow/tfjs-node-gpu/lib')), 'npm run setup:cuda');
   const settings = app.role('complementary', 'Export settings');
   const device = app.role('combobox', 'Compute features on');
