@@ -38,8 +38,8 @@ function revive({ kind, code, message, stack }: TaskFailure): Error {
   return Object.assign(new Error(message), { code, stack });
 }
 
-/** A quarter of a core that is shared. Much less, and any other busy program would stall an export. */
-const NICENESS = 5;
+/** A tenth of a core that is shared. Much less, and any other busy program would stall an export. */
+const NICENESS = 10;
 
 /** One child process, which runs its tasks one at a time, in the order sent. */
 export class WorkerProcess {

@@ -65,7 +65,7 @@ export interface ClipMeasurement {
 }
 
 /** Few enough that other requests get a turn during a long scan. */
-const SCAN_ROWS = 50_000;
+const SCAN_ROWS = 20_000;
 
 export const spanColumns = ['audio', 'start', 'spanSeconds', 'channel', 'gainDb', 'dcOffset'] as const;
 /** What `scan` and `select` give. */

@@ -117,7 +117,7 @@ export function whileExporting(setting) {
       filter: [],
       format: 'webdataset',
       store: 'audio',
-      audio: 'flac',
+      audio: 'opus',
       clipsPerShard: null,
       shardMegabytes: 200,
     };

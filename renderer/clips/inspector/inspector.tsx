@@ -1,6 +1,6 @@
 import './inspector.css';
 import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import { useDeferredValue, useEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
 import { DraftNotice } from '../../draft/marks.tsx';
@@ -105,7 +105,8 @@ interface InspectorProps {
 export function Inspector({ id, listed, knownText, onExclude, onEdited, children }: InspectorProps) {
   const { data, stale, error, retry } = useEngine('clip', { id });
   const clip = data && !stale ? data : listed?.id === id ? listed : data;
-  const steppedId = useSteppedId(id);
+  // The details follow a frame behind the pictures and the transcript.
+  const steppedId = useDeferredValue(useSteppedId(id));
   const modelInput = useEngine('clipModelInput', { id: steppedId });
   useEffect(() => stopPlaying, [id]);
   if (error) return <Failure title="This clip could not be loaded" error={error} retry={retry} />;

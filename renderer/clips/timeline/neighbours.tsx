@@ -38,9 +38,7 @@ function Ahead({ clip: { id, hasStoredFeatures }, plotWidth }: { clip: Clip; plo
   );
   useEngine('clipStoredFeatures', shown === 'stored' ? { id } : null);
   const features = useEngine('clipFeatures', shown === 'stored' ? null : { id, which: shown });
-  useEngine('clipModelInput', { id });
   useEngine('clipScore', { id });
-  useEngine('clipFindings', { id });
   usePaintedAhead(spectrogram.data, seconds, plotWidth);
   usePaintedAhead(features.data, seconds, plotWidth);
   return null;
