@@ -14,6 +14,9 @@ const { values: flags, positionals: chosen } = parseArgs({
 });
 const { env } = process;
 
+/** Tests start Node thousands of times and use no network, and each start would spend 50 ms reading these. */
+const offline = () => ({ ...env, NODE_EXTRA_CA_CERTS: undefined });
+
 const vitestArgs = (report, project) => [
   'node_modules/vitest/vitest.mjs',
   'run',
@@ -22,12 +25,12 @@ const vitestArgs = (report, project) => [
   '--reporter=junit',
   `--outputFile=${report}`,
 ];
-const vitest = (node, report, project = 'unit') => run(node, vitestArgs(report, project));
+const vitest = (node, report, project = 'unit') => run(node, vitestArgs(report, project), { env: offline() });
 
 /** Its output waits in a file until the suite's turn comes. */
-function inBackground(program, args, report) {
+function inBackground(program, args, report, env = offline()) {
   const log = openSync(`${report}.log`, 'w');
-  return once(spawn(program, args, { cwd: root, stdio: ['ignore', log, log] }), 'exit').then(
+  return once(spawn(program, args, { cwd: root, env, stdio: ['ignore', log, log] }), 'exit').then(
     ([status]) => status === 0,
   );
 }
@@ -41,7 +44,9 @@ function playwright(project, report, extraEnv, wrapper = []) {
     `--project=${project}`,
     '--reporter=list,junit',
   ];
-  return run(command[0], command.slice(1), { env: { ...env, ...extraEnv, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report } });
+  return run(command[0], command.slice(1), {
+    env: { ...offline(), ...extraEnv, PLAYWRIGHT_JUNIT_OUTPUT_FILE: report },
+  });
 }
 
 /** Each returns whether it passed, or as a string what would let it run. */
@@ -113,7 +118,7 @@ const suites = {
 
   package(report) {
     if (process.platform === 'win32' || !findProgram('git')) return 'run npm test on Linux or macOS, with git';
-    return inBackground(process.execPath, vitestArgs(report, 'package'), report);
+    return inBackground(process.execPath, vitestArgs(report, 'package'), report, env);
   },
 
   python(report) {
@@ -154,6 +159,7 @@ for (const name of names) {
   console.log(`\n== ${name}`);
   if (names.includes(companions[name])) start(companions[name]);
   const report = reportOf(name);
+  const startedMs = performance.now();
   const outcome = await start(name);
   if (existsSync(`${report}.log`)) console.log(readFileSync(`${report}.log`, 'utf8'));
   const counts = typeof outcome === 'string' ? { passed: 0, failed: 0, skipped: 1 } : countsIn(report);
@@ -163,7 +169,7 @@ for (const name of names) {
   const result =
     typeof outcome === 'string'
       ? `SKIPPED. To run it: ${outcome}`
-      : `${counts.passed} ok, ${counts.failed} not ok, ${counts.skipped} skipped`;
+      : `${counts.passed} ok, ${counts.failed} not ok, ${counts.skipped} skipped, after ${Math.round((performance.now() - startedMs) / 1000)} s`;
   summary.push(`${name.padEnd(9)} ${result}`);
 }
 if (!env.EARMARK_CTC_MODEL && total.skipped > 0)
