@@ -8,7 +8,11 @@ export const path = z.string().min(1);
 export const inDataset = z.object({ dataset: z.string() });
 export const oneClip = inDataset.extend({ id: z.string() });
 export const filter = z.array(
-  z.object({ field: z.enum(filterFields), op: z.enum(operators), values: z.array(z.string()) }),
+  z.object({
+    field: z.union([z.enum(filterFields), z.templateLiteral(['field:', z.string()])]),
+    op: z.enum(operators),
+    values: z.array(z.string()),
+  }),
 );
 
 export type HandlersOf<

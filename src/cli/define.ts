@@ -11,7 +11,8 @@ Filters:
     duration>10   speaker=anna   text~kettle   split in (dev, test)   char=é   word=teh
     is:excluded   -is:broken     is:edited     is:untranscribed       is:conflict   is:draft
     finding=clipped   finding=error   doubt>0.5
-  Fields: id audio text speaker split label encoding problem duration start sampleRate channels line`;
+  Fields: id audio text speaker split label encoding problem duration start sampleRate channels line,
+  and any other that the source has, as in field:down_votes>0`;
 export const RECIPE_HELP = `
 Recipes:
   espnet audio-only coqui-stt coqui-segments kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc

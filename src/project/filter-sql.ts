@@ -1,5 +1,5 @@
 import { wordPatternSql } from '../text/words.ts';
-import { checkCondition, isNumberField, type Condition, type flags } from './filter.ts';
+import { checkCondition, isSourceField, textFields, type Condition, type flags, type SourceField } from './filter.ts';
 
 export const flagSql: Record<(typeof flags)[number], string> = {
   excluded: 'excluded',
@@ -23,12 +23,26 @@ export const folded = (sql: string) =>
 /** What a search looks through. */
 export const SEARCHED_SQL = folded('concat_ws(chr(10), id, text, speaker, label)');
 
-/** A WHERE expression over the catalogue's `clips`. Field names come from a fixed list; values become parameters. */
+export const jsonPointerOf = (field: SourceField) =>
+  `/${field.slice('field:'.length).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+/** A WHERE expression over the catalogue's `clips`. Column names come from a fixed list; all else becomes parameters. */
 export function filterSql(conditions: Condition[]): { where: string; parameters: (string | number)[] } {
   const parameters: (string | number)[] = [];
   const bind = (value: string | number) => `$${parameters.push(value)}`;
 
+  /** A table's cells are all text, so one counts as a number wherever it reads as one. */
+  const sourceFieldFits = (field: SourceField, op: Condition['op'], value: string): string => {
+    const cell = `coalesce(json_extract_string(extra, ${bind(jsonPointerOf(field))}), '')`;
+    if (op.includes('~')) return `contains(${folded(cell)}, ${folded(bind(value))})`;
+    if (/[<>]/.test(op)) return `TRY_CAST(${cell} AS DOUBLE) ${op} ${bind(Number(value))}::DOUBLE`;
+    // A long id of digits would lose its end as a number.
+    const isNumber = /^-?\d{1,15}(\.\d+)?$/.test(value);
+    return isNumber ? `TRY_CAST(${cell} AS DOUBLE) = ${bind(Number(value))}::DOUBLE` : `${cell} = ${bind(value)}`;
+  };
+
   const fits = ({ field, op }: Condition, value: string): string => {
+    if (isSourceField(field)) return sourceFieldFits(field, op, value);
     if (field === 'is') return flagSql[value as keyof typeof flagSql];
     if (field === 'finding')
       return `n IN (SELECT n FROM findings WHERE NOT isAccepted AND ${bind(value)} IN (code, severity))`;
@@ -42,8 +56,7 @@ export function filterSql(conditions: Condition[]): { where: string; parameters:
 
   const clauses = conditions.map(checkCondition).map((condition) => {
     const { field, op, values } = condition;
-    const isTextList =
-      !isNumberField(field) && !['is', 'char', 'word', 'finding', 'search'].includes(field) && op.endsWith('=');
+    const isTextList = (textFields as readonly string[]).includes(field) && op.endsWith('=');
     // A batch may name thousands of ids, which is too many for a chain of ORs.
     const any = isTextList
       ? `coalesce("${field}", '') IN (SELECT unnest(from_json(${bind(JSON.stringify(values))}, '["VARCHAR"]')))`

@@ -11,7 +11,9 @@ export const filterFields = [...numberFields, ...textFields, 'search', 'char', '
 /** `~` is "contains", in any letter case. */
 export const operators = ['!=', '<=', '>=', '!~', '=', '<', '>', '~'] as const;
 
-export type FilterField = (typeof filterFields)[number];
+/** A field that only the source knows, such as Common Voice's `field:down_votes`. */
+export type SourceField = `field:${string}`;
+export type FilterField = (typeof filterFields)[number] | SourceField;
 export type Operator = (typeof operators)[number];
 
 /** Holds when any one of `values` fits; for `!=` and `!~`, when none does. An empty value stands for "not set". */
@@ -27,6 +29,7 @@ export class FilterError extends Error {}
 
 const includes = <T extends string>(list: readonly T[], value: string): value is T => list.includes(value as T);
 export const isNumberField = (field: string) => includes(numberFields, field);
+export const isSourceField = (field: string): field is SourceField => field.startsWith('field:');
 
 const spellings = new Map<string, FilterField>([
   ...filterFields.map((field) => [field.toLowerCase(), field] as const),
@@ -36,9 +39,10 @@ const spellings = new Map<string, FilterField>([
 ]);
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'(?![^\s,)])`;
-const comparison = new RegExp(String.raw`([a-z_]+)\s*(==|<>|${operators.join('|')})\s*(${QUOTED}|\S*)`, 'iy');
+const NAME = String.raw`field:[^\s=!<>~"()]+|[a-z_]+`;
+const comparison = new RegExp(String.raw`(${NAME})\s*(==|<>|${operators.join('|')})\s*(${QUOTED}|\S*)`, 'iy');
 // The lookahead takes each item once and for all. Otherwise a list that is not closed yet would take time that doubles with each.
-const membership = new RegExp(String.raw`([a-z_]+)\s+(not\s+)?in\s*\(((?:(?=(${QUOTED}|[^)"]))\4)*)\)`, 'iy');
+const membership = new RegExp(String.raw`(${NAME})\s+(not\s+)?in\s*\(((?:(?=(${QUOTED}|[^)"]))\4)*)\)`, 'iy');
 const flagTerm = /(-?)is:(\S*)/iy;
 const word = new RegExp(String.raw`${QUOTED}|\S+`, 'y');
 const listItem = new RegExp(String.raw`${QUOTED}|[^,\s](?:[^,]*[^,\s])?`, 'g');
@@ -48,10 +52,12 @@ function unquote(value: string): string {
 }
 
 function fieldNamed(name: string): FilterField {
+  if (isSourceField(name)) return name;
   const field = spellings.get(name.toLowerCase());
   if (field) return field;
   throw new FilterError(
-    `There is no field "${name}". Use ${[...numberFields, ...textFields, 'char', 'word', 'finding'].join(', ')}.`,
+    `There is no field "${name}". Use ${[...numberFields, ...textFields, 'char', 'word', 'finding'].join(', ')}, ` +
+      `or field:${name} for one of the source's own.`,
   );
 }
 
@@ -59,7 +65,7 @@ function fieldNamed(name: string): FilterField {
 export function checkCondition(condition: Condition): Condition {
   const { field, op, values } = condition;
   const ordered = /[<>]/.test(op);
-  if (isNumberField(field)) {
+  if (isNumberField(field) || (ordered && isSourceField(field))) {
     if (op.includes('~')) throw new FilterError(`${field} is a number, so compare it with =, <, or >.`);
     const wrong = values.find((value) => (value.trim() === '' ? ordered : !Number.isFinite(Number(value))));
     if (wrong !== undefined) throw new FilterError(`${field} needs a number such as 2.5, not "${wrong}".`);
