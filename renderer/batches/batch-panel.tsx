@@ -60,7 +60,7 @@ function Rectangles({ batch, unit, onPick }: { batch: BatchView; unit: string; o
             {...focus.item(index)}
             onFocusCapture={() => setPointed(item)}
             onPointerEnter={() => setPointed(item)}
-            onClick={() => onPick(item.id)}
+            onClick={() => onPick(item.copyOf ?? item.id)}
           >
             <Bar kept={item.keptFrames} whole={item.frames} padded={frameLength} scale={frameScale} />
             {tokenLength > 0 && (
@@ -105,13 +105,9 @@ export function BatchPanel({ plan, index, steps, unit, onOpen }: BatchPanelProps
   const { data: batch, error, retry } = useEngine('batch', { ...plan, index: settled });
   const title = `Batch ${formatNumber((batch?.index ?? index) + 1)}`;
   const list = () =>
-    showClips(
-      pickedChip(
-        title,
-        batch!.items.map(({ id }) => id),
-      ),
-      { alone: plan.filter.length === 0 },
-    );
+    showClips(pickedChip(title, [...new Set(batch!.items.map(({ id, copyOf }) => copyOf ?? id))]), {
+      alone: plan.filter.length === 0,
+    });
   const actions = (
     <>
       <IconButton icon={ChevronLeft} label="Previous batch" disabled={index === 0} onClick={() => onOpen(index - 1)} />

@@ -14,7 +14,7 @@ import { useTrial, type EpochPlan } from './trial.ts';
 const LEFT_OUT_ID = 'left-out-of-batches';
 const openBatch = (batch: number | null) => useTrial.setState({ batch });
 
-function Totals({ view: { totals, unit, dropped, settings } }: { view: EpochView }) {
+function Totals({ view: { totals, copies, unit, dropped, settings } }: { view: EpochView }) {
   const leftOut = dropped.reduce((sum, { count }) => sum + count, 0);
   return (
     <div className="stats">
@@ -24,7 +24,11 @@ function Totals({ view: { totals, unit, dropped, settings } }: { view: EpochView
         detail={`of ${unit}${totals.tokenPadding > 0 ? `; ${formatShare(totals.tokenPadding)} of tokens` : ''}`}
         onClick={() => openBatch(null)}
       />
-      <Stat label="Steps" value={formatNumber(totals.steps)} detail={`over ${formatCount(totals.clips, 'clip')}`} />
+      <Stat
+        label="Steps"
+        value={formatNumber(totals.steps)}
+        detail={`over ${formatCount(totals.clips - copies, 'clip')}${copies > 0 ? ` and ${formatCount(copies, 'copy', 'copies')}` : ''}`}
+      />
       <Stat
         label="Largest batch"
         value={formatBytes(totals.largestBytes)}
@@ -41,6 +45,23 @@ function Totals({ view: { totals, unit, dropped, settings } }: { view: EpochView
         onClick={leftOut > 0 ? () => document.querySelector<HTMLElement>(`#${LEFT_OUT_ID} button`)?.focus() : undefined}
       />
     </div>
+  );
+}
+
+/** What the settings on trial gain or cost. Less padding is often bought with more steps, so both are given. */
+function AgainstRecipe({ plan, view }: { plan: EpochPlan; view: EpochView }) {
+  const { data: saved } = useEngine('batches', { ...plan, batching: {} });
+  if (!saved?.totals.steps) return null;
+  const { padding, steps, largestBytes } = saved.totals;
+  const change = padding > 0 ? view.totals.padding / padding - 1 : 0;
+  const verdict =
+    change < 0 ? `${formatShare(-change)} less` : `${formatNumber(Number((1 + change).toFixed(1)))} times as much`;
+  return (
+    <p className="muted number" role="status">
+      {Math.abs(change) >= 0.05 && <strong>This pads {verdict}. </strong>}
+      The recipe’s settings give {formatShare(padding)} padding, {formatCount(steps, 'step')} and a largest batch of{' '}
+      {formatBytes(largestBytes)}.
+    </p>
   );
 }
 
@@ -98,6 +119,7 @@ export function Epoch({ plan }: { plan: EpochPlan }) {
   return (
     <div className="stack" aria-busy={stale}>
       <Totals view={view} />
+      {Object.keys(request.batching).length > 0 && <AgainstRecipe plan={request} view={view} />}
       <Panel
         title={`Epoch ${request.epoch}`}
         note={`each batch in order, by ${by === 'cropped' ? 'the audio that it loses' : 'its padding'}`}

@@ -1,5 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
+import { MOST_COPIES } from '../../src/augment/rules.ts';
 import { asEdited, setRecipe, useRecipes } from '../engine/recipes.ts';
 import { refreshStatus, useDataset } from '../engine/status.ts';
 import { fieldsOf, isSwitch, labelOf, type Schema } from '../recipe/schema.ts';
@@ -12,7 +13,7 @@ import { changeTrial, trySettings, useBatchFilter, useOverrides, useTrial } from
 export function TrialControls() {
   const { key: dataset, recipe } = useDataset();
   const schema = (useRecipes().data?.schema as Schema | undefined)?.properties?.batching;
-  const { epoch, evaluation, filtered } = useTrial();
+  const { epoch, copies, evaluation, filtered } = useTrial();
   const overrides = useOverrides();
   const hasFilter = useBatchFilter().length > 0;
   const [showsAll, setShowsAll] = useState(false);
@@ -65,6 +66,20 @@ export function TrialControls() {
             onChange={(value) => changeTrial({ epoch: value })}
           />
         </Field>
+        {recipe.augment.length > 0 && (
+          <Field label="Copies">
+            <ParsedInput
+              type="number"
+              title="Augmented copies of each training clip"
+              min={0}
+              max={MOST_COPIES}
+              disabled={evaluation}
+              text={String(evaluation ? 0 : copies)}
+              parse={wholeNumber(0, MOST_COPIES)}
+              onChange={(value) => changeTrial({ copies: value })}
+            />
+          </Field>
+        )}
         <div>
           <Checkbox
             title="No shuffling, no random crops, and the last batch is kept"

@@ -13,6 +13,8 @@ interface Trial {
   /** Settings being tried in place of the recipe's. */
   overrides: Record<string, unknown>;
   epoch: number;
+  /** Augmented copies of each training clip, where the recipe has augmentations. */
+  copies: number;
   evaluation: boolean;
   filtered: boolean;
   /** The batch that is open, or null for the worst. */
@@ -23,6 +25,7 @@ interface Trial {
 export const useTrial = createDatasetStore<Trial>({
   overrides: {},
   epoch: 0,
+  copies: 1,
   evaluation: false,
   filtered: false,
   batch: null,
@@ -65,9 +68,9 @@ export function useBatchFilter() {
 export function useEpochPlan(): EpochPlan {
   const batching = useOverrides();
   const filter = useBatchFilter();
-  const { epoch, evaluation, filtered } = useTrial();
+  const { epoch, copies, evaluation, filtered } = useTrial();
   return useMemo(
-    () => ({ batching, epoch, evaluation, filter: filtered ? filter : [] }),
-    [batching, epoch, evaluation, filtered, filter],
+    () => ({ batching, epoch, copies, evaluation, filter: filtered ? filter : [] }),
+    [batching, epoch, copies, evaluation, filtered, filter],
   );
 }

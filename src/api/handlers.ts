@@ -12,7 +12,7 @@ import { previewMapping } from '../formats/table/mapping.ts';
 import { setMapping } from '../project/find-projects.ts';
 import { forgetRelocations, relocate } from '../project/relocate.ts';
 import { NO_AUDIO, spanOf } from '../project/catalogue.ts';
-import { bucketPlans, compareSamplers, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
+import { bucketPlans, compareSamplers, copiesIn, membersOf, stripOf, worstBatches } from '../recipes/epoch-views.ts';
 import { audioReason, groupLeftOut } from '../recipes/left-out.ts';
 import { findRecipe, listRecipes, saveRecipe, shareRecipe } from '../recipes/library.ts';
 import { checkRecipe, parseRecipe } from '../recipes/parse.ts';
@@ -165,6 +165,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
         settings: recipe.batching,
         unit: recipe.features ? 'frames' : 'samples',
         totals,
+        copies: copiesIn(epoch),
         strip: stripOf(epoch),
         worst: worstBatches(batches, 10),
         dropped: groupLeftOut(droppedFrom(datasetOf(request), set, plan)),
@@ -177,6 +178,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
       const { samples, frames, tokens, sampleRateHz } = epoch.set.lengths;
       const items = membersOf(epoch, request.index).map((at) => ({
         id: epoch.set.clips[at]!.id,
+        copyOf: epoch.set.clips[at]!.copy?.of,
         text: epoch.set.clips[at]!.text,
         seconds: samples[at]! / sampleRateHz,
         frames: frames[at]!,

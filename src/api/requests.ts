@@ -14,7 +14,12 @@ import { splitRequests } from './split-methods.ts';
 /** Null is the source's order. */
 const sort = z.object({ field: z.enum([...numberFields, ...textFields]), descending: z.boolean() }).nullable();
 /** `batching` holds settings to try in place of the recipe's; nothing is saved. */
-const epochPlan = inDataset.extend({ filter, batching: z.record(z.string(), z.unknown()), ...pass });
+const epochPlan = inDataset.extend({
+  filter,
+  batching: z.record(z.string(), z.unknown()),
+  copies: exportRequest.shape.copies,
+  ...pass,
+});
 
 /** Every method of the API, with its arguments. `responses.ts` says what each returns. */
 export const requests = {

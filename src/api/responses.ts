@@ -65,6 +65,8 @@ export interface EpochView {
   /** What "frames" counts under this recipe. */
   unit: 'frames' | 'samples';
   totals: EpochTotals;
+  /** How many of `totals.clips` are augmented copies. */
+  copies: number;
   /** The epoch in order, in at most 2,000 cells. A cell of several batches has their joint padding and names their worst. */
   strip: { firstBatch: number; batchCount: number; padding: number; cropped: number; worstBatch: number }[];
   /** The ten batches with the most wasted frames. */
@@ -73,8 +75,16 @@ export interface EpochView {
 }
 
 export interface BatchView extends BatchSummary {
-  /** `frames` is the clip's own length; `keptFrames` is less when the batch crops it. */
-  items: { id: string; text: string | null; seconds: number; frames: number; keptFrames: number; tokens: number }[];
+  /** `frames` is the clip's own length; `keptFrames` is less when the batch crops it. A copy names its original. */
+  items: {
+    id: string;
+    copyOf?: string;
+    text: string | null;
+    seconds: number;
+    frames: number;
+    keptFrames: number;
+    tokens: number;
+  }[];
 }
 
 export type ExportState =

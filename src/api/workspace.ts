@@ -8,6 +8,7 @@ import { auditorOf } from '../audit/auditor.ts';
 import { textTableOf, type tableUnits } from '../audit/text-table.ts';
 import type { TextTableRow } from '../audit/text/tables.ts';
 import { messageOf, UserError } from '../errors.ts';
+import { withBatchedCopies, withoutIdleChain } from '../export/copies.ts';
 import type { ExportRequest } from '../export/settings.ts';
 import { runExport } from '../export/run.ts';
 import { sourceFormats } from '../formats/source.ts';
@@ -175,12 +176,20 @@ export class Workspace {
     );
   }
 
-  async epoch({ filter, batching, epoch, evaluation }: ArgumentsOf<'batches'>): Promise<PlannedEpoch> {
-    const recipe = withBatching(this.dataset.recipe, batching);
+  async epoch({ filter, batching, epoch, evaluation, copies }: ArgumentsOf<'batches'>): Promise<PlannedEpoch> {
+    const request = withoutIdleChain({
+      recipe: withBatching(this.dataset.recipe, batching),
+      copies,
+      epoch,
+      evaluation,
+    });
+    const { recipe } = request;
     await this.dataset.measure();
-    return this.epochs([...this.stateFor(filter), recipe, epoch, evaluation], async () =>
-      planAndSummarise(await this.trainingSet(recipe, filter), recipe, { epoch, evaluation }),
-    );
+    return this.epochs([...this.stateFor(filter), request], async () => {
+      const originals = await this.trainingSet(recipe, filter);
+      const set = await withBatchedCopies(this.dataset, await this.vocabulary(this.dataset.recipe), originals, request);
+      return planAndSummarise(set, recipe, request);
+    });
   }
 
   startExport(request: ExportRequest): ExportState {

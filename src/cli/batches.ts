@@ -4,11 +4,13 @@ import { batchingSchema } from '../batching/settings.ts';
 import type { EpochTotals } from '../batching/summary.ts';
 import { switchSampler } from '../batching/switch-sampler.ts';
 import { UserError } from '../errors.ts';
+import { refuseImpossibleCopies, withBatchedCopies, withoutIdleChain } from '../export/copies.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
 import {
   bucketPlans,
   compareSamplers,
+  copiesIn,
   membersOf,
   planAndSummarise,
   worstBatches,
@@ -30,6 +32,7 @@ interface BatchesOptions extends DatasetOptions, RecipeOptions, Pass {
   batchSize?: number;
   maxSeconds?: number;
   buckets?: number;
+  copies?: number;
   compare?: boolean;
   plan?: boolean;
 }
@@ -37,8 +40,13 @@ interface BatchesOptions extends DatasetOptions, RecipeOptions, Pass {
 export function batches(runtime: Runtime, paths: string[], options: BatchesOptions): Promise<number> {
   const filter = parseFilter(options.where ?? '');
   return withDataset(runtime, paths, options, async (dataset) => {
-    const recipe = applyFlags(await chooseRecipe(runtime.home, options, dataset.recipe), options);
-    const set = await trainingSetOf(dataset, recipe, await Vocabulary.load(dataset, recipe), filter);
+    const chosen = applyFlags(await chooseRecipe(runtime.home, options, dataset.recipe), options);
+    const request = withoutIdleChain({ ...options, recipe: chosen, format: 'npz' as const });
+    refuseImpossibleCopies(request);
+    const { recipe } = request;
+    const vocabulary = await Vocabulary.load(dataset, recipe);
+    const originals = await trainingSetOf(dataset, recipe, vocabulary, filter);
+    const set = await withBatchedCopies(dataset, vocabulary, originals, request);
     const epoch = planAndSummarise(set, recipe, options);
     const leftOut = droppedFrom(dataset, set, epoch.plan);
     const samplers = options.compare ? await compareSamplers(set, recipe, options) : undefined;
@@ -53,6 +61,7 @@ export function batches(runtime: Runtime, paths: string[], options: BatchesOptio
       }));
       await printJson({
         ...epoch.totals,
+        copies: copiesIn(epoch),
         dropped: leftOut.map(({ id }) => id),
         leftOut,
         unit,
@@ -108,8 +117,10 @@ function applyFlags(
 
 function describeEpoch(epoch: PlannedEpoch, unit: string): string[] {
   const { totals, recipe, set } = epoch;
+  const copies = copiesIn(epoch);
   const lines = [
     `${formatCount(totals.clips, 'clip')} in ${formatCount(totals.steps, 'batch', 'batches')} (${recipe.name}, ${recipe.batching.sampler} sampler)`,
+    ...(copies > 0 ? [`Augmented copies among them: ${formatNumber(copies)}`] : []),
     `Padding: ${formatShare(totals.padding)} of ${unit}, ${formatShare(totals.tokenPadding)} of tokens`,
     `Largest batch: ${formatNumber(totals.largestFrames)} ${unit}, ${formatBytes(totals.largestBytes)}`,
     ...(totals.croppedSeconds > 0 ? [`Lost to cropping: ${formatDuration(totals.croppedSeconds)}`] : []),

@@ -102,6 +102,11 @@ export function createProgram(): Command {
     .option('--max-seconds <s>', 'padded seconds in a batch; implies --sampler buckets', positive);
   batches.option('--buckets <n>', 'how many duration buckets; implies --sampler buckets', positiveInteger);
   batches
+    .option(
+      '--copies <n>',
+      'augmented copies of each training clip (default: 1 if there are augmentations)',
+      copyNumber(0),
+    )
     .option('--compare', 'set every sampler side by side')
     .option('--plan', 'find the best bucket edges, with settings for Lhotse and NeMo');
   define(

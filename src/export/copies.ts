@@ -12,7 +12,6 @@ import { isManifestName, soundsHeldOut, splitNamed } from '../formats/file-names
 import { realPath } from '../formats/real-path.ts';
 import type { Source } from '../formats/source.ts';
 import type { Dataset } from '../project/dataset.ts';
-import type { LeftOut, Reason } from '../recipes/left-out.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { inputLength, lengthProblem } from '../recipes/shapes.ts';
 import type { Targets, Vocabulary } from '../recipes/targets.ts';
@@ -68,11 +67,9 @@ function refuse(message: string): never {
   throw new UserError('refused', message);
 }
 
-export function leaveOutPlanned(dataset: Dataset, clip: PlannedClip, reason: Reason): LeftOut {
-  return { ...leaveOut(dataset, clip, reason), ...(clip.copy && { copyOf: clip.copy.of }) };
-}
+type CopyRequest = Pick<ExportRequest, 'recipe' | 'format' | 'evaluation' | 'copies'>;
 
-function whyNoCopies({ recipe, format, evaluation }: ExportRequest): string | null {
+function whyNoCopies({ recipe, format, evaluation }: CopyRequest): string | null {
   if (recipe.augment.length === 0) return 'There are no augmentations to make copies with. Add some to the recipe.';
   if (format === 'source') return 'A corrected manifest holds no audio, so it cannot hold augmented copies.';
   return evaluation ? 'An export for evaluation is never augmented.' : null;
@@ -83,7 +80,7 @@ export function withoutIdleChain<T extends Pick<ExportRequest, 'copies' | 'recip
   return request.copies === 0 ? { ...request, recipe: { ...request.recipe, augment: [] } } : request;
 }
 
-export function refuseImpossibleCopies(request: ExportRequest): void {
+export function refuseImpossibleCopies(request: CopyRequest): void {
   const obstacle = request.copies ? whyNoCopies(request) : null;
   if (obstacle) refuse(obstacle);
 }
@@ -128,7 +125,7 @@ function withCopies(
   dataset: Dataset,
   vocabulary: Vocabulary,
   set: TrainingSet,
-  { recipe, epoch, clock = 0 }: ExportRequest,
+  { recipe, epoch, clock = 0 }: Pick<ExportRequest, 'recipe' | 'epoch' | 'clock'>,
   copiesOf: (clip: ChosenClip) => number,
 ): PlannedSet {
   const { cropSamples } = recipe.audio;
@@ -160,7 +157,7 @@ function withCopies(
         const draws = drawChain(recipe.augment, { seed: recipe.seed, epoch, id: clip.id, copy: number, clock });
         const length = samplesUnderTempo(draws.reduce(samplesAfter, set.lengths.samples[at]!), draws, plan);
         const problem = lengthProblem(recipe, length, targets!);
-        if (problem) leftOut.push(leaveOutPlanned(dataset, copy, problem));
+        if (problem) leftOut.push(leaveOut(dataset, copy, problem));
         else add(copy, at, length);
       }
     }
@@ -188,6 +185,28 @@ function withCopies(
   return { clips, lengths, groups, leftOut };
 }
 
+function refuseTooMany(set: TrainingSet, copiesOf: (clip: ChosenClip) => number): void {
+  const total = set.clips.reduce((sum, clip) => sum + copiesOf(clip), 0);
+  if (total <= MOST_PLANNED_COPIES) return;
+  const sizes = `${formatCount(total, 'copy', 'copies')}, and the limit is ${formatNumber(MOST_PLANNED_COPIES)}`;
+  refuse(`That would make ${sizes}. Take fewer at a time, each export with its own epoch and folder.`);
+}
+
+/** The clips and copies that an `npz` export would batch. Their lengths follow from the draws, so no sound is read. */
+export async function withBatchedCopies(
+  dataset: Dataset,
+  vocabulary: Vocabulary,
+  set: TrainingSet,
+  request: Pick<ExportRequest, 'recipe' | 'copies' | 'epoch' | 'evaluation'>,
+): Promise<PlannedSet> {
+  const copies = whyNoCopies({ ...request, format: 'npz' }) ? 0 : (request.copies ?? 1);
+  if (copies === 0) return set;
+  const isCopied = await getsCopies(dataset, request.recipe);
+  const copiesOf = ({ split }: ChosenClip) => (isCopied(split) ? copies : 0);
+  refuseTooMany(set, copiesOf);
+  return withCopies(dataset, vocabulary, set, request, copiesOf);
+}
+
 /** The set as it is, with nulls, if the export makes no copies. */
 export async function planCopies(
   dataset: Dataset,
@@ -209,11 +228,7 @@ export async function planCopies(
   }
   refuseUnstorable(recipe, store);
   const copiesOf = ({ split }: ChosenClip) => (trained.has(split) ? copies : 0);
-  const total = set.clips.reduce((sum, clip) => sum + copiesOf(clip), 0);
-  if (total > MOST_PLANNED_COPIES) {
-    const sizes = `${formatCount(total, 'copy', 'copies')}, and the limit is ${formatNumber(MOST_PLANNED_COPIES)}`;
-    refuse(`That would make ${sizes}. Export fewer at a time, each with its own epoch and folder.`);
-  }
+  refuseTooMany(set, copiesOf);
   const folder = realPath(resolve(request.folder)) + sep;
   const { sounds, notes } = await soundsOf(recipe.augment, async (path, areResponses) => {
     if ((realPath(path) + sep).startsWith(folder))

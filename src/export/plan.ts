@@ -12,9 +12,9 @@ import { rowsLeftOut, type LeftOut } from '../recipes/left-out.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import { frameWidthOf } from '../recipes/shapes.ts';
 import type { Vocabulary } from '../recipes/targets.ts';
-import { droppedFrom, isEvaluationSplit, type TrainingSet } from '../recipes/training-set.ts';
+import { droppedFrom, isEvaluationSplit, leaveOut, type TrainingSet } from '../recipes/training-set.ts';
 import { formatBytes } from '../units.ts';
-import { leaveOutPlanned, planCopies, type CopyPlan, type PlannedSet } from './copies.ts';
+import { planCopies, type CopyPlan, type PlannedSet } from './copies.ts';
 import type { ClipOrder } from './example.ts';
 import { fingerprinter } from './fingerprint.ts';
 import { seriesNamer } from './names.ts';
@@ -127,7 +127,7 @@ export async function planExport(
   };
   const isHeld = (member: number) => {
     const problem = problemOf(member);
-    if (problem) plan.leftOut.push(leaveOutPlanned(dataset, set.clips[member]!, problem));
+    if (problem) plan.leftOut.push(leaveOut(dataset, set.clips[member]!, problem));
     return !problem;
   };
 

@@ -3,6 +3,7 @@ import { planBuckets, type BucketPlan } from '../batching/planner.ts';
 import { samplers, type BatchingSettings } from '../batching/settings.ts';
 import { summariseEpoch, type BatchSummary, type EpochTotals } from '../batching/summary.ts';
 import { switchSampler } from '../batching/switch-sampler.ts';
+import type { PlannedSet } from '../export/copies.ts';
 import { withBatching } from './parse.ts';
 import type { Pass } from './prepare.ts';
 import type { Recipe } from './schema.ts';
@@ -11,14 +12,14 @@ import { planGroups, type TrainingSet } from './training-set.ts';
 const MOST_STRIP_CELLS = 2000;
 
 export interface PlannedEpoch {
-  set: TrainingSet;
+  set: PlannedSet;
   recipe: Recipe;
   plan: ReturnType<typeof planGroups>;
   totals: EpochTotals;
   batches: BatchSummary[];
 }
 
-export function planAndSummarise(set: TrainingSet, recipe: Recipe, pass: Pass): PlannedEpoch {
+export function planAndSummarise(set: PlannedSet, recipe: Recipe, pass: Pass): PlannedEpoch {
   const plan = planGroups(set, recipe.batching, recipe.seed, pass);
   const { totals, batches } = summariseEpoch(set.lengths, recipe.batching, plan);
   return { set, recipe, plan, batches, totals: { ...totals, dropped: totals.dropped + set.leftOut.length } };
@@ -27,6 +28,11 @@ export function planAndSummarise(set: TrainingSet, recipe: Recipe, pass: Pass): 
 /** Positions in `set.clips`. */
 export function membersOf({ plan }: Pick<PlannedEpoch, 'plan'>, batch: number): number[] {
   return Array.from(plan.order.subarray(plan.starts[batch], plan.starts[batch + 1]));
+}
+
+/** How many of the clips in the epoch's batches are augmented copies. */
+export function copiesIn({ set, plan }: PlannedEpoch): number {
+  return plan.order.reduce((count, at) => count + (set.clips[at]!.copy ? 1 : 0), 0);
 }
 
 /** A batch that is cropped has no padding; what it wastes is audio. */

@@ -1,4 +1,5 @@
 import { resampledCount, SEGMENT_TOLERANCE_SECONDS } from '../audio/span.ts';
+import type { CopyOf } from '../augment/copy.ts';
 import { fastestTempo } from '../augment/tempo.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
@@ -55,8 +56,9 @@ export interface TrainingSet {
   leftOut: LeftOut[];
 }
 
-export function leaveOut(dataset: Dataset, clip: ChosenClip, { code, message }: Reason): LeftOut {
-  return { id: clip.id, code, message, file: dataset.fileOf(clip), line: clip.line };
+export function leaveOut(dataset: Dataset, clip: ChosenClip & { copy?: CopyOf }, { code, message }: Reason): LeftOut {
+  const { id, line, copy } = clip;
+  return { id, code, message, file: dataset.fileOf(clip), line, ...(copy && { copyOf: copy.of }) };
 }
 
 /** "dev-clean", "eval92" and "testing" count as the names that they start with; "validated" and "fold50" do not. */

@@ -235,3 +235,31 @@ test('held-out audio is neither copied nor used as noise, whatever its split or 
   expect(run(source, `noise[source=${join(folder, 'data/3.wav')}]`).stderr).toContain('would leak');
   expect(run(manifest(join(folder, 'other'), numberedRows(2), 'an4_test.json'), 'speed').status).toBe(2);
 });
+
+test('the Batches view and command count the copies that an npz export batches', async () => {
+  const { folder, source, home } = setUp((n) => ({ split: n < 8 ? 'train' : 'dev' }), 10);
+  const { engine, call } = await openApi(home, source);
+  const recipe = { extends: 'espnet', augment: ['speed'], batching: { sampler: 'duration', batchSize: 5 } };
+  await call('setRecipe', { recipe });
+  const plan = { filter: [], batching: {}, copies: 2, epoch: 1 };
+  const { totals, copies } = await call('batches', plan);
+  expect([totals.clips, copies]).toEqual([26, 16]);
+  expect((await call('batches', { ...plan, copies: null })).copies).toBe(8);
+  expect((await call('batches', { ...plan, evaluation: true })).totals.clips).toBe(10);
+
+  const shown = [];
+  for (let index = 0; index < totals.steps; index++) shown.push(...(await call('batch', { ...plan, index })).items);
+  expect(shown.find(({ id }) => id.includes('_aug2')).copyOf).toMatch(/^\d\.wav$/);
+  const out = join(folder, 'out');
+  await exportTo(engine.workspace.dataset, out, { format: 'npz', recipe, copies: 2, epoch: 1 });
+  const written = await clipsIn(out);
+  for (const split of ['train', 'dev']) {
+    const own = written.filter((clip) => clip.split === split);
+    const listed = split === 'train' ? shown.slice(0, 24) : shown.slice(24);
+    expect(own.map(({ id }) => id)).toEqual(listed.map(({ id }) => id));
+    for (const [at, clip] of own.entries()) expect(await samplesOf(clip)).toHaveLength(listed[at].frames);
+  }
+
+  const [printed] = cliIn(home)('batches', source, '--copies', '2', '--epoch', '1', '--json').json();
+  expect(printed).toMatchObject({ copies: 16, padding: totals.padding });
+});
