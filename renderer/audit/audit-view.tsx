@@ -4,20 +4,24 @@ import { useEffect } from 'react';
 import { useStore } from 'zustand';
 import type { AuditSummary } from '../../src/audit/summary.ts';
 import type { Condition } from '../../src/project/filter.ts';
+import { mayUseCtc } from '../../src/recipes/ctc-step.ts';
 import { formatCount, formatDuration } from '../../src/units.ts';
 import { focusTable } from '../clips/focus.ts';
 import { Inspector } from '../clips/inspector/inspector.tsx';
 import { Splitter } from '../clips/splitter.tsx';
+import { api } from '../engine/client.ts';
 import { useDataset, useJobs } from '../engine/status.ts';
 import { isCancelled, useEngine } from '../engine/use-engine.ts';
 import { clearFilter, useFilter } from '../state/clip-list.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
+import { notify, notifyError } from '../state/notices.ts';
 import { usePreferences } from '../state/preferences.ts';
 import { Button } from '../ui/controls.tsx';
 import { JobProgress } from '../ui/job-progress.tsx';
 import { isTextField } from '../ui/keyboard.ts';
 import { Callout, Empty, Failure, Loading } from '../ui/states.tsx';
 import { reviewActions, shownId, type ReviewActions } from './actions.ts';
+import { CtcDialog } from './ctc-dialog.tsx';
 import { GroupList } from './group-list.tsx';
 import { GroupPane } from './group-pane.tsx';
 import type { Review } from './review.ts';
@@ -55,6 +59,7 @@ function AllClear({ summary: { clips, seconds, accepted }, filter }: Audited) {
         {formatCount(clips, 'clip')} ({formatDuration(seconds)}): not in the files, the signal or the text, across the
         set, or against the recipe {recipe.name}.
       </p>
+      {mayUseCtc(recipe) && !recipe.limits.ctc && <p className="note">The clips have not been checked for CTC.</p>}
       {aside.length > 0 && <p className="note">{aside.join(' · ')}</p>}
       {clear || (
         <Button kind="primary" onClick={() => showView('export')}>
@@ -112,6 +117,13 @@ function Reviewing({ summary, filter }: Audited) {
     if (!isTextField(focused) && !focused?.closest('[role=dialog], [role=menu]')) focusTable();
   }, [scope, isEmpty]);
 
+  async function showCtcFindings() {
+    const { groups } = await api('audit', { dataset, filter });
+    const group = groups.find(({ code }) => code === 'too-few-frames');
+    if (group) await actions.openGroup(group, filter);
+    else notify('Every clip has enough frames for CTC');
+  }
+
   const isClear = isEmpty && summary.groups.every(({ open }) => open === 0);
   return (
     <>
@@ -132,6 +144,7 @@ function Reviewing({ summary, filter }: Audited) {
           <ClipPane review={review} actions={actions} />
         </>
       )}
+      {dialog === 'ctc' && <CtcDialog onChecked={() => void showCtcFindings().catch(notifyError)} />}
       {dialog === 'thresholds' && <ThresholdsDialog summary={summary} />}
     </>
   );

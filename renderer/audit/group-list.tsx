@@ -1,11 +1,13 @@
-import { Check, FileDown, SlidersHorizontal, Type } from 'lucide-react';
+import { Check, FileDown, Ruler, SlidersHorizontal, Type } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import type { Severity } from '../../src/audit/finding.ts';
 import type { AuditSummary, FindingGroup } from '../../src/audit/summary.ts';
 import type { Condition } from '../../src/project/filter.ts';
+import { mayUseCtc } from '../../src/recipes/ctc-step.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { api } from '../engine/client.ts';
 import { useDataset } from '../engine/status.ts';
+import { askForFix } from '../fixes/request.ts';
 import { choosePaths } from '../opening/choose-paths.ts';
 import { showDialog } from '../state/navigation.ts';
 import { notify, notifyError } from '../state/notices.ts';
@@ -27,7 +29,7 @@ interface GroupListProps {
 }
 
 export function GroupList({ summary: { groups, totals, clips, seconds }, filter, scope, onOpen }: GroupListProps) {
-  const { key: dataset } = useDataset();
+  const { key: dataset, recipe } = useDataset();
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
     list.current!.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' });
@@ -49,6 +51,8 @@ export function GroupList({ summary: { groups, totals, clips, seconds }, filter,
       </span>
     </button>
   );
+  const excludeErrors = () =>
+    askForFix({ filter: [...filter, { field: 'finding', op: '=', values: ['error'] }], fix: { kind: 'exclude' } });
   const accepted = groups.filter((group) => group.accepted > 0);
 
   return (
@@ -78,6 +82,11 @@ export function GroupList({ summary: { groups, totals, clips, seconds }, filter,
                 )}
               </header>
               {open.map((group) => row(group, false))}
+              {severity === 'error' && open.length > 1 && worst.clips > 0 && (
+                <button className="link exclude-errors" onMouseDown={keepFocus} onClick={excludeErrors}>
+                  Exclude every clip with an error…
+                </button>
+              )}
             </section>
           );
         })}
@@ -92,6 +101,11 @@ export function GroupList({ summary: { groups, totals, clips, seconds }, filter,
         )}
       </div>
       <footer onMouseDown={keepFocus}>
+        {mayUseCtc(recipe) && (
+          <Button kind="quiet" icon={Ruler} onClick={() => showDialog('ctc')}>
+            Check for CTC… <span className="note push">{recipe.limits.ctc ? 'on' : 'off'}</span>
+          </Button>
+        )}
         <Button kind="quiet" icon={SlidersHorizontal} onClick={() => showDialog('thresholds')}>
           Thresholds…
         </Button>

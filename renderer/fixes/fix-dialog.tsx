@@ -21,7 +21,7 @@ function firstDraft(kind: FixKind, filter: Condition[], datasetSeconds: number):
   const fix = withDefaults({ kind });
   if ('code' in fix) return { ...fix, code: filter.find(({ field }) => field === 'finding')?.values[0] ?? '' };
   if (fix.kind !== 'splits') return fix;
-  const hours = Number(Math.min(MOST_HELD_OUT_HOURS, (HELD_OUT_SHARE * datasetSeconds) / 3600).toPrecision(1));
+  const hours = Number(Math.min(MOST_HELD_OUT_HOURS, (HELD_OUT_SHARE * datasetSeconds) / 3600).toPrecision(2));
   return { ...fix, devHours: hours, testHours: hours };
 }
 

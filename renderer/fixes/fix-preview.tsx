@@ -54,7 +54,7 @@ function Plan({ plan: { splits, dropped } }: { plan: SplitPlan }) {
             It costs {formatCount(dropped.clips, 'clip')}, {formatDuration(dropped.seconds)} (
             {formatShare(dropped.seconds / seconds)}).
           </strong>{' '}
-          What fits no split is excluded.
+          Readings of a sentence that went to another split are excluded.
         </Callout>
       )}
     </>

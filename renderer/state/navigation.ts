@@ -14,6 +14,7 @@ type DialogName =
   | 'history'
   | 'replay'
   | 'thresholds'
+  | 'ctc'
   | 'draft';
 
 export const useNavigation = createDatasetStore<{ view: ViewName; dialog: DialogName | null }>({

@@ -8,6 +8,8 @@ import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { parseFilter } from '../project/filter.ts';
+import { ctcSubsampling, mayUseCtc, USUAL_CTC_STEP_MS } from '../recipes/ctc-step.ts';
+import type { Recipe } from '../recipes/schema.ts';
 import { formatCount, formatDuration, formatNumber } from '../units.ts';
 import { describeProblem, printable, printLines, printNote, table } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
@@ -50,10 +52,23 @@ export async function audit(runtime: Runtime, paths: string[], options: AuditOpt
         await printLines(
           entries.slice(start, start + LINES_AT_ONCE).map((entry) => JSON.stringify(result.present(entry))),
         );
-    } else await printLines([...describeGroups(result, summary, tally, options), describeTotals(summary)]);
+    } else
+      await printLines([
+        ...describeGroups(result, summary, tally, options),
+        describeTotals(summary),
+        ...ctcNote(dataset.trialRecipe ?? dataset.recipe),
+      ]);
     if (report) printNote(`Report: ${await report.saveReport(dataset, result, filter, options.report!)}`);
     return summary.totals.error.findings > 0 ? 1 : 0;
   });
+}
+
+function ctcNote(recipe: Recipe): string[] {
+  if (!mayUseCtc(recipe) || recipe.limits.ctc) return [];
+  const subsampling = ctcSubsampling(recipe, USUAL_CTC_STEP_MS);
+  return [
+    `Not checked for CTC. For a model with ${USUAL_CTC_STEP_MS} ms frames: --set limits.ctc=true --set limits.subsampling=${subsampling}`,
+  ];
 }
 
 function parseThreshold(assignment: string): [string, number | null] {

@@ -69,7 +69,7 @@ function describeSplits({ splits, dropped, notes }: SplitPlan): string[] {
     ...table([['SPLIT', 'WANTED', 'LENGTH', 'CLIPS', 'SPEAKERS', 'SENTENCES'], ...rows], [1, 2, 3, 4, 5]),
     dropped.clips === 0
       ? 'Keeping them apart costs no clip.'
-      : `Keeping them apart excludes ${formatCount(dropped.clips, 'clip')} (${formatDuration(dropped.seconds)}).`,
+      : `Keeping them apart excludes ${formatCount(dropped.clips, 'clip')} (${formatDuration(dropped.seconds)}): readings of a sentence that went to another split.`,
     ...notes,
   ];
 }

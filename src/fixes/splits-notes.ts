@@ -91,9 +91,6 @@ export function* notesOn(
   splits: Uint8Array,
   asked: Pick<Request, 'sentencesApart'>,
 ): Generator<string> {
-  if (splits.includes(DROPPED)) {
-    yield `The cost is ${costOf(table, splits)}: readings of a sentence that went to another split.`;
-  }
   if (request.sentencesApart === asked.sentencesApart) yield* choiceNotes(table, request, splits, 'sentence');
   yield* choiceNotes(table, request, splits, 'speaker');
   yield* heldOutNotes(table, request, splits, 'Dev', DEV, request.devMs);
