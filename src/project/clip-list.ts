@@ -71,8 +71,17 @@ export class ClipList {
   async rows(numbers: number[]): Promise<ClipRow[]> {
     if (numbers.length === 0) return [];
     // With any other condition, DuckDB would not use the index.
-    const sql = `SELECT * EXCLUDE (stamp) FROM listed WHERE n IN (${numbers.join()})`;
-    const rows = await this.catalogue.database.all<ClipRow & { hidden: boolean }>(sql);
+    const fetch = (columns: string, wanted: number[]) =>
+      this.catalogue.database.all<ClipRow & { hidden: boolean }>(
+        `SELECT ${columns} FROM listed WHERE n IN (${wanted.join()})`,
+      );
+    // Unpacking transcripts is most of the cost, and few differ from the source's.
+    const rows = await fetch('* EXCLUDE (stamp, sourceText)', numbers);
+    const retyped = rows.filter(({ retyped }) => retyped).map(({ n }) => n);
+    const sources = new Map(
+      (retyped.length > 0 ? await fetch('n, sourceText', retyped) : []).map((row) => [row.n, row]),
+    );
+    for (const row of rows) row.sourceText = row.retyped ? sources.get(row.n)!.sourceText : row.text;
     if (this.numberOfId.size > MOST_REMEMBERED_IDS) this.numberOfId.clear();
     for (const { id, n } of rows) this.numberOfId.set(id, n);
     return inOrderOf(

@@ -1,3 +1,4 @@
+import { memo } from 'react';
 import type { ModelInput } from '../../../src/api/responses.ts';
 import { formatCount, formatNumber } from '../../../src/units.ts';
 import { useDataset } from '../../engine/status.ts';
@@ -26,7 +27,7 @@ function Tokens({ tokens }: { tokens: NonNullable<ModelInput['text']>['tokens'] 
   );
 }
 
-function Facts({ input: { arrays, kept, text, classLabel, frameLabels } }: { input: ModelInput }) {
+const Facts = memo(function Facts({ input: { arrays, kept, text, classLabel, frameLabels } }: { input: ModelInput }) {
   return (
     <dl className="facts-list">
       {arrays.length > 0 && (
@@ -95,7 +96,7 @@ function Facts({ input: { arrays, kept, text, classLabel, frameLabels } }: { inp
       )}
     </dl>
   );
-}
+});
 
 export function ModelInputPanel({ answer: { data, error, stale } }: { answer: Answer<'clipModelInput'> }) {
   const { recipe, phase } = useDataset();
