@@ -1,21 +1,31 @@
 import { withAccepted } from '../../src/align/accept.ts';
 import type { CheckOutcome, ClipScore, Difference } from '../../src/align/results.ts';
+import { formatCount } from '../../src/units.ts';
 import { focusTable } from '../clips/focus.ts';
 import { playSpan, useTimeline } from '../clips/timeline/store.ts';
+import { useModels } from '../draft/store.ts';
 import { api } from '../engine/client.ts';
 import { inTurn, saveTranscript } from '../engine/edits.ts';
 import { currentDataset, refreshStatus } from '../engine/status.ts';
 import { isCancelled } from '../engine/use-engine.ts';
-import { conditionsOf, moveCursor, setSort, useClipList, type Cursor } from '../state/clip-list.ts';
+import {
+  conditionsOf,
+  moveCursor,
+  pickedChip,
+  setSort,
+  showClips,
+  useClipList,
+  type Cursor,
+} from '../state/clip-list.ts';
 import { createDatasetStore } from '../state/dataset-store.ts';
 import { usePreferences } from '../state/preferences.ts';
-import { notifyError } from '../state/notices.ts';
+import { notify, notifyError } from '../state/notices.ts';
 
 /** A model marks each letter with a spike, somewhat late, so a word is played with a little on each side. */
 const MARGIN_SECONDS = { before: 0.08, after: 0.12 };
 
 interface CheckState {
-  /** The model that the user has named. Null is the last one used, or else the default. */
+  /** The model that the user has named. Null is the last check's, or else the one that last cut or drafted. */
   source: string | null;
   isChoosing: boolean;
   isRunning: boolean;
@@ -51,7 +61,9 @@ export async function startCheck(anyLanguage = false): Promise<void> {
   const { reveals } = useClipList.getState();
   setTimeout(() => void refreshStatus(), 100);
   try {
-    const [{ source }, { checkDevice: device }] = [useCheck.getState(), usePreferences.getState()];
+    const { checkDevice: device } = usePreferences.getState();
+    const { model } = await api('checkSummary', { dataset });
+    const source = useCheck.getState().source ?? (model ? null : useModels.getState().ctc);
     const { leftOut } = await api('check', { dataset, filter, source, anyLanguage, device });
     await refreshStatus();
     settle({ leftOut });
@@ -79,6 +91,18 @@ export function acceptHeard(dataset: string, id: string, { text }: ClipScore, di
       clip.text === text ? saveTranscript(dataset, id, withAccepted(text, differences), true) : undefined,
     )
     .catch(notifyError);
+}
+
+export function keepTranscript(dataset: string, id: string, keeps: boolean): void {
+  inTurn(() => api('keepTranscript', { dataset, id, keeps })).catch(notifyError);
+}
+
+/** Clips that keep their digits are then listed, to be typed by hand. */
+export function spellNumbers(dataset: string): void {
+  inTurn(() => api('spellNumbers', { dataset, filter: [] })).then(({ description, left, leftIds }) => {
+    notify(left === 0 ? description : `${description}. The reading is unclear in ${formatCount(left, 'clip')}.`);
+    if (left > 0) showClips(pickedChip('Still with digits', leftIds), { alone: true });
+  }, notifyError);
 }
 
 let arrival: Cursor | null = null;

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { DOUBTFUL } from '../../src/align/results.ts';
 import { formatNumber } from '../../src/units.ts';
+import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { showClips } from '../state/clip-list.ts';
 import { keepFocus } from '../ui/controls.tsx';
@@ -8,7 +9,7 @@ import { cancelJob, describeProgress, JobBar } from '../ui/job-progress.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { LeftOutList } from '../ui/left-out-list.tsx';
 import { Callout } from '../ui/states.tsx';
-import { sortByDoubt, startCheck, useCheck } from './actions.ts';
+import { sortByDoubt, spellNumbers, startCheck, useCheck } from './actions.ts';
 import { useStatusJob } from './use-job.ts';
 
 function showDoubtful(): void {
@@ -38,6 +39,7 @@ function LeftOut() {
 export function CheckBar() {
   const summary = useEngine('checkSummary', {}).data;
   const isRunning = useCheck((state) => state.isRunning);
+  const { key: dataset } = useDataset();
   const job = useStatusJob('Checking');
   if (job || isRunning)
     return (
@@ -50,7 +52,7 @@ export function CheckBar() {
       </div>
     );
   if (!summary?.model) return null;
-  const { model, checked, unchecked, doubtful, warning } = summary;
+  const { model, checked, unchecked, doubtful, withDigits, warning } = summary;
   return (
     <>
       <div className="row check-bar" role="group" aria-label="Check" onMouseDown={keepFocus}>
@@ -70,6 +72,15 @@ export function CheckBar() {
           </button>
         )}
         <LeftOut />
+        {withDigits > 0 && (
+          <button
+            className="link"
+            title="Write each number in words, as it was read"
+            onClick={() => spellNumbers(dataset)}
+          >
+            Spell out numbers ({formatNumber(withDigits)})
+          </button>
+        )}
         <button
           className="link push truncate"
           title={`${model.name}, on ${model.provider === 'cpu' ? 'the CPU' : model.provider}. Choose another model`}

@@ -2,6 +2,7 @@ import './check.css';
 import { Ear } from 'lucide-react';
 import { useEffect } from 'react';
 import { ApiError } from '../../src/api/wire.ts';
+import { useModels } from '../draft/store.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { DeviceField } from '../export/device-field.tsx';
 import { usePreferences } from '../state/preferences.ts';
@@ -69,7 +70,8 @@ function ModelDialog({ source, isReady }: { source: string | null; isReady: bool
 export function CheckButton({ disabled }: { disabled: boolean }) {
   const { source: named, isChoosing, isRunning } = useCheck();
   const summary = useEngine('checkSummary', {}).data;
-  const source = named ?? summary?.model?.name ?? null;
+  const usual = useModels(({ ctc }) => ctc);
+  const source = named ?? summary?.model?.name ?? usual;
   const status = useModelStatus('ctc', source);
   const isReady = status.data?.isReady === true && !status.isError;
   const isBusy = useStatusJob('Checking') !== undefined || isRunning;

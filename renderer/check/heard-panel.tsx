@@ -7,7 +7,7 @@ import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
 import { Button, keepFocus } from '../ui/controls.tsx';
 import { Callout } from '../ui/states.tsx';
-import { acceptHeard, playWords, useCheck } from './actions.ts';
+import { acceptHeard, keepTranscript, playWords, useCheck } from './actions.ts';
 import { Doubt } from './doubt.tsx';
 
 /** The word before or after the one that the playhead is in. */
@@ -28,7 +28,7 @@ interface DiffProps {
 
 function Diff({ id, score, isCurrent }: DiffProps) {
   const { key: dataset } = useDataset();
-  const { text, differences } = score;
+  const { text, differences, isKept } = score;
   const identity = `${id}\n${text}`;
   const picked = useCheck((state) => (state.picked?.score === identity ? state.picked.index : null));
   const worst = differences.reduce((best, { doubt }, index) => (doubt > differences[best]!.doubt ? index : best), 0);
@@ -41,9 +41,11 @@ function Diff({ id, score, isCurrent }: DiffProps) {
   const step = (by: number) => pick(picked === null ? worst : (picked + by + differences.length) % differences.length);
   const accept = (wholeLine: boolean) =>
     isCurrent && acceptHeard(dataset, id, score, wholeLine ? differences : [differences[current]!]);
+  const toggleKept = () => isCurrent && keepTranscript(dataset, id, !isKept);
   useInspectorKeys(({ key, shiftKey, repeat }) => {
     if (!isCurrent) return undefined;
     if (key === ',' || key === '.') return () => playNeighbour(score, key === '.' ? 1 : -1);
+    if (key.toLowerCase() === 'k' && (isKept || differences.length > 0)) return () => repeat || toggleKept();
     if (differences.length === 0) return undefined;
     return { w: () => step(shiftKey ? -1 : 1), y: () => repeat || accept(shiftKey) }[key.toLowerCase()];
   }, 'alone');
@@ -55,7 +57,14 @@ function Diff({ id, score, isCurrent }: DiffProps) {
           Heard
         </h3>
         <Doubt value={score.doubt} />
-        {differences.length === 0 ? (
+        {isKept ? (
+          <>
+            <span className="muted">Kept as right.</span>
+            <Button kind="quiet" className="push" onClick={toggleKept}>
+              Doubt again <kbd>K</kbd>
+            </Button>
+          </>
+        ) : differences.length === 0 ? (
           <span className="muted">The model hears the same words.</span>
         ) : (
           <>
@@ -67,6 +76,9 @@ function Diff({ id, score, isCurrent }: DiffProps) {
             </Button>
             <Button kind="quiet" onClick={() => accept(true)}>
               Accept line <kbd>Shift+Y</kbd>
+            </Button>
+            <Button kind="quiet" title="The transcript is right as it is" onClick={toggleKept}>
+              Keep <kbd>K</kbd>
             </Button>
           </>
         )}

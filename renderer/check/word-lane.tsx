@@ -15,7 +15,7 @@ function marksOf({ words, differences }: ClipScore) {
   ].sort((a, b) => a.startSeconds - b.startSeconds);
 }
 
-/** Words take two rows in turn, so each has room for its label until the next but one begins. */
+/** Words take two rows in turn, so each has room for its label until the next but one begins. A label that needs more shows on zooming in. */
 export function WordLane({ id }: { id: string }) {
   const { data, stale } = useEngine('clipScore', { id });
   const range = useTimeline((timeline) => timeline.range);
@@ -47,7 +47,7 @@ export function WordLane({ id }: { id: string }) {
               onMouseDown={keepFocus}
               onClick={() => playWords(mark)}
             >
-              {text}
+              <span>{text}</span>
             </button>
           );
         })}

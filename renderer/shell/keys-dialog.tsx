@@ -23,6 +23,7 @@ const groups: Record<string, [action: string, ...keys: string[]][]> = {
   'After a check': [
     ['Hear the next or previous difference', 'W', 'Shift+W'],
     ['Accept the word, or the line', 'Y', 'Shift+Y'],
+    ['Keep the transcript as right', 'K'],
     ['Hear the previous or next word', ',', '.'],
   ],
   Listening: [

@@ -1,7 +1,7 @@
 // Writes what a model heard into a transcript, in the transcript's own style. Pure, so the page uses it too.
 import { cardinal, inPairs } from './english-numbers.ts';
 import { IDEOGRAPH } from './ideographs.ts';
-import type { Difference } from './results.ts';
+import { DOUBTFUL, type ClipScore, type Difference } from './results.ts';
 
 const SENTENCE_START = /(?:^|[.!?…]["”’)]*\s)[\s"“‘(¿¡«]*$/;
 /** These have a capital only because they open a sentence. Any other word may be a name. */
@@ -52,6 +52,17 @@ function withOne(text: string, difference: Difference, words: string): string {
     return rest ? joined : joined.trimEnd();
   }
   return (/^[,;:.!?]/.test(after) ? before.replace(/[\s,;:]+$/, '') : before.trimEnd()) + after;
+}
+
+/** Each number as it was read. One that the model doubts keeps its digits, since its reading is not known. */
+export function withNumbersSpelled({ text, words }: ClipScore): string {
+  return words.reduceRight((each, { start, end, spoken, doubt }) => {
+    if (spoken === undefined || doubt >= DOUBTFUL) return each;
+    const hasCapitals = /\p{Lu}/u.test(text);
+    const opens = hasCapitals && SENTENCE_START.test(text.slice(0, start));
+    const cased = hasCapitals && !/\p{Ll}/u.test(text) ? spoken.toUpperCase() : opens ? capitalised(spoken) : spoken;
+    return each.slice(0, start) + cased + each.slice(end);
+  }, text);
 }
 
 /** Punctuation and everything outside the differences stay as they are. */

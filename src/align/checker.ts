@@ -10,7 +10,9 @@ import type { Dataset } from '../project/dataset.ts';
 import { filterSql } from '../project/filter-sql.ts';
 import { NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import { groupLeftOut, type LeftOut, type Reason } from '../recipes/left-out.ts';
+import { isEnglish } from './alphabet.ts';
 import { Doubts, type Keyed } from './doubts.ts';
+import { asKept, isKept } from './kept.ts';
 import { prepareCtcModel, type CtcModel } from './model.ts';
 import { DOUBTFUL, type CheckOutcome, type CheckSummary, type ClipScore, type TimedWord } from './results.ts';
 import { Speller } from './spelling.ts';
@@ -96,10 +98,13 @@ export class Checker {
     const { where, parameters } = filterSql(filter);
     const unspellable = `SELECT unnest('[${[...(this.doubts?.unspellable ?? [])].join()}]'::INTEGER[])`;
     const database = await this.dataset.catalogue.aside();
-    const { checked, unchecked, doubtful } = await database.one<Record<'checked' | 'unchecked' | 'doubtful', number>>(
+    const { checked, unchecked, doubtful, withDigits } = await database.one<
+      Record<'checked' | 'unchecked' | 'doubtful' | 'withDigits', number>
+    >(
       `SELECT count(doubt)::INTEGER AS checked,
          count(*) FILTER (doubt IS NULL AND ${otherLanguageSql(model)} IS NULL)::INTEGER AS unchecked,
-         count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful
+         count(*) FILTER (doubt >= ${DOUBTFUL})::INTEGER AS doubtful,
+         count(*) FILTER (CASE WHEN doubt IS NOT NULL THEN regexp_matches(text, '[0-9]') END)::INTEGER AS withDigits
        FROM clips WHERE NOT excluded AND ${CHECKABLE_SQL} AND n NOT IN (${unspellable}) AND (${where})`,
       parameters,
     );
@@ -109,6 +114,7 @@ export class Checker {
       checked,
       unchecked,
       doubtful,
+      withDigits: model && isEnglish(model.alphabet) ? withDigits : 0,
       warning,
     };
   }
@@ -125,7 +131,7 @@ export class Checker {
     const { doubts } = this;
     if (!doubts) return;
     for await (const chunk of doubts.scores(await doubts.keyed(rows, unlisted), unlisted))
-      yield chunk.flatMap(({ row, score }) => (score ? { row, score } : []));
+      yield chunk.flatMap(({ row, score }) => (score ? { row, score: isKept(row) ? asKept(score) : score } : []));
   }
 
   /** By id. The model runs only on clips that it has not heard. */

@@ -10,6 +10,7 @@ import { spanOf } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { GPU_WORKERS } from './device.ts';
+import { isKept } from './kept.ts';
 import type { CtcModel } from './model.ts';
 import type { ClipScore } from './results.ts';
 import { Speller } from './spelling.ts';
@@ -93,6 +94,7 @@ export class Doubts {
       this.store.add(scored.map(({ row, key, entry, doubt }) => [key, { ...entry, text: textKey(row.text!), doubt }]));
       job.progress((done += chunk.length), reworded.length);
     }
+    for (const [row, doubt] of doubts) if (doubt && isKept(row)) doubts.set(row, 0);
     await this.show([...doubts].filter(([row, doubt]) => row.doubt !== doubt));
     return clips.filter(({ row }) => doubts.get(row) === null);
   }

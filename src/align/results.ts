@@ -16,6 +16,8 @@ interface Placed {
 
 export interface TimedWord extends Placed {
   text: string;
+  /** For a word with digits: the English reading that fits the sound best. */
+  spoken?: string;
 }
 
 /** Where the model heard something else. The range is empty for a missing word, and `heard` for an extra one. */
@@ -30,6 +32,8 @@ export interface ClipScore {
   heard: string;
   words: TimedWord[];
   differences: Difference[];
+  /** A person has kept this transcript as right, so it has no doubt and no differences. */
+  isKept?: boolean;
 }
 
 export interface CheckSummary {
@@ -39,6 +43,8 @@ export interface CheckSummary {
   checked: number;
   unchecked: number;
   doubtful: number;
+  /** Checked clips with digits, under a model that knows how they are read. */
+  withDigits: number;
   /** Said once, when the model and the dataset do not suit each other. */
   warning: string | null;
 }

@@ -2,7 +2,7 @@
 import { isEnglish, type Alphabet } from './alphabet.ts';
 import { bestPath, type Emissions } from './emissions.ts';
 import { isNumberInWords } from './english-numbers.ts';
-import { forcedAlign, tokenFrames } from './forced-align.ts';
+import { forcedAlign, tokenFrames, WILDCARD } from './forced-align.ts';
 import { matchWords, type Match } from './match.ts';
 import { passagesOf, type Passage } from './passages.ts';
 import { greedyWords, joinWords, type HeardWord } from './reading.ts';
@@ -144,15 +144,26 @@ export class Scorer {
       text,
       doubt,
       heard: joinWords(heard.map((word) => word.text)),
-      words: words.map(({ start, end }, index) => ({
-        text: text.slice(start, end),
-        start,
-        end,
+      words: words.map((word, index) => ({
+        text: text.slice(word.start, word.end),
+        ...this.readingOf(word, match),
+        start: word.start,
+        end: word.end,
         ...timed(frames[index]!),
         doubt: wordDoubts[index]!,
       })),
       differences,
     };
+  }
+
+  /** Letters beside a number stay as they are written: "B-52s" gives "B fifty twos". */
+  private readingOf({ parts, pieces }: SpelledWord, { chosen }: Match): { spoken?: string } {
+    if (!pieces.some((piece) => /\d/.test(piece))) return {};
+    const spellings = parts.map((part) => chosen.get(part)!);
+    if (spellings.flat().includes(WILDCARD) || spellings.flat().length === 0) return {};
+    const spelled = (ids: number[]) => ids.map((id) => this.alphabet.symbols[id] || ' ').join('');
+    const readings = pieces.map((piece, at) => (/^\p{L}/u.test(piece) ? piece : spelled(spellings[at]!).toLowerCase()));
+    return { spoken: readings.filter(Boolean).join(' ') };
   }
 
   private weigh(cost: number, passage: Passage, evidence: Evidence): number {

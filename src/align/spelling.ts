@@ -14,6 +14,8 @@ export interface SpelledWord {
   end: number;
   /** "B-52s" has three. */
   parts: Part[];
+  /** What each part is in the transcript. */
+  pieces: string[];
 }
 
 const anything = (): Part => [[WILDCARD], []];
@@ -43,10 +45,12 @@ export class Speller {
     const words: SpelledWord[] = [];
     const hasLowerCase = /\p{Ll}/u.test(text);
     for (const { 0: chunk, 1: note, index } of text.matchAll(CHUNK)) {
-      const word: SpelledWord = { start: index, end: index + chunk.length, parts: note ? [anything()] : [] };
+      const word: SpelledWord = { start: index, end: index + chunk.length, parts: [], pieces: [] };
+      if (note) [word.parts, word.pieces] = [[anything()], [note]];
       for (let at = 0; !note && at < chunk.length;) {
         const { length, part } = this.partAt(chunk, at, hasLowerCase);
         if (part && word.parts.push(part) === 1) word.start = index + at;
+        if (part) word.pieces.push(chunk.slice(at, at + length));
         at += length;
         if (part) word.end = index + at;
       }

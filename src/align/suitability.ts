@@ -18,6 +18,7 @@ export const checkColumns = [
   'problem',
   'problemCode',
   'doubt',
+  'accepted',
   'source',
   'file',
   'line',

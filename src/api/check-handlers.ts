@@ -1,4 +1,5 @@
 import { checkerOf } from '../align/checker.ts';
+import { keepTranscripts, spellNumbers } from '../align/edits.ts';
 import type { HandlersOf } from './arguments.ts';
 import { expandHome } from './browse.ts';
 import type { checkRequests, CheckResponses } from './check-methods.ts';
@@ -10,5 +11,10 @@ export function checkHandlers(engine: Engine): HandlersOf<typeof checkRequests, 
     check: (request) => checker(request).check({ ...request, source: request.source && expandHome(request.source) }),
     checkSummary: (request) => engine.require(request).firstScreen.then(() => checker(request).summary()),
     clipScore: (request) => checker(request).scoreOf(request.id),
+    keepTranscript: (request) => keepTranscripts(engine.require(request).dataset, [request.id], request.keeps),
+    async spellNumbers(request) {
+      const { left, ...result } = await spellNumbers(engine.require(request).dataset, request.filter);
+      return { ...result, left: left.length, leftIds: left.slice(0, 1000) };
+    },
   };
 }

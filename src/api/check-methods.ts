@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { CheckOutcome, CheckSummary, ClipScore } from '../align/results.ts';
 import { deviceChoices } from '../devices/names.ts';
+import type { EditResult } from '../project/editor.ts';
 import { filter, inDataset, oneClip, path } from './arguments.ts';
 
 export const checkRequests = {
@@ -14,6 +15,9 @@ export const checkRequests = {
   }),
   checkSummary: inDataset,
   clipScore: oneClip,
+  /** Marks a doubtful transcript as right, or takes the mark off. */
+  keepTranscript: oneClip.extend({ keeps: z.boolean() }),
+  spellNumbers: inDataset.extend({ filter }),
 };
 
 export interface CheckResponses {
@@ -22,4 +26,7 @@ export interface CheckResponses {
   checkSummary: CheckSummary;
   /** Of the transcript as it is now. Null for a clip that has not been checked. */
   clipScore: ClipScore | null;
+  keepTranscript: EditResult;
+  /** `left` counts the clips that still have digits, and `leftIds` names the first thousand. */
+  spellNumbers: EditResult & { left: number; leftIds: string[] };
 }

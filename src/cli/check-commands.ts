@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { modelKinds } from '../models/kinds.ts';
 import { collect, define, FILTER_HELP, PATH_HELP, positiveInteger, withExamples } from './define.ts';
 
@@ -7,7 +7,7 @@ export function addCheckCommands(program: Command): void {
     .command('check')
     .summary('find wrong transcripts by listening with a model')
     .description(
-      'Rank transcripts by how much a speech model doubts them, the worst first. Results are kept, so Ctrl+C loses nothing, and other commands can filter on "doubt". No transcript changes without --accept.',
+      'Rank transcripts by how much a speech model doubts them, the worst first. Results are kept, so Ctrl+C loses nothing, and other commands can filter on "doubt". No transcript changes without --accept or --spell-numbers.',
     )
     .argument('<path...>', PATH_HELP)
     .option(
@@ -21,6 +21,23 @@ export function addCheckCommands(program: Command): void {
       '--accept <id[:n]>',
       "write what the model heard into a clip's transcript: the doubtful differences, difference n, or with :all every one; may be repeated",
       collect,
+    )
+    .addOption(
+      new Option('--keep <id>', "mark a clip's transcript as right, so that its doubt is 0; may be repeated")
+        .argParser(collect)
+        .conflicts('accept'),
+    )
+    .addOption(
+      new Option('--reopen <id>', 'take that mark off; may be repeated')
+        .argParser(collect)
+        .conflicts(['accept', 'keep']),
+    )
+    .addOption(
+      new Option('--spell-numbers', 'check, then write English numbers in words, as they were read').conflicts([
+        'accept',
+        'keep',
+        'reopen',
+      ]),
     );
   define(
     check,

@@ -1,5 +1,6 @@
 import { styled, withAccepted } from '../align/accept.ts';
 import { checkerOf } from '../align/checker.ts';
+import { keepTranscripts, spellNumbers } from '../align/edits.ts';
 import { DOUBTFUL, type CheckOutcome, type ClipScore } from '../align/results.ts';
 import { checkColumns, whyUncheckable } from '../align/suitability.ts';
 import type { DeviceChoice } from '../devices/names.ts';
@@ -9,7 +10,7 @@ import { downloadModel, offerModel } from '../models/download.ts';
 import { modelKinds } from '../models/kinds.ts';
 import { findModel } from '../models/model.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { textChange } from '../project/editor.ts';
+import { textChange, type EditResult } from '../project/editor.ts';
 import { NOT_EXCLUDED, parseFilter } from '../project/filter.ts';
 import { formatBytes, formatCount, formatNumber } from '../units.ts';
 import { describeLeftOut, printable, printJson, printLines, printNote } from './output.ts';
@@ -22,6 +23,9 @@ interface CheckOptions extends DatasetOptions {
   device: DeviceChoice;
   limit?: number;
   accept?: string[];
+  keep?: string[];
+  reopen?: string[];
+  spellNumbers?: boolean;
 }
 
 async function fetchIfAsked({ jobs }: Runtime, source: string, { download }: CheckOptions): Promise<void> {
@@ -124,14 +128,28 @@ async function accept(dataset: Dataset, names: string[], json = false): Promise<
   await printLines(lines);
 }
 
+async function printEdit(result: EditResult, json = false): Promise<number> {
+  await (json ? printJson(result) : printLines([printable((result.count > 0 ? 'Saved: ' : '') + result.description)]));
+  return 0;
+}
+
 export function check(runtime: Runtime, paths: string[], options: CheckOptions): Promise<number> {
   return withDataset(runtime, paths, options, async (dataset) => {
     if (options.accept) return accept(dataset, options.accept, options.json).then(() => 0);
+    const marked = options.keep ?? options.reopen;
+    if (marked) return printEdit(await keepTranscripts(dataset, marked, !options.reopen), options.json);
     const checker = checkerOf(dataset);
     const source = options.model ?? (await checker.summary()).model?.name ?? modelKinds.ctc.hubName;
     await fetchIfAsked(runtime, source, options);
     const filter = parseFilter(options.where ?? '');
     const outcome = await checker.check({ filter, source, anyLanguage: options.anyLanguage, device: options.device });
+    if (options.spellNumbers) {
+      const result = await spellNumbers(dataset, filter);
+      printNote(describe(outcome));
+      if (result.left.length > 0) printNote('These keep their digits, since the model could not tell the reading:');
+      for (const id of result.left) printNote(`  ${printable(id)}`);
+      return printEdit(result, options.json);
+    }
 
     const listsAll = options.json || options.limit !== undefined;
     const rows = (await dataset.catalogue.select(checkColumns, [...filter, NOT_EXCLUDED]))

@@ -198,3 +198,37 @@ test('accepting takes only what is doubtful, keeps a draft marked, and never emp
   expect(accept('1.wav').stderr).toContain('heard nothing');
   expect(accept('2.wav').stderr).toContain('cannot be checked');
 });
+
+test('a transcript that is kept as right has no doubt until it changes, also for the command line', async () => {
+  const { home, path, source } = setUp();
+  const { call } = await openApi(home, path);
+  const doubtful = async () => (await call('checkSummary', {})).doubtful;
+  await expect(call('keepTranscript', { id: '1.wav', keeps: true })).rejects.toThrow('has not been checked');
+  await call('check', { filter: [], source });
+  await call('keepTranscript', { id: '1.wav', keeps: true });
+  expect(await call('clipScore', { id: '1.wav' })).toMatchObject({ doubt: 0, differences: [], isKept: true });
+  expect(await doubtful()).toBe(0);
+  expect(cliIn(home)('ls', path, '--where', 'doubt<0.5', '--json').json()).toHaveLength(3);
+
+  await call('edit', { id: '1.wav', text: 'It costs fifteen pounds.' });
+  expect(await doubtful()).toBe(1);
+  await call('undo', {});
+  expect(await doubtful()).toBe(0);
+  await call('keepTranscript', { id: '1.wav', keeps: false });
+  expect(await doubtful()).toBe(1);
+});
+
+test('numbers are spelled as they were read, and one that was read otherwise keeps its digits', async () => {
+  const cases = [
+    ['It was 1455.', 'it was fourteen fifty five', 'It was fourteen fifty five.'],
+    ['1455 books', 'one thousand four hundred fifty five books', 'one thousand four hundred fifty five books'],
+    ['2 B-52s cost $5.', 'two be fifty twos cost five dollars', 'Two B fifty twos cost five dollars.'],
+    ['DIAL 1', 'dial one', 'DIAL ONE'],
+    ['Press 7, then 9.', 'press seven then three', 'Press seven, then 9.'],
+  ];
+  const { home, path, source } = setUp(cases.map(([text, spoken]) => [text, spoken]));
+  const { call } = await openApi(home, path);
+  expect(await call('check', { filter: [], source })).toMatchObject({ withDigits: 5 });
+  expect(await call('spellNumbers', { filter: [] })).toMatchObject({ count: 5, leftIds: ['4.wav'] });
+  for (const [n, [, , text]] of cases.entries()) expect(await call('clip', { id: `${n}.wav` })).toMatchObject({ text });
+});
