@@ -41,6 +41,7 @@ const dependencies = {
   recordings: clips,
   recording: clips,
   previewSplit: clips,
+  channelsCancel: clips,
   draftCounts: clips,
   previewCopy: both,
   copyThumbnail: both,

@@ -6,7 +6,11 @@ import { noiseAdvice } from '../../src/vad/segmenter.ts';
 import { seek, useTimeline } from '../clips/timeline/store.ts';
 import { Lanes } from '../clips/timeline/timeline.tsx';
 import { Transport } from '../clips/timeline/transport.tsx';
-import { isCancelled } from '../engine/use-engine.ts';
+import { api } from '../engine/client.ts';
+import { inTurn, onlyClips } from '../engine/edits.ts';
+import { useDataset } from '../engine/status.ts';
+import { isCancelled, useEngine } from '../engine/use-engine.ts';
+import { notifyError } from '../state/notices.ts';
 import { Button, Hint, Segmented } from '../ui/controls.tsx';
 import { withModifier } from '../ui/keyboard.ts';
 import { Callout } from '../ui/states.tsx';
@@ -48,7 +52,14 @@ function describeState({ mode, regions, isEditable }: Editing, hasTargets: boole
   return regions.length === 0 ? 'No speech was found.' : 'Not saved yet.';
 }
 
-export function RecordingEditor({ recording, picker }: { recording: RecordingView; picker: ReactNode }) {
+interface Props {
+  recording: RecordingView;
+  picker: ReactNode;
+  onCutByText: () => void;
+}
+
+export function RecordingEditor({ recording, picker, onCutByText }: Props) {
+  const { key: dataset } = useDataset();
   const { vad, model, settings } = useDetection();
   const silero = useModelStatus(vad === 'silero' ? 'silero' : null, model);
   const usesSilero = vad === 'silero' && silero.data?.isReady;
@@ -62,7 +73,15 @@ export function RecordingEditor({ recording, picker }: { recording: RecordingVie
   const { mode, regions, sharing } = editing;
   const hasTargets = recording.targets[transcripts].ids.length > 0;
   const advice = useMemo(() => soFar?.scan.isComplete && noiseAdvice(soFar.scan, settings), [soFar, settings]);
+  const isSilent = mode === 'detected' && hasTargets && soFar?.scan.isComplete && regions.length === 0;
+  const cancelling = useEngine('channelsCancel', isSilent ? { id, ...choice, settings } : null);
+  const [first, ...others] = recording.clips;
+  const isUncutReading = others.length === 0 && !!first?.text?.trim() && first.end - first.start > settings.maxSeconds;
 
+  function takeLeftChannel() {
+    const filter = onlyClips(...recording.clips.map((clip) => clip.id));
+    inTurn(() => api('applyFix', { dataset, filter, fix: { kind: 'channel', channel: 0 } })).catch(notifyError);
+  }
   function selectUnderPlayhead() {
     const { playhead, selection } = useTimeline.getState();
     if (!selection) select(regionAt(regions, playhead));
@@ -94,6 +113,23 @@ export function RecordingEditor({ recording, picker }: { recording: RecordingVie
         </Callout>
       )}
       {advice && mode === 'detected' && <Callout tone="warning">{advice}</Callout>}
+      {isSilent && !cancelling.stale && cancelling.data?.cancel && (
+        <Callout tone="warning" action={<Button onClick={takeLeftChannel}>Use the left channel</Button>}>
+          It has speech, but its channels cancel when mixed.
+        </Callout>
+      )}
+      {isUncutReading && mode === 'clips' && (
+        <Callout
+          tone="info"
+          action={
+            <Button kind="primary" onClick={onCutByText}>
+              Cut into sentences…
+            </Button>
+          }
+        >
+          This recording has a transcript. A speech model can cut it so that each clip gets its own words.
+        </Callout>
+      )}
       <div className="timeline">
         <Transport id={id}>
           <TimeInput label="Go to time" onEnter={seek} />

@@ -72,7 +72,15 @@ export function SplitView() {
   const error = recording.error ?? listing.error;
 
   function content() {
-    if (shown) return <RecordingEditor key={`${shown.id} ${readRevision}`} recording={shown} picker={picker} />;
+    if (shown)
+      return (
+        <RecordingEditor
+          key={`${shown.id} ${readRevision}`}
+          recording={shown}
+          picker={picker}
+          onCutByText={() => setCutsByText(true)}
+        />
+      );
     if (error) {
       return (
         <>
@@ -111,7 +119,7 @@ export function SplitView() {
         }
       />
       <div className="split">{content()}</div>
-      {cutsByText && shown && <TextSplitDialog recording={shown} onClose={() => setCutsByText(false)} />}
+      {cutsByText && shown && <TextSplitDialog recording={shown} listed={total} onClose={() => setCutsByText(false)} />}
       {splitsAll && <SplitAllDialog onClose={() => setSplitsAll(false)} />}
     </>
   );

@@ -30,11 +30,11 @@ function peakOf({ arrays: { peaks } }: Scan): number {
 }
 
 /** Follows the detector through a recording. While `choice` is null, it waits. */
-export function useScan({ id, seconds }: RecordingView, choice: DetectorChoice | null) {
+export function useScan({ id, seconds, channel }: RecordingView, choice: DetectorChoice | null) {
   const { key: dataset, readRevision } = useDataset();
   const [attempt, setAttempt] = useState(0);
   const { vad, model = null } = choice ?? {};
-  const key = JSON.stringify([id, seconds, vad, model, readRevision]);
+  const key = JSON.stringify([id, seconds, channel, vad, model, readRevision]);
 
   useEffect(() => {
     if (!vad) return;

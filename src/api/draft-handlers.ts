@@ -5,14 +5,18 @@ import { DRAFT_JOB, draftClips } from '../draft/run.ts';
 import { UserError } from '../errors.ts';
 import { NOT_EXCLUDED } from '../project/filter.ts';
 import { recordingOf } from '../split/recordings.ts';
+import { ownTranscripts, planTextSplits, saveTextSplits } from '../split/split-by-texts.ts';
 import type { HandlersOf } from './arguments.ts';
 import { expandHome } from './browse.ts';
 import type { draftRequests, DraftResponses } from './draft-methods.ts';
 import type { Engine } from './engine.ts';
+import type { ArgumentsOf } from './requests.ts';
 
 export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, DraftResponses> {
   let isDrafting = false;
   const sourceOf = ({ model }: { model: string | null }) => model && expandHome(model);
+  const planFor = (request: ArgumentsOf<'previewTextSplits'>) =>
+    planTextSplits(engine.require(request).dataset, request.filter, { ...request, model: sourceOf(request) });
 
   return {
     async draftCounts({ filter, ...request }) {
@@ -44,5 +48,13 @@ export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, 
       );
       return cutByText(words, hearing, request);
     },
+    async previewTextSplits(request) {
+      const { cuts, uncut } = await planFor(request);
+      const shown = cuts.map(({ recording, split }) => {
+        return { ...split, id: recording.id, seconds: recording.seconds, lost: ownTranscripts(recording) };
+      });
+      return { cuts: shown, uncut };
+    },
+    applyTextSplits: async (request) => saveTextSplits(engine.require(request).dataset, await planFor(request)),
   };
 }

@@ -6,8 +6,9 @@ import { findModel, type ModelKind } from '../models/model.ts';
 import { cutClip } from '../split/cut-clips.ts';
 import { listRecordings, recordingOf, targetsOf, type Recording } from '../split/recordings.ts';
 import { groupKept, planSplit, saveSplit, totalsOf } from '../split/split-recordings.ts';
+import { channelsCancel } from '../vad/antiphase.ts';
 import { LiveScans } from '../vad/live-scans.ts';
-import { windowPlan } from '../vad/scanner.ts';
+import { scanPlans, windowPlan } from '../vad/scanner.ts';
 import type { TranscriptRule } from '../vad/settings.ts';
 import type { HandlersOf } from './arguments.ts';
 import { expandHome } from './browse.ts';
@@ -76,6 +77,10 @@ export function splitHandlers(engine: Engine): HandlersOf<typeof splitRequests, 
     async recordingScan(request) {
       const [audio, plan] = [await recordingFor(request), windowPlan(withHome(request))];
       return { data: await scans.read(engine.require(request).dataset, audio, plan, request.fromBlock) };
+    },
+    async channelsCancel(request) {
+      const plans = scanPlans(withHome(request), request.settings);
+      return { cancel: await channelsCancel(runtime, await recordingFor(request), plans, request.settings) };
     },
     async recordingTile({ level, index, ...request }) {
       const file = fileOf(await recordingFor(request), index * TILE_COLUMNS * 2 ** level);

@@ -26,6 +26,8 @@ export const splitRequests = {
   recording: oneClip,
   /** Starts the detector if need be, and answers with the blocks from `fromBlock` that are ready, at least one. */
   recordingScan: oneClip.extend({ ...detector, fromBlock: count }),
+  /** For a recording in which no speech was found: whether its first channel alone has some. */
+  channelsCancel: oneClip.extend({ ...detector, settings }),
   recordingTile: oneClip.extend({ level: count.max(COARSEST_LEVEL), index: count }),
   /** In samples. */
   recordingAudio: oneClip.extend({ start: count, count: count.min(1).max(2 ** 22) }),
@@ -57,6 +59,7 @@ export interface SplitResponses {
   recording: RecordingView;
   /** For `Scan.append`. */
   recordingScan: { data: Uint8Array };
+  channelsCancel: { cancel: boolean };
   /** For `tileArrays`. */
   recordingTile: { data: Uint8Array };
   /** Float32, at the recording's own rate. */

@@ -2,12 +2,12 @@
 import { resolve } from 'node:path';
 import { cutByText, type Lengths, type TextSplit } from '../draft/long/cut.ts';
 import { HEAR_JOB, hearRecording, readScriptFile } from '../draft/long/hear.ts';
-import { transcriptsLost } from '../draft/long/replaced.ts';
 import { UserError } from '../errors.ts';
 import type { Runtime } from '../jobs/runtime.ts';
 import { parseFilter } from '../project/filter.ts';
 import { cutClip } from '../split/cut-clips.ts';
 import { recordingsOf, type Recording } from '../split/recordings.ts';
+import { ownTranscripts, planTextSplits, saveTextSplits } from '../split/split-by-texts.ts';
 import { formatCount, formatDuration } from '../units.ts';
 import { totalSeconds } from '../vad/segmenter.ts';
 import type { TranscriptRule } from '../vad/settings.ts';
@@ -15,21 +15,20 @@ import { printable, printLines, printNote } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
 interface TextOptions extends DatasetOptions, Lengths {
-  text: string;
   model?: string;
   transcripts: TranscriptRule;
   save?: boolean;
 }
 
-function refuseToLoseTranscripts({ id, clips, seconds }: Recording): void {
-  const count = transcriptsLost(
-    clips.filter(({ draftBy }) => draftBy === null),
-    seconds,
-  );
+function refuseToLoseTranscripts(recording: Recording): void {
+  const [{ id }, count] = [recording, ownTranscripts(recording)];
   const advice = 'To put the new clips in their place, add --transcripts drop.';
   if (count > 0)
     throw new UserError('refused', `${id} already has ${formatCount(count, 'transcribed clip')}. ${advice}`);
 }
+
+const lineOf = ({ start, end, text }: TextSplit['clips'][number]) =>
+  [start.toFixed(3), end.toFixed(3), printable(text)].join('\t');
 
 function describeLeftOut({ extraSpeech, unspokenText }: TextSplit): string[] {
   const speech = extraSpeech.map(({ start, end, heard }) => `  ${start.toFixed(3)} to ${end.toFixed(3)} s: ${heard}`);
@@ -40,7 +39,11 @@ function describeLeftOut({ extraSpeech, unspokenText }: TextSplit): string[] {
   ];
 }
 
-export async function splitByText(runtime: Runtime, paths: string[], options: TextOptions): Promise<number> {
+export async function splitByText(
+  runtime: Runtime,
+  paths: string[],
+  options: TextOptions & { text: string },
+): Promise<number> {
   const words = await readScriptFile(resolve(options.text));
   return withDataset(runtime, paths, options, async (dataset) => {
     await dataset.measure();
@@ -49,7 +52,7 @@ export async function splitByText(runtime: Runtime, paths: string[], options: Te
       const found = formatCount(recording ? others.length + 1 : 0, 'recording');
       throw new UserError(
         'bad-request',
-        `--text goes with one recording, and here are ${found}. Name its file, or choose it with --where.`,
+        `One text goes with one recording, and here are ${found}. Choose it with --where, or give --text no file, to use the .txt beside each.`,
       );
     }
     if (recording.problem) throw new UserError('bad-source', `Cannot split ${recording.path}. ${recording.problem}`);
@@ -65,13 +68,7 @@ export async function splitByText(runtime: Runtime, paths: string[], options: Te
       options.save &&
       clips.length > 0 &&
       (await cutClip(dataset, { op: 'accept', id: recording.id, ids, segments: clips }));
-    await printLines(
-      clips.map((clip) =>
-        options.json
-          ? JSON.stringify(clip)
-          : [clip.start.toFixed(3), clip.end.toFixed(3), printable(clip.text)].join('\t'),
-      ),
-    );
+    await printLines(clips.map((clip) => (options.json ? JSON.stringify(clip) : lineOf(clip))));
 
     for (const line of describeLeftOut(split)) printNote(line);
     printNote(
@@ -82,5 +79,30 @@ export async function splitByText(runtime: Runtime, paths: string[], options: Te
     else if (!saved) printNote('Nothing was saved. Add --save to make them clips.');
     else printNote(saved.count === 0 ? 'Nothing changed.' : `Saved: ${saved.description}`);
     return clips.length === 0 ? 1 : 0;
+  });
+}
+
+/** `--text` without a file. */
+export function splitByOwnTexts(runtime: Runtime, paths: string[], options: TextOptions): Promise<number> {
+  return withDataset(runtime, paths, options, async (dataset) => {
+    const request = { ...options, model: options.model ?? null };
+    const plan = await planTextSplits(dataset, parseFilter(options.where ?? ''), request);
+    const saved = options.save && plan.cuts.length > 0 && (await saveTextSplits(dataset, plan));
+    for (const { recording, split } of plan.cuts) {
+      const { id, path: audio, seconds } = recording;
+      await printLines(
+        split.clips.map((clip) =>
+          options.json ? JSON.stringify({ id, audio, ...clip }) : `${printable(id)}\t${lineOf(clip)}`,
+        ),
+      );
+      const held = `${formatDuration(totalSeconds(split.clips))} of ${formatDuration(seconds)}`;
+      printNote(`${printable(id)}: ${formatCount(split.clips.length, 'clip')}, with ${held}.`);
+      for (const line of describeLeftOut(split)) printNote(`  ${line}`);
+    }
+    for (const { id, message, isFault } of plan.uncut)
+      printNote(printable(`${id} is left uncut. ${message}${isFault ? '' : ' --transcripts drop replaces them.'}`));
+    if (saved) printNote(saved.count === 0 ? 'Nothing changed.' : `Saved: ${saved.description}`);
+    else if (plan.cuts.length > 0) printNote('Nothing was saved. Add --save to make them clips.');
+    return plan.uncut.some(({ isFault }) => isFault) ? 1 : 0;
   });
 }

@@ -35,8 +35,8 @@ export function addSplitCommands(program: Command): void {
   );
   split.addOption(
     new Option(
-      '--text <file>',
-      "one file's plain transcript: cut at its sentences, and give each clip its words",
+      '--text [file]',
+      "cut at the sentences of a plain transcript, and give each clip its words; without a file, each recording's own .txt",
     ).conflicts('curve'),
   );
   split.option('--save', 'put the segments in the place of the clips that they come from');
@@ -54,6 +54,7 @@ export function addSplitCommands(program: Command): void {
     [
       'split talk.mp3 --max-seconds 15',
       'split chapter.mp3 --text chapter.txt --save',
+      'split book --save --text',
       'split recordings --vad silero --save',
       'split data --where "duration>30" --save',
     ],

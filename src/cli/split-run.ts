@@ -15,7 +15,7 @@ interface SplitOptions extends DatasetOptions, SplitSettings {
   vad: Vad;
   model?: string;
   transcripts: TranscriptRule;
-  text?: string;
+  text?: string | true;
   save?: boolean;
   curve?: boolean;
 }
@@ -105,6 +105,7 @@ function refuseIdleSetting(command: Command, { vad }: SplitOptions): void {
 export function split(runtime: Runtime, paths: string[], options: SplitOptions, command: Command): Promise<number> {
   refuseIdleSetting(command, options);
   const { text } = options;
+  if (text === true) return import('./draft-split.ts').then((own) => own.splitByOwnTexts(runtime, paths, options));
   if (text !== undefined)
     return import('./draft-split.ts').then((own) => own.splitByText(runtime, paths, { ...options, text }));
   const isOneFile = paths.length === 1 && isAudioName(paths[0]!);

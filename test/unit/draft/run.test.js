@@ -85,6 +85,25 @@ test('word times and marks of drafts are the same when parts write them', async 
   expect(contents(divided)).toEqual(contents(local));
 });
 
+test('split --text cuts each chapter by its own text in one edit, and lists those it leaves', () => {
+  const [folder, cli] = [scratch(), cliIn(scratch())];
+  const pause = ` ${'_'.repeat(30)}`;
+  for (const name of ['1', '2', '3']) writeFile(join(folder, `${name}.wav`), audible(said.slice(1, 3).join(pause)));
+  writeFile(join(folder, '1.txt'), 'The kettle is on. Shut the door!');
+  writeFile(join(folder, '2.txt'), 'Shut the door.');
+  const split = () => cli('split', folder, '--model', model, '--save', '--json', '--text');
+  const model = writeToyModel(scratch());
+  const first = split();
+  expect(first.json().map(({ id, text }) => [id, text])).toEqual([
+    ['1.wav', 'The kettle is on.'],
+    ['1.wav', 'Shut the door!'],
+    ['2.wav', 'Shut the door.'],
+  ]);
+  expect(first.status).toBe(1);
+  expect(first.stderr).toMatch(/3.wav is left uncut. There is no 3.txt.*\nSaved: Split 2 recordings into 3 clips/);
+  expect(split().stderr).toContain('1.wav is left uncut. It already has transcribed clips.');
+});
+
 test('split --text lists what it leaves out, and replaces transcribed clips only when told to', () => {
   const [folder, cli] = [scratch(), cliIn(scratch())];
   const talk = writeFile(join(folder, 'talk.wav'), audible(said.slice(0, 3).join(` ${'_'.repeat(30)}`)));
