@@ -56,7 +56,7 @@ export function AugmentView() {
             </button>
             {clip.split && <span className="badge">{clip.split}</span>}
             <span className="truncate muted spoken" dir="auto">
-              {clip.text}
+              {clip.text || clip.label}
             </span>
           </header>
         )}

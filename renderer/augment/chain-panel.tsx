@@ -6,6 +6,7 @@ import { augmentationNames, augmentations, domains, type Domain } from '../../sr
 import { Button } from '../ui/controls.tsx';
 import { Menu, MenuItem, MenuLabel } from '../ui/layers.tsx';
 import type { ChainEditor } from './chain.ts';
+import { HeldOutFold } from './held-out-fold.tsx';
 import { StepCard } from './step-card.tsx';
 import { moved, newStep } from './step-edits.ts';
 
@@ -103,6 +104,7 @@ export function ChainPanel({ chain, draws }: { chain: ChainEditor; draws: Draw[]
       </header>
       <Steps chain={chain} draws={draws} />
       <footer>
+        <HeldOutFold />
         <textarea
           className="input"
           aria-label="Chain as text"

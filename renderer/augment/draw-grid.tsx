@@ -9,7 +9,7 @@ import { picturesOf, type Colours } from './pictures.ts';
 
 export const DRAWS_SHOWN = 5;
 
-const warningTitles = { clips: 'Clipping', 'too-few-frames': 'Too few frames', 'left-out': 'Left out' };
+const warningTitles = { clips: 'Too loud', 'too-few-frames': 'Too few frames', 'left-out': 'Left out' };
 
 interface DrawProps {
   request: QuestionOf<'copyThumbnail'>;

@@ -22,6 +22,7 @@ const sides = [
 
 const starters = {
   'Speed, room and noise': ['speed[factor=1~0.1,step=0.1]', 'rir[p=0.5]', 'noise[snr=25:15~5]'],
+  'Stretch and gain': ['stretch', 'gain'],
   Telephone: ['resample[rate=8000]', 'codec[bitrate=10000~4000]', 'gain[db=-6~6]'],
   SpecAugment: ['frequency_mask[domain=features,n=2,size=7~7]', 'time_mask[domain=features,n=2,size=100~100]'],
 };

@@ -7,10 +7,13 @@ import {
   type ExportFormat,
   type FormatFacts,
 } from '../../src/export/options.ts';
+import { voiceRateWarning } from '../../src/recipes/voice-rate.ts';
 import { WordTimesField } from '../draft/word-times-field.tsx';
+import { pickRecipe } from '../engine/recipes.ts';
 import { useDataset } from '../engine/status.ts';
 import { useFilter } from '../state/clip-list.ts';
 import { Checkbox, Field, ParsedInput, positiveNumber, Segmented, Select, wholeNumber } from '../ui/controls.tsx';
+import { Callout } from '../ui/states.tsx';
 import { applicable, type ExportRequest } from './applicable.ts';
 import { choose, chooseDevice, chooseTime, useChoices } from './choices.ts';
 import { DeviceField, GpuStatus } from './device-field.tsx';
@@ -124,10 +127,19 @@ export function ExportForm({ request, defaultCodec, offersSlurm }: ExportFormPro
   const hasFilter = useFilter().length > 0;
   const { stores, codecs } = formatFacts[request.format];
   const { shows, store } = applicable(request, recipe);
+  const rateWarning = voiceRateWarning(request.format, recipe);
   const codec = request.audio ?? codecs.find((each) => each === defaultCodec) ?? 'wav';
   return (
     <div className="sidebar-body stack">
       <FormatField format={request.format} />
+      {rateWarning && (
+        <Callout tone="warning">
+          {rateWarning}{' '}
+          <button className="link" onClick={() => pickRecipe('tts')}>
+            Use the tts recipe
+          </button>
+        </Callout>
+      )}
       {shows.store && (
         <Choice
           label="Store"

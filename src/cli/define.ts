@@ -15,8 +15,8 @@ Filters:
   and any other that the source has, as in field:down_votes>0`;
 export const RECIPE_HELP = `
 Recipes:
-  espnet audio-only coqui-stt coqui-segments kaldi-fbank tensorflow-asr hubert tacotron tacotron-ko esc
-  whisper whisper-128, one that you saved, or a JSON file. "earmark recipe" describes them.`;
+  espnet audio-only coqui-stt coqui-segments kaldi-fbank tensorflow-asr hubert tts tacotron tacotron-ko
+  esc whisper whisper-128, one that you saved, or a JSON file. "earmark recipe" describes them.`;
 
 export const collect = (each: string, all: string[] = []) => [...all, each];
 

@@ -20,11 +20,12 @@ import { parseFilter } from '../project/filter.ts';
 import { groupLeftOut, isFault } from '../recipes/left-out.ts';
 import { withAugment } from '../recipes/parse.ts';
 import type { Pass } from '../recipes/prepare.ts';
+import { voiceRateWarning } from '../recipes/voice-rate.ts';
 import { formatBytes, formatCount, formatDuration, formatNumber } from '../units.ts';
 import { clockOf, type ChainOptions } from './augment-options.ts';
 import { chooseRecipe, type RecipeOptions } from './choose-recipe.ts';
 import type { ClusterOptions } from './cluster-options.ts';
-import { describeLeftOut, printJson, printLines, printable } from './output.ts';
+import { describeLeftOut, printJson, printLines, printNote, printable } from './output.ts';
 import { withDataset, type DatasetOptions } from './with-dataset.ts';
 
 export interface ExportOptions extends DatasetOptions, RecipeOptions, ChainOptions, ClusterOptions, Pass {
@@ -64,6 +65,8 @@ export function withRequest<T>(
   const copies = options.copies ?? (options.augment ? 1 : null);
   return withDataset(runtime, paths, options, async (dataset) => {
     const recipe = withAugment(await chooseRecipe(runtime.home, options, dataset.recipe), options);
+    const rateWarning = voiceRateWarning(format, recipe);
+    if (rateWarning) printNote(printable(`${rateWarning} --recipe tts gives that.`));
     const request = {
       recipe,
       filter,

@@ -1,10 +1,11 @@
 import { batchingPresets } from '../batching/presets.ts';
 import { featurePresets } from '../features/presets.ts';
 import { textPresets } from '../text/presets.ts';
-import { EVALUATION_SPLITS, type RecipeInput } from './schema.ts';
+import type { RecipeInput } from './schema.ts';
+import { VOICE_RATE_HZ } from './voice-rate.ts';
 
 const tacotron = {
-  audio: { sampleRateHz: 22_050, trimSilence: {} },
+  audio: { sampleRateHz: VOICE_RATE_HZ, trimSilence: {} },
   features: featurePresets.tacotron,
   secondFeatures: featurePresets['tacotron-linear'],
   reduction: { factor: 5, mode: 'reshape' },
@@ -89,6 +90,11 @@ export const presets: Record<string, RecipeInput> = {
     batching: batchingPresets.hubert,
     shards: { summary: 'espnet-shapes' },
   },
+  tts: {
+    description: '22.05 kHz waveforms and the text as written, for a voice in the style of LJSpeech',
+    audio: { sampleRateHz: VOICE_RATE_HZ },
+    text: textPresets.espnet,
+  },
   tacotron: {
     ...tacotron,
     description: 'Trimmed mel and linear spectrograms with English text',
@@ -101,7 +107,6 @@ export const presets: Record<string, RecipeInput> = {
   },
   esc: {
     description: '2.5 s crops with class labels, for sound classification on ESC-50',
-    evaluationSplits: ['fold5', ...EVALUATION_SPLITS],
     audio: { trimZeros: true, cropSamples: 40_000 },
     classes: {},
     batching: batchingPresets.esc,

@@ -162,7 +162,8 @@ const shards = z.strictObject({
     .describe('Files of lengths that a trainer reads beside the shards.'),
 });
 
-export const EVALUATION_SPLITS = ['dev', 'development', 'val', 'valid', 'validation', 'test', 'eval'];
+/** One fold is among them, so that a set in folds always has one without augmented copies. */
+const EVALUATION_SPLITS = ['dev', 'development', 'val', 'valid', 'validation', 'test', 'eval', 'fold5'];
 
 export const recipeSchema = z.strictObject({
   name: z.string().min(1).default('custom').describe('What the recipe is called.'),

@@ -86,11 +86,11 @@ export function TranscriptEditor({ clip, leaving, onEdited }: TranscriptEditorPr
           </div>
         </Callout>
       )}
-      {saved !== sourceText && !clip.conflict && (
+      {sourceText !== '' && saved !== sourceText && !clip.conflict && (
         <p className="source-text">
           <span className="faint">Source</span>
           <span className="muted" dir="auto">
-            {sourceText || 'No transcript'}
+            {sourceText}
           </span>
           <button className="link" onClick={() => save(sourceText)}>
             Restore

@@ -26,7 +26,7 @@ export const audiofolderWriter: Writer<ClipFile> = {
 dataset = load_dataset(${python(folder)}, split=${python(splitName(series))})
 dataset = dataset.cast_column("audio", Audio(sampling_rate=${recipe.audio.sampleRateHz}))
 for row in dataset:
-    audio, text = row["audio"]["array"], row["text"]
+    audio, ${recipe.classes ? 'label' : 'text'} = row["audio"]["array"], row["${recipe.classes ? 'label' : 'text'}"]
     ...`,
 };
 

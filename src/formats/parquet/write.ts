@@ -196,7 +196,7 @@ export const parquetWriter: Writer<Note> = {
       '',
       `files = ${python(absolutePath(settings, fileOf(series, '?????')))}`,
       'for row in datasets.load_dataset("parquet", data_files=files, split="train", streaming=True):',
-      '    text = row["text"]',
+      settings.recipe.classes ? '    label = row["class_id"]' : '    text = row["text"]',
       ...(fields.includes('audio') ? ['    audio = row["audio"].get_all_samples().data[0].numpy()'] : []),
       ...(fields.includes('features') ? ['    features = np.array(row["features"], dtype=np.float32)'] : []),
       '    ...',
