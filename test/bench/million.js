@@ -1,7 +1,7 @@
 // A million clips with a file behind each, in the real page. EARMARK_BENCH_CLIPS sets another number.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { makeMillionCorpus } from './million-corpus.js';
 import { appendSingleEdits, timeBulkEdits, timeSingleEdits } from './million-edits.js';
@@ -164,6 +164,8 @@ export async function editing(setting) {
       rows.push(row(name, 's', seconds, 3));
     rows.push(...memoryRows('during bulk edits', app));
   });
+  writeFileSync(journal, '');
+  rmSync(join(dirname(journal), 'cache', 'edits'), { recursive: true, force: true });
   appendSingleEdits(journal, chosen);
   const name = `Reopen with ${SINGLE_EDITS.toLocaleString('en-US')} single edits`;
   rows.push(row(`${name} that are new to it`, 's', await inWindow(home, (app) => reopen(app, setting))));
