@@ -4,6 +4,7 @@ import type { Method, RequestOf } from './requests.ts';
 import type { Responses } from './responses.ts';
 
 const FIELDS_HEADER = 'Earmark-Fields';
+const ERROR_HEADER = 'Earmark-Error';
 
 export class ApiError extends Error {
   constructor(
@@ -21,12 +22,15 @@ export function encodeResult(result: object | null): Response {
   return new Response(data, { headers });
 }
 
+/** A refusal, such as of a broken clip, is an answer that the page shows. A browser would log any 4xx as an error. */
 export function encodeError({ code, message }: Pick<ApiError, 'code' | 'message'>): Response {
-  return jsonResponse({ code, message }, code === 'internal' ? 500 : code === 'unauthorised' ? 401 : 400);
+  return jsonResponse({ code, message }, code === 'internal' ? 500 : code === 'unauthorised' ? 401 : 200, {
+    [ERROR_HEADER]: code,
+  });
 }
 
-function jsonResponse(value: unknown, status: number): Response {
-  return new Response(JSON.stringify(value), { status, headers: { 'Content-Type': 'application/json' } });
+function jsonResponse(value: unknown, status: number, headers = {}): Response {
+  return new Response(JSON.stringify(value), { status, headers: { 'Content-Type': 'application/json', ...headers } });
 }
 
 /** A typed client over `fetch` or anything like it. Failures are thrown as ApiError. `data` owns its whole buffer. */
@@ -34,7 +38,7 @@ export function createClient(send: (url: string, init: RequestInit) => Response 
   return async <M extends Method>(method: M, request: RequestOf<M>, signal?: AbortSignal): Promise<Responses[M]> => {
     const headers = { 'Content-Type': 'application/json' };
     const response = await send(`/api/${method}`, { method: 'POST', headers, body: JSON.stringify(request), signal });
-    if (!response.ok) {
+    if (!response.ok || response.headers.has(ERROR_HEADER)) {
       const { code, message } = (await response.json()) as ApiError;
       throw new ApiError(code, message);
     }

@@ -24,8 +24,8 @@ class App {
       page.setDefaultTimeout(30_000);
       page.on('pageerror', (error) => this.errors.push(error.stack));
       page.on('console', (message) => {
-        // 400 is the engine refusing bad input, which the page shows. A CSP violation is logged as an error too.
-        if (message.type() === 'error' && !message.text().includes('status of 400')) this.errors.push(message.text());
+        // A failed request and a CSP violation are logged as errors too.
+        if (message.type() === 'error') this.errors.push(message.text());
       });
     };
     this.host = await this.launch(this.account.env, watch, paths);
