@@ -1,5 +1,5 @@
 // Builds dist/. With arguments (kernels, engine, desktop, page), only those parts.
-import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import * as esbuild from 'esbuild';
 import { writeNotices } from './packaging/notices.js';
@@ -29,6 +29,18 @@ const forNode = {
     '@tensorflow/tfjs-node-gpu',
     'webgpu',
   ],
+};
+
+/** Stylesheets are written in pixels and served in rem, so that one font size scales the window. Hairlines stay thin. */
+const pixelsToRem = {
+  name: 'pixels-to-rem',
+  setup(build) {
+    const inRem = (length, pixels) => (pixels > 1 ? `${pixels / 16}rem` : length);
+    build.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace(/([\d.]+)px\b/g, inRem),
+      loader: 'css',
+    }));
+  },
 };
 
 /** Keeps esbuild's record of what went into each bundle, from which the third-party notices are written. */
@@ -73,6 +85,7 @@ const parts = {
       format: 'esm',
       minify: true,
       loader: { '.woff2': 'file', '.svg': 'file' },
+      plugins: [pixelsToRem],
     });
     await copyFile(resolve(root, 'renderer/index.html'), resolve(root, 'dist/page/index.html'));
     await copyFile(resolve(root, 'assets/icon.svg'), resolve(root, 'dist/page/icon.svg'));

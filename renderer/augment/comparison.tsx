@@ -10,6 +10,7 @@ import { ceilingFor } from '../clips/timeline/waveform-geometry.ts';
 import { Hint, keepFocus } from '../ui/controls.tsx';
 import { formatSigned } from '../ui/format.ts';
 import { useSize } from '../ui/hooks.ts';
+import { useScale } from '../ui/scale.ts';
 import { HeatmapCanvas, WaveformCanvas } from './canvases.tsx';
 import { picturesOf, type Colours } from './pictures.ts';
 import { hear, seek, setTrack, usePlayer, type Side } from './player.ts';
@@ -51,11 +52,12 @@ function SideLanes({ side, title, preview, resynthesis, colours, axisSeconds, ce
   useEffect(() => setTrack(side, heard ? { samples: heard, sampleRateHz } : null), [side, heard, sampleRateHz]);
 
   const extent = seconds / axisSeconds;
-  const gap = TICK_GAP_PX / Math.max(1, height * HEATMAP_SHARE);
+  const scale = useScale();
+  const gap = (TICK_GAP_PX * scale) / Math.max(1, height * HEATMAP_SHARE);
   const { rows } = pictures.spectrogram;
   const binsHz = Array.from({ length: rows }, (_, bin) => (bin * sampleRateHz) / 2 / (rows - 1));
   const time = scaleLinear([0, axisSeconds], [0, width]);
-  const tickCount = Math.max(2, width / TIME_GAP_PX);
+  const tickCount = Math.max(2, width / (TIME_GAP_PX * scale));
   function place({ buttons, clientX }: PointerEvent) {
     if (buttons === 1) seek((clientX - plot.current!.getBoundingClientRect().left) / width / extent, side);
   }
@@ -133,7 +135,7 @@ function SideLanes({ side, title, preview, resynthesis, colours, axisSeconds, ce
         <div className="time-axis" aria-hidden>
           {time
             .ticks(tickCount)
-            .filter((tick) => time(tick) < width - TIME_GAP_PX / 3)
+            .filter((tick) => time(tick) < width - (TIME_GAP_PX * scale) / 3)
             .map((tick) => (
               <span key={tick} style={{ left: time(tick) }}>
                 {time.tickFormat(tickCount)(tick)} s

@@ -150,7 +150,7 @@ function Card({ step, onChange, drawn, isFirst, isLast, move, remove }: StepCard
   const { title, summary, source, domains, keys } = augmentations[step.name];
   const shownKeys = step.name === 'rir' && pathOf(step) ? [] : Object.keys(keys);
   return (
-    <li className="step-card" role="group" aria-label={title}>
+    <li className="step-card" aria-label={title}>
       <header className="row">
         <Hint text={summary}>
           <h2>{title}</h2>

@@ -3,6 +3,7 @@ import { useRef, type KeyboardEvent, type PointerEvent } from 'react';
 import type { BucketPlan } from '../../src/batching/planner.ts';
 import { formatCount, formatShare } from '../../src/units.ts';
 import { useSize } from '../ui/hooks.ts';
+import { useScale } from '../ui/scale.ts';
 
 const margin = { top: 8, right: 14, bottom: 34, left: 40 };
 const series = ['equalDurationPadding', 'padding'] as const;
@@ -16,14 +17,17 @@ interface PlannerChartProps {
 /** Padding against the number of buckets. It is also the control that chooses that number. */
 export function PlannerChart({ plans, chosen, onChoose }: PlannerChartProps) {
   const frame = useRef<HTMLDivElement>(null);
-  const { width, height } = useSize(frame);
+  const size = useSize(frame);
+  const scale = useScale();
+  const [width, height] = [size.width / scale, size.height / scale];
   const most = Math.max(0.01, ...plans.flatMap((plan) => series.map((key) => plan[key])));
   const x = scaleLinear([1, Math.max(2, plans.length)], [margin.left + 8, width - margin.right]);
   const y = scaleLinear([0, most], [height - margin.bottom, margin.top]).nice(4);
   const choose = (buckets: number) => onChoose(Math.max(1, Math.min(Math.round(buckets), plans.length)));
 
   function onPointer(event: PointerEvent) {
-    if (event.buttons === 1) choose(x.invert(event.clientX - event.currentTarget.getBoundingClientRect().left));
+    if (event.buttons === 1)
+      choose(x.invert((event.clientX - event.currentTarget.getBoundingClientRect().left) / scale));
   }
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowLeft: -1, ArrowRight: 1, Home: -plans.length, End: plans.length }[event.key];
@@ -47,7 +51,7 @@ export function PlannerChart({ plans, chosen, onChoose }: PlannerChartProps) {
       onPointerMove={onPointer}
       onKeyDown={onKeyDown}
     >
-      <svg width={width} height={height}>
+      <svg {...size} viewBox={`0 0 ${width} ${height}`} fontSize={11}>
         {y.ticks(4).map((tick) => (
           <g key={tick} transform={`translate(0 ${Math.round(y(tick)) + 0.5})`}>
             <line x1={margin.left} x2={width} />

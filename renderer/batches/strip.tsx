@@ -14,6 +14,8 @@ const FULL_WASTE = 0.6;
 const MOST_LABELLED_CELLS = 20;
 const MOST_SPACED_CELLS = 150;
 
+/** The share of the dark theme's ramp at which black text begins to have more contrast than white. */
+const BLACK_TEXT_FROM = 0.535;
 const colourOf = (waste: number) =>
   `color-mix(in oklab, var(--waste) ${Math.round(100 * Math.min(1, waste / FULL_WASTE))}%, var(--no-waste))`;
 
@@ -41,7 +43,7 @@ const Cells = memo(function Cells({ cells, by }: { cells: Cell[]; by: Waste }) {
       {cells.map(({ firstBatch, batchCount, [by]: waste }) => (
         <div
           key={firstBatch}
-          className={waste > FULL_WASTE * 0.7 ? 'on-waste' : undefined}
+          className={waste > FULL_WASTE * BLACK_TEXT_FROM ? 'on-waste' : undefined}
           style={{
             flexGrow: batchCount,
             height: labelled ? '100%' : `${(100 * waste) / most}%`,

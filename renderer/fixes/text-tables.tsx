@@ -76,7 +76,7 @@ function Table({ question }: { question: Question }) {
           id={TABLE_ID}
           label={isWord ? 'Words' : 'Characters'}
           total={total}
-          tracks="minmax(0, 1fr) 78px 66px"
+          tracks="minmax(0, 1fr) 4.875rem 4.125rem"
           headings={
             <>
               <Heading>{data && formatCount(total, noun)}</Heading>

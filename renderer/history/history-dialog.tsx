@@ -110,7 +110,7 @@ export function HistoryDialog() {
           id={TABLE_ID}
           label="Edits"
           total={total}
-          tracks="60px minmax(0, 1fr) 80px 108px 78px"
+          tracks="3.75rem minmax(0, 1fr) 5rem 6.75rem 4.875rem"
           headings={
             <>
               <Heading numeric>No.</Heading>

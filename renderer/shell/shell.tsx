@@ -10,6 +10,7 @@ import {
   SlidersHorizontal,
   Waves,
 } from 'lucide-react';
+import { useEffect, useRef } from 'react';
 import { formatCount } from '../../src/units.ts';
 import { AuditView } from '../audit/audit-view.tsx';
 import { AugmentView } from '../augment/augment-view.tsx';
@@ -101,11 +102,16 @@ export function Shell() {
   useGuessedColumnsCheck();
   const { view, dialog } = useNavigation();
   const { title, View } = views[view];
+  const main = useRef<HTMLElement>(null);
+  // Unless the new view has placed the focus itself, Tab goes on from its start.
+  useEffect(() => {
+    if (!document.activeElement?.closest('main, [role=search], [role=dialog]')) main.current!.focus();
+  }, [view]);
   return (
     <div className="shell">
       <TopBar />
       <Rail current={view} />
-      <main aria-label={title}>
+      <main ref={main} aria-label={title} tabIndex={-1}>
         <ViewBoundary key={view}>
           <View />
         </ViewBoundary>

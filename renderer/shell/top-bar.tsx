@@ -73,7 +73,7 @@ export function TopBar() {
   const opening = useOpening((state) => state.name);
   return (
     <header className="top-bar">
-      <img src="./icon.svg" alt="Earmark" width={24} height={24} />
+      <img src="./icon.svg" alt="Earmark" />
       <div className="row top-pickers">
         <Menu
           trigger={

@@ -2,6 +2,7 @@ import { Check, X, type LucideIcon } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu } from 'radix-ui';
 import { useRef, useState, type ReactNode } from 'react';
 import { Button } from './controls.tsx';
+import { rem } from './scale.ts';
 
 interface DialogProps {
   title: string;
@@ -28,7 +29,7 @@ export function Dialog({ title, description, width, focus, onClose, children }: 
         <RadixDialog.Overlay className="scrim" />
         <RadixDialog.Content
           className="dialog"
-          style={{ width }}
+          style={{ width: rem(width) }}
           onOpenAutoFocus={focusChosen}
           onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
           {...(!description && { 'aria-describedby': undefined })}

@@ -3,6 +3,7 @@ import './long-table.css';
 import { useEffect, useEffectEvent, useRef, type ComponentProps, type ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { useSize } from './hooks.ts';
+import { rem, useScale } from './scale.ts';
 import { clampOffset, offsetRevealing, ROW_HEIGHT, scrollHeightOf, visibleRows } from './scroll-geometry.ts';
 import { useRowScroll, type ScrollStore } from './use-row-scroll.ts';
 
@@ -12,7 +13,8 @@ export const useFirstRow = (scroll: ScrollStore, total: number) =>
 
 /** The row that a key moves to from `row` in the table with this id, which may lie past either end. */
 export function rowAfterKey(key: string, row: number, tableId: string): number | undefined {
-  const page = Math.max(1, Math.floor((document.getElementById(tableId)?.clientHeight ?? 0) / ROW_HEIGHT) - 2);
+  const height = (document.getElementById(tableId)?.clientHeight ?? 0) / useScale.getState();
+  const page = Math.max(1, Math.floor(height / ROW_HEIGHT) - 2);
   const steps: Record<string, number> = {
     ArrowDown: 1,
     ArrowUp: -1,
@@ -53,7 +55,8 @@ interface LongTableProps extends Pick<ComponentProps<'div'>, 'onKeyDown' | 'aria
 export function LongTable(props: LongTableProps) {
   const { id, label, total, tracks, headings, scroll, cursorRow, reveals, placeholder, children, ...rest } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const list = { rows: total, viewport: useSize(scroller).height };
+  // The headings cover one row's height.
+  const list = { rows: total, viewport: Math.max(0, useSize(scroller).height / useScale() - ROW_HEIGHT) };
   useRowScroll(scroller, scroll, list);
   const offset = clampOffset(useStore(scroll).offset, list);
   const { first, end } = visibleRows(offset, list);
@@ -69,6 +72,7 @@ export function LongTable(props: LongTableProps) {
   const cursorShows = cursorRow !== null && cursorRow >= first && cursorRow < end;
   return (
     <div
+      ref={scroller}
       id={id}
       className="long-table"
       role="grid"
@@ -82,11 +86,11 @@ export function LongTable(props: LongTableProps) {
       <div role="row" aria-rowindex={1} className="headings">
         {headings}
       </div>
-      <div ref={scroller} className="scroller" role="rowgroup" tabIndex={-1} onFocus={passFocusUp}>
+      <div className="body" role="rowgroup">
         {placeholder || (
-          <div style={{ height: scrollHeightOf(list) }}>
-            <div className="rows" style={{ height: Math.min(list.viewport, total * ROW_HEIGHT) }}>
-              <div style={{ translate: `0 ${first * ROW_HEIGHT - offset}px` }}>
+          <div style={{ height: rem(scrollHeightOf(list)) }}>
+            <div className="rows" style={{ height: rem(Math.min(list.viewport, total * ROW_HEIGHT)) }}>
+              <div style={{ translate: `0 ${rem(first * ROW_HEIGHT - offset)}` }}>
                 {Array.from({ length: end - first }, (_, at) => children(first + at))}
               </div>
             </div>
@@ -112,9 +116,4 @@ export function Cell({ numeric, children, ...rest }: ComponentProps<'div'> & { n
       {children === undefined ? <span className="skeleton" /> : children}
     </div>
   );
-}
-
-/** The scroller would otherwise be a second tab stop, and a click would focus it and not the grid. */
-function passFocusUp({ target, currentTarget }: { target: EventTarget; currentTarget: HTMLElement }): void {
-  if (target === currentTarget) currentTarget.parentElement!.focus();
 }

@@ -7,7 +7,7 @@ export const MAX_SCROLL_HEIGHT = 4_000_000;
 
 export interface ListShape {
   rows: number;
-  /** The height that shows rows, in CSS pixels. */
+  /** The height that shows rows, in the stylesheets' pixels, as is every length here. */
   viewport: number;
 }
 

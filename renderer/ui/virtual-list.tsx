@@ -1,5 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useRef, type ReactNode } from 'react';
+import { rem } from './scale.ts';
 
 interface VirtualListProps<T> {
   label: string;
@@ -21,7 +22,11 @@ export function VirtualList<T>({ label, items, rowHeight, maxHeight, children }:
     overscan: 8,
   });
   return (
-    <div ref={scroller} className="virtual-list" style={{ maxHeight }}>
+    <div
+      ref={scroller}
+      className="virtual-list"
+      style={{ maxHeight: typeof maxHeight === 'number' ? rem(maxHeight) : maxHeight }}
+    >
       <ul aria-label={label} style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, start }) => (
           <li key={index} ref={list.measureElement} data-index={index} style={{ top: start }}>

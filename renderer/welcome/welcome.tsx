@@ -77,7 +77,7 @@ export function Welcome({ version }: { version: string }) {
     <main className="welcome">
       <div className="welcome-column">
         <header>
-          <img src="./icon.svg" alt="" width={52} height={52} />
+          <img src="./icon.svg" alt="" />
           <div>
             <h1>Earmark</h1>
             <p className="muted">See what your model will get, fix what is wrong, and export shards.</p>

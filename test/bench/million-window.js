@@ -188,8 +188,8 @@ export async function timeOverview(page) {
 export function dragToEnd(page, steps) {
   return page.evaluate(async (steps) => {
     const { time, frame, rows, areRowsShown } = window.bench;
-    const scroller = document.querySelector('.clip-list .scroller');
-    const lastRow = scroller.parentElement.getAttribute('aria-rowcount');
+    const scroller = document.querySelector('.clip-list .long-table');
+    const lastRow = scroller.getAttribute('aria-rowcount');
     let blankFrames = 0;
     for (let step = 1; step <= steps; step++) {
       scroller.scrollTop = (scroller.scrollHeight * step) / steps;

@@ -57,8 +57,8 @@ test('a chain is built by mouse and keyboard, heard, and exported as it was hear
   // A card that is not drawn again must still edit the chain as it now stands.
   await text.fill('gain\nreverb\nnoise');
   await app.role('textbox', 'Delay as text').fill('40');
-  await app.role('group', 'Noise').getByRole('button', { name: 'Move up' }).click();
-  await app.role('group', 'Gain').getByRole('button', { name: 'Remove' }).click();
+  await app.role('listitem', 'Noise').getByRole('button', { name: 'Move up' }).click();
+  await app.role('listitem', 'Gain').getByRole('button', { name: 'Remove' }).click();
   await expect(text).toHaveValue('noise\nreverb[delay=40]');
 
   await text.fill('speed[factor=1.2]\nnoise[level=3]');

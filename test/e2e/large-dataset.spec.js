@@ -19,7 +19,7 @@ test('a long list scrolls by row to its end, and its export can be cancelled', a
   await expect(app.selectedRow).toBeInViewport({ ratio: 0.95 });
 
   const firstShown = async () => Number(await app.rows.first().getAttribute('aria-rowindex')) - 2;
-  await app.table.getByRole('rowgroup').evaluate((rows) => rows.scrollTo({ top: rows.scrollHeight / 2 }));
+  await app.table.evaluate((rows) => rows.scrollTo({ top: rows.scrollHeight / 2 }));
   await expect.poll(async () => Math.abs((await firstShown()) - ROWS / 2)).toBeLessThan(50);
   const middle = await firstShown();
   const { height } = await app.rows.first().boundingBox();

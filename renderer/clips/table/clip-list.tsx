@@ -13,6 +13,7 @@ import { showDialog } from '../../state/navigation.ts';
 import { Button, Hint, keepFocus } from '../../ui/controls.tsx';
 import { useSize } from '../../ui/hooks.ts';
 import { Menu, MenuItem } from '../../ui/layers.tsx';
+import { useScale } from '../../ui/scale.ts';
 import { Empty, Failure, Loading } from '../../ui/states.tsx';
 import { ClipTable } from './clip-table.tsx';
 import { columns, idWidthFor, showsUnasked, useColumnChoices } from './columns.tsx';
@@ -39,7 +40,7 @@ function NoRows({ firstPage: { data, error, retry } }: { firstPage: Answer<'clip
 export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
   const { totals } = useDataset();
   const section = useRef<HTMLElement>(null);
-  const { width } = useSize(section);
+  const width = useSize(section).width / useScale();
   const sortField = useClipList((list) => list.sort?.field);
   const choices = useColumnChoices();
   const sample = useEngine('clips', { filter: [], sort: null, offset: 0, limit: PAGE_ROWS }).data?.clips;

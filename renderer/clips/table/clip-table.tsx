@@ -106,10 +106,12 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
       id={TABLE_ID}
       label="Clips"
       total={total}
-      tracks={`30px ${columns.map(({ width }) => width).join(' ')}`}
+      tracks={`1.875rem ${columns.map(({ width }) => width).join(' ')}`}
       headings={
         <>
-          <div role="columnheader" aria-label="Marks" />
+          <div role="columnheader">
+            <span className="visually-hidden">Marks</span>
+          </div>
           {columns.map((column) => (
             <Heading key={column.field} column={column} sort={sort} />
           ))}

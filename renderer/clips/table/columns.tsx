@@ -5,6 +5,7 @@ import { Doubt } from '../../check/doubt.tsx';
 import type { Sort } from '../../state/clip-list.ts';
 import { createDatasetStore } from '../../state/dataset-store.ts';
 import { formatEncoding, formatRate } from '../../ui/format.ts';
+import { rem } from '../../ui/scale.ts';
 
 export interface Column {
   field: NonNullable<Sort>['field'] & keyof Clip;
@@ -36,47 +37,47 @@ export function ShortId({ id }: { id: string }) {
 }
 
 /** Room for the longest of these ids, as a CSS length. */
-export const idWidthFor = (sample: Clip[]) => `${Math.max(10, ...sample.map(({ id }) => id.length)) * 7 + 16}px`;
+export const idWidthFor = (sample: Clip[]) => rem(Math.max(10, ...sample.map(({ id }) => id.length)) * 7 + 16);
 
 export const columns: Column[] = [
   {
     field: 'id',
     title: 'Clip',
-    width: 'minmax(70px, min(26%, var(--longest-id)))',
+    width: 'minmax(4.375rem, min(26%, var(--longest-id)))',
     fromWidth: 0,
     cell: ({ id }) => <ShortId id={id} />,
   },
   {
     field: 'text',
     title: 'Transcript',
-    width: 'minmax(80px, 1fr)',
+    width: 'minmax(5rem, 1fr)',
     fromWidth: 0,
     cell: ({ text }) => (text?.trim() ? text : <span className="faint">No transcript</span>),
   },
   {
     field: 'doubt',
     title: 'Doubt',
-    width: '68px',
+    width: '4.25rem',
     numeric: true,
     descendsFirst: true,
     fromWidth: 0,
     cell: ({ doubt }) => doubt !== null && <Doubt value={doubt} />,
   },
-  { field: 'label', title: 'Label', width: 'minmax(50px, 100px)', fromWidth: 0 },
-  { field: 'speaker', title: 'Speaker', width: 'minmax(50px, 82px)', fromWidth: 520 },
-  { field: 'split', title: 'Split', width: '58px', fromWidth: 720 },
+  { field: 'label', title: 'Label', width: 'minmax(3.125rem, 6.25rem)', fromWidth: 0 },
+  { field: 'speaker', title: 'Speaker', width: 'minmax(3.125rem, 5.125rem)', fromWidth: 520 },
+  { field: 'split', title: 'Split', width: '3.625rem', fromWidth: 720 },
   {
     field: 'encoding',
     title: 'Encoding',
-    width: 'minmax(60px, 130px)',
+    width: 'minmax(3.75rem, 8.125rem)',
     fromWidth: 1100,
     cell: ({ encoding }) => encoding && formatEncoding(encoding),
   },
-  { field: 'channels', title: 'Channels', width: '84px', numeric: true, fromWidth: 1200 },
+  { field: 'channels', title: 'Channels', width: '5.25rem', numeric: true, fromWidth: 1200 },
   {
     field: 'sampleRate',
     title: 'Rate',
-    width: '78px',
+    width: '4.875rem',
     numeric: true,
     fromWidth: 840,
     cell: ({ sampleRate }) => sampleRate && formatRate(sampleRate),
@@ -84,7 +85,7 @@ export const columns: Column[] = [
   {
     field: 'duration',
     title: 'Seconds',
-    width: '76px',
+    width: '4.75rem',
     numeric: true,
     fromWidth: 0,
     cell: ({ duration }) => duration?.toFixed(2),

@@ -3,6 +3,7 @@ import type { Heatmap } from '../../../src/api/responses.ts';
 import { formatNumber } from '../../../src/units.ts';
 import { formatSigned } from '../../ui/format.ts';
 import { useSize } from '../../ui/hooks.ts';
+import { useScale } from '../../ui/scale.ts';
 import {
   cellAt,
   cepstralRange,
@@ -144,7 +145,7 @@ export function HeatmapLane({ label, whole, detail, id, error, busy, caption, un
     useTimeline.setState({ reading: `${row} · ${formatSigned(cell.value, whole!.unit ? 1 : 3)} ${whole!.unit}` });
   }
 
-  const gap = TICK_GAP_PX / Math.max(1, height);
+  const gap = (TICK_GAP_PX * useScale()) / Math.max(1, height);
   return (
     <Lane
       kind="heatmap"

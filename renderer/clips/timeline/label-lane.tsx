@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, type PointerEvent } from 'react';
 import type { ModelInput } from '../../../src/api/responses.ts';
 import { useSize } from '../../ui/hooks.ts';
+import { rem } from '../../ui/scale.ts';
 import { Lane } from './lane.tsx';
 import { useTimeline } from './store.ts';
 import { shareAt, timeAt } from './time-range.ts';
@@ -19,7 +20,7 @@ export function LabelLane({ runs }: { runs: NonNullable<ModelInput['frameLabels'
     element.height = Math.round(height * devicePixelRatio);
     const context = element.getContext('2d')!;
     context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = `500 10px ${getComputedStyle(element).fontFamily}`;
+    context.font = `500 ${rem(10)} ${getComputedStyle(element).fontFamily}`;
     context.textAlign = 'center';
     context.textBaseline = 'middle';
     for (const { startSeconds, endSeconds, label, id } of runs) {

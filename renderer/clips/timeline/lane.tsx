@@ -3,7 +3,7 @@ import type { Tick } from './heatmap-geometry.ts';
 
 export function Ticks({ ticks }: { ticks: Tick[] }) {
   return ticks.map(({ label, at }) => (
-    <span key={label} className="tick" style={{ bottom: `clamp(6px, ${at * 100}%, 100% - 6px)` }}>
+    <span key={label} className="tick" style={{ bottom: `clamp(0.375rem, ${at * 100}%, 100% - 0.375rem)` }}>
       {label}
     </span>
   ));

@@ -1,5 +1,6 @@
 import { scaleLinear } from 'd3-scale';
 import type { ModelInput } from '../../../src/api/responses.ts';
+import { useScale } from '../../ui/scale.ts';
 import { useTimeline } from './store.ts';
 import {
   CLOCK_FROM_SECONDS,
@@ -47,9 +48,10 @@ export function TimeAxis({ width }: { width: number }) {
   const seconds = useTimeline((timeline) => timeline.seconds);
   const known = useTimeline((timeline) => timeline.id !== null);
   const scale = scaleLinear([range.start, range.end], [0, width]);
-  const count = Math.max(2, width / TICK_GAP_PX);
+  const room = width / useScale();
+  const count = Math.max(2, room / TICK_GAP_PX);
   const format = scale.tickFormat(count);
-  const clock = seconds >= CLOCK_FROM_SECONDS && clockTicks(range, Math.max(2, width / CLOCK_GAP_PX));
+  const clock = seconds >= CLOCK_FROM_SECONDS && clockTicks(range, Math.max(2, room / CLOCK_GAP_PX));
   const zoomedIn = spanOf(range) < seconds;
   return (
     <div className="time-axis" role="img" aria-label={`From ${range.start.toFixed(2)} to ${range.end.toFixed(2)} s`}>
