@@ -68,7 +68,7 @@ export const nullsSql = (facet: Facet) =>
     .join(', ');
 
 /** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. */
-export const MANY_ROWS = 50_000;
+export const MANY_ROWS = 200_000;
 export const COMPACT_TEXT_SQL = "ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''";
 
 /** A draft gives way to a transcript that the source has gained since. */

@@ -119,8 +119,10 @@ export interface Step {
 export const countClips = (changes: Change[]) => new Set(changes.map(({ clip }) => clip)).size;
 
 export function countChanges({ changes, parts }: Edit, isCounted: (field: Field) => boolean = () => true): number {
-  const inParts = parts.reduce((sum, { field, hashes }) => sum + (isCounted(field) ? hashes.length : 0), 0);
-  return changes.reduce((sum, { field }) => sum + Number(isCounted(field)), inParts);
+  let count = 0;
+  for (const { field } of changes) if (isCounted(field)) count++;
+  for (const { field, hashes } of parts) if (isCounted(field)) count += hashes.length;
+  return count;
 }
 
 /** "Edit and exclude a.wav". */

@@ -12,7 +12,7 @@ import type { Database } from './database.ts';
 import type { Reading } from './journal.ts';
 
 /** The number changes whenever the same journal would add up to something else. */
-const INDEX_FILE = 'index-1';
+const INDEX_FILE = 'index-2';
 const KEPT_PER_FACET = 4;
 
 /** One facet's state when the journal had `bytes` bytes. Without a file, nothing was edited. */
@@ -58,16 +58,21 @@ export class Checkpoints {
     this.list = [];
   }
 
-  /** The sound one that leaves the least work. The journal's very start is always one. */
-  async best(facet: Facet, workAfter: (bytes: number) => number): Promise<Checkpoint> {
-    const all: Checkpoint[] = [{ facet, bytes: 0 }, ...this.list.filter((each) => each.facet === facet)];
-    const ranked = all.map((each) => ({ each, work: workAfter(each.bytes) })).sort((a, b) => a.work - b.work);
+  /** The sound one that leaves the least work. The journal's very start is always one, and is passed over for one that leaves little. */
+  async best(facet: Facet, workAfter: (bytes: number) => number, little: number): Promise<Checkpoint> {
+    const start: Checkpoint = { facet, bytes: 0 };
+    const ranked = this.list
+      .filter((each) => each.facet === facet)
+      .map((each) => ({ each, work: workAfter(each.bytes) }));
+    if (ranked.length > 0 && ranked.every(({ work }) => work >= little))
+      ranked.unshift({ each: start, work: workAfter(0) });
+    ranked.sort((a, b) => a.work - b.work);
     for (const { each } of ranked) {
       const { file } = each;
       if (!file || file.checksum === (await checksumOf(join(this.folder, file.name)).catch(() => null))) return each;
       this.list = this.list.filter((other) => other !== each);
     }
-    return all[0]!;
+    return start;
   }
 
   /** A relation of a checkpoint's rows, in which those of `later` replace its own. */

@@ -18,8 +18,22 @@ const TIDY_AFTER_MS = 700;
 /** The keys of the clips whose edits have changed. Null stands for too many to name. */
 export type ChangedKeys = string[] | null;
 
-const countIn = (edits: Edit[], facet?: Facet) =>
-  edits.reduce((sum, edit) => sum + countChanges(edit, facet && bearsOn(facet)), 0);
+function countIn(edits: Edit[], facet?: Facet): number {
+  const isCounted = facet && bearsOn(facet);
+  return edits.reduce((sum, edit) => sum + countChanges(edit, isCounted), 0);
+}
+
+/** One application of the journal to the rows. */
+interface Round {
+  /** The edits that have come or gone since the last round, and since any place in the journal. */
+  news: Edit[];
+  since: (bytes: number) => Edit[];
+  /** The rows may lack any of the edits. */
+  isWhole: boolean;
+  expected: ExpectedEdit | null;
+  /** The tables that it has made. */
+  stages: Stage[];
+}
 
 /** Keeps one source's rows in line with its journal. */
 export class SourceFollower {
@@ -104,6 +118,8 @@ export class SourceFollower {
   private async reset(): Promise<void> {
     await this.idle();
     this.checkpoints.forget();
+    this.missing.clear();
+    this.stranded = null;
     this.journal.heirs.clear();
     await resetEdits(this.catalogue.database, this.source);
   }
@@ -113,11 +129,13 @@ export class SourceFollower {
     this.expected = null;
     const isExpected = !isWhole && planned && planned.rows >= MANY_CHANGES && news.some(({ id }) => id === planned.id);
     const stages: Stage[] = [];
+    const lists = new Map<number, Edit[]>();
+    const since = (bytes: number) => lists.get(bytes) ?? lists.set(bytes, journal.changedSince(bytes)).get(bytes)!;
     const worthKeeping: { base: Checkpoint; table: string }[] = [];
     try {
       for (const facet of facets) {
         const expected = isExpected && planned.facet === facet ? planned : null;
-        const state = await this.applyToFacet(facet, news, isWhole, expected, stages);
+        const state = await this.applyToFacet(facet, { news, since, isWhole, expected, stages });
         if (state) worthKeeping.push(state);
       }
     } finally {
@@ -131,24 +149,19 @@ export class SourceFollower {
     }
   }
 
-  /** Returns the facet's whole state, if that took enough work to be worth a checkpoint. Adds its table to `stages`. */
-  private async applyToFacet(
-    facet: Facet,
-    all: Edit[],
-    isWhole: boolean,
-    planned: ExpectedEdit | null,
-    stages: Stage[],
-  ) {
+  /** Returns the facet's whole state, if that took enough work to be worth a checkpoint. */
+  private async applyToFacet(facet: Facet, { news: all, since, isWhole, expected: planned, stages }: Round) {
     const { journal, source } = this;
     const { database } = this.catalogue;
-    const inFacet = (edits: Edit[]) => edits.filter((edit) => countChanges(edit, bearsOn(facet)) > 0);
+    const isOwn = bearsOn(facet);
+    const inFacet = (edits: Edit[]) => edits.filter((edit) => countChanges(edit, isOwn) > 0);
     const news = inFacet(all);
-    if (!isWhole && news.length === 0) return null;
+    if (!journal.hasEdited(facet) || (!isWhole && news.length === 0)) return null;
     const isLarge = isWhole || countIn(news, facet) >= MANY_CHANGES;
     const base = isLarge
-      ? await this.checkpoints.best(facet, (bytes) => countIn(journal.changedSince(bytes), facet))
+      ? await this.checkpoints.best(facet, (bytes) => countIn(since(bytes), facet), MANY_CHANGES)
       : null;
-    const edits = new Set(base ? inFacet(journal.changedSince(base.bytes)) : news);
+    const edits = new Set(base ? inFacet(since(base.bytes)) : news);
     // A checkpoint from before an edit that has now been undone says nothing of the clips that only that edit changed.
     const goesBack = news.some((edit) => !edits.has(edit));
     if (goesBack) await resetFacet(database, source, facet);

@@ -84,9 +84,8 @@ export async function appendLine(path: string, line: Buffer, { sync }: { sync: b
   try {
     const { size } = await file.stat();
     const { buffer: last } = await file.read(Buffer.of(NEWLINE), 0, 1, Math.max(0, size - 1));
-    const pieces = [...(last[0] === NEWLINE ? [] : [Buffer.of(NEWLINE)]), line, Buffer.of(NEWLINE)];
-    const { bytesWritten } = await file.writev(pieces);
-    if (bytesWritten < line.length + pieces.length - 1) throw new Error('there is no space left on its disk.');
+    const bytes = Buffer.concat([Buffer.from(last[0] === NEWLINE ? '' : '\n'), line, Buffer.of(NEWLINE)]);
+    if ((await file.write(bytes)).bytesWritten < bytes.length) throw new Error('there is no space left on its disk.');
     if (sync) await file.sync();
   } finally {
     await file.close();

@@ -125,10 +125,11 @@ export function partIdOf(line: Buffer): string | undefined {
   return PART_START.exec(line.toString('latin1', 0, 64))?.[1];
 }
 
-/** Null for a damaged line. */
-export function parseLine(line: Buffer, offset: number): Entry | Part | null {
+/** Null for a damaged line. One that `isSound` has been checked before, and is taken as it is unless it needs defaults. */
+export function parseLine(line: Buffer, offset: number, isSound: boolean): Entry | Part | null {
   try {
     const json = JSON.parse(line.toString().trim()) as { op: string };
+    if (isSound && 'changes' in json && !('fix' in json) && json.op === 'edit') return json as Entry;
     if (json.op !== 'part') return entrySchema.parse(json);
     const part = partSchema.parse(json);
     const { length } = part.each.clip;

@@ -1,24 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { hasCode, messageOf, UserError } from '../errors.ts';
-import { isTextFix } from '../fixes/schema.ts';
 import type { SourceProblem } from '../formats/source.ts';
-import {
-  countChanges,
-  countClips,
-  type Change,
-  type ClipEdits,
-  type Edit,
-  type Facet,
-  type Field,
-  type Step,
-} from './changes.ts';
+import { type Change, type ClipEdits, type Edit, type Facet, type Step } from './changes.ts';
 import { foldSteps, isUnedited } from './fold.ts';
 import { appendLine, LineReader, readBytes, type Mark } from './journal-file.ts';
 import {
   fromColumns,
   hashesOf,
-  hashOf,
   parseLine,
   partIdOf,
   partLine,
@@ -27,34 +16,13 @@ import {
   type Part,
   type PartLine,
 } from './journal-lines.ts';
+import { JournalState } from './journal-state.ts';
 import { Steps } from './steps.ts';
 
-/** What an earlier reading found in the file up to a mark. If the file still begins so, these parts need no parsing. */
+/** What an earlier reading found in the file up to a mark. If the file still begins so, these parts need no parsing, and only the damaged lines need checking. */
 export interface Reading extends Mark {
   parts: Part[];
-}
-
-const isText = (field: Field) => field === 'text';
-
-/** All that the lines so far add up to. */
-class State {
-  readonly problems: SourceProblem[] = [];
-  readonly edits = new Map<string, Edit>();
-  /** Each edit once for every line that made, undid or redid it, with where that line starts. */
-  readonly events: { edit: Edit; offset: number }[] = [];
-  /** The parts of edits whose own line has not come yet, by the edit's id. */
-  readonly looseParts = new Map<string, Map<number, Part>>();
-  readonly undoStack: Edit[] = [];
-  redoStack: Edit[] = [];
-  /** A digest of the edits of transcripts that are in force, and the rules among all of them. */
-  basis = 0;
-  readonly rules: Edit[] = [];
-
-  constructor(
-    readonly inode: number,
-    readonly reader: LineReader,
-    readonly steps: Steps,
-  ) {}
+  damagedLines: number[];
 }
 
 /**
@@ -66,7 +34,7 @@ export class Journal {
   generation = 0;
   /** For a clip whose key has changed: its former key, and its transcript in the source. The edits of that key apply to it too. */
   readonly heirs = new Map<string, { from: string; sourceText: string | null }>();
-  private state: State;
+  private state: JournalState;
   private sizeRead = 0;
   private isUnreliable = false;
   /** Parts that are known to be sound, by id. */
@@ -98,7 +66,8 @@ export class Journal {
   }
 
   get reading(): Reading {
-    return { ...this.state.reader.mark, parts: this.allEdits().flatMap(({ parts }) => parts) };
+    const damagedLines = this.problems.map(({ line }) => line!);
+    return { ...this.state.reader.mark, parts: this.allEdits().flatMap(({ parts }) => parts), damagedLines };
   }
 
   /** Each clip's own steps, without those that it inherits. */
@@ -109,6 +78,11 @@ export class Journal {
   /** Oldest first, the undone ones too. */
   allEdits(): Edit[] {
     return [...this.state.edits.values()];
+  }
+
+  /** Whether any edit, in force or not, is of this facet. */
+  hasEdited(facet: Facet): boolean {
+    return this.state.facets.has(facet);
   }
 
   editWithId(id: string): Edit | undefined {
@@ -162,9 +136,12 @@ export class Journal {
     let isAsBefore = false;
     if (earlier && this.bytesRead === 0 && earlier.bytes <= size) {
       for (const part of earlier.parts) this.trusted.set(part.id, part);
-      await this.readTo(earlier.bytes);
+      // If the file is not as it was, its unchecked lines may be anything.
+      isAsBefore = await this.readTo(earlier.bytes, { damagedLines: new Set(earlier.damagedLines) }).then(
+        () => this.state.reader.mark.checksum === earlier.checksum,
+        () => false,
+      );
       this.trusted.clear();
-      isAsBefore = this.state.reader.mark.checksum === earlier.checksum;
       if (!isAsBefore) this.state = this.emptyState(this.state.inode);
     }
     if (size !== this.sizeRead) await this.readTo(size);
@@ -197,15 +174,15 @@ export class Journal {
         throw new UserError('bad-project', `The edit was not saved to ${this.path}: ${messageOf(error)}`);
       });
       let isRead = false;
-      await this.readTo(await this.look(), (id) => (isRead ||= id === ownId));
+      await this.readTo(await this.look(), { onEntry: (id) => (isRead ||= id === ownId) });
       if (isRead) return;
     }
     throw new UserError('bad-project', `The edit was not saved: ${this.path} does not keep what is written to it.`);
   }
 
-  private emptyState(inode: number): State {
+  private emptyState(inode: number): JournalState {
     this.sizeRead = 0;
-    return new State(inode, new LineReader(this.path), new Steps((part) => this.readPart(part)));
+    return new JournalState(inode, new LineReader(this.path), new Steps((part) => this.readPart(part)));
   }
 
   /** The file's size. If it is not the file that was read so far, all of that is forgotten. */
@@ -222,12 +199,19 @@ export class Journal {
     return size;
   }
 
-  private readTo(size: number, onEntry?: (id: string) => void): Promise<void> {
+  /** With `damagedLines`, the others are taken to be sound. */
+  private readTo(
+    size: number,
+    { onEntry, damagedLines }: { onEntry?: (id: string) => void; damagedLines?: Set<number> } = {},
+  ): Promise<void> {
     const { reader, problems } = this.state;
     return reader.readTo(size, (line, offset, isEnded) => {
       const known = this.trusted.size > 0 ? this.trusted.get(partIdOf(line) ?? '') : undefined;
-      const entry = known?.length === line.length ? { ...known, offset } : parseLine(line, offset);
-      if (entry && this.apply(entry, offset)) onEntry?.(entry.id);
+      const entry =
+        known?.length === line.length
+          ? { ...known, offset }
+          : parseLine(line, offset, damagedLines?.has(reader.line) === false);
+      if (entry && this.state.apply(entry, offset)) onEntry?.(entry.id);
       else if ((entry || isEnded) && line.some((byte) => byte > 0x20 || byte === 0)) {
         const message = 'This line of the edit journal is damaged, and was skipped.';
         problems.push({ file: this.path, line: reader.line, message });
@@ -245,64 +229,5 @@ export class Journal {
       this.isUnreliable = true;
       throw new UserError('bad-project', `${this.path} could not be read again, so try once more: ${messageOf(error)}`);
     }
-  }
-
-  /** False for an edit that has lost one of its parts. */
-  private apply(entry: Entry | Part, offset: number): boolean {
-    const { state } = this;
-    if (entry.op === 'part') {
-      const parts = state.looseParts.get(entry.edit) ?? new Map<number, Part>();
-      state.looseParts.set(entry.edit, parts.set(entry.index, entry));
-      return true;
-    }
-    let edit = state.edits.get(entry.op === 'edit' ? entry.id : entry.edit);
-    if (entry.op === 'edit') {
-      const { id, at, title, fix, where, replays, audited, changes } = entry;
-      const parts = [...(state.looseParts.get(id)?.values() ?? [])].sort((a, b) => a.index - b.index);
-      state.looseParts.delete(id);
-      if (edit) return true;
-      if (parts.length !== (entry.parts ?? 0)) return false;
-      const clipCount = entry.clips ?? (changes.length === 1 ? 1 : countClips(changes));
-      const number = state.edits.size;
-      edit = {
-        id,
-        number,
-        title,
-        fix,
-        where,
-        replays,
-        audited,
-        changes,
-        parts,
-        clipCount,
-        undone: false,
-        madeAt: at,
-        at,
-      };
-      if (fix && isTextFix(fix) && entry.basis !== undefined) {
-        edit.drift = entry.basis ^ state.basis;
-        state.rules.push(edit);
-      }
-      state.edits.set(id, edit);
-      state.steps.add(edit);
-      state.undoStack.push(edit);
-      if (state.redoStack.length > 0) state.redoStack = [];
-    } else {
-      // Two processes may undo the same edit at once. It is undone once.
-      if (!edit || edit.undone === (entry.op === 'undo')) return true;
-      edit.undone = entry.op === 'undo';
-      edit.at = entry.at;
-      const [from, to] = edit.undone ? [state.undoStack, state.redoStack] : [state.redoStack, state.undoStack];
-      const index = from.lastIndexOf(edit);
-      if (index >= 0) from.splice(index, 1);
-      to.push(edit);
-    }
-    state.events.push({ edit, offset });
-    if (countChanges(edit, isText) > 0) {
-      const hash = hashOf(edit.id);
-      state.basis ^= hash;
-      if (entry.op !== 'edit') for (const rule of state.rules) if (rule.number > edit.number) rule.drift! ^= hash;
-    }
-    return true;
   }
 }

@@ -55,6 +55,8 @@ export class Steps {
   /** How many changes have been read again from the file. */
   reread = 0;
   private readonly small = new Map<string, Step[]>();
+  /** Edits that join `small` when it is next needed, which an open from a checkpoint may never do. */
+  private readonly unlisted: Edit[] = [];
   /** Newest first. */
   private readonly large: { facet: Facet; index: PartIndex }[] = [];
   private readonly recent = new Map<Part, Change[]>();
@@ -62,10 +64,7 @@ export class Steps {
   constructor(private readonly readPart: (part: Part) => Change[]) {}
 
   add(edit: Edit): void {
-    for (const change of edit.changes) {
-      const step = { edit, change };
-      if (!this.small.get(change.clip)?.push(step)) this.small.set(change.clip, [step]);
-    }
+    this.unlisted.push(edit);
     if (edit.parts.length === 0) return;
     for (const facet of new Set(edit.parts.map(({ field }) => facetOf[field]))) {
       const parts = edit.parts.filter(({ field }) => facetOf[field] === facet);
@@ -86,6 +85,13 @@ export class Steps {
    * what they add up to, which takes a facet.
    */
   of(clips: string[], facet: Facet | null, depth: 'state' | 'all'): Step[][] {
+    if (clips.length === 0) return [];
+    for (const edit of this.unlisted.splice(0)) {
+      for (const change of edit.changes) {
+        const step = { edit, change };
+        if (!this.small.get(change.clip)?.push(step)) this.small.set(change.clip, [step]);
+      }
+    }
     const isWanted = (edit: Edit) => depth === 'all' || !edit.undone;
     /** For each clip, the newest edit so far that settles it. */
     const floors = new Int32Array(clips.length).fill(-1);
