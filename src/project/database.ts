@@ -51,6 +51,16 @@ export class Database {
     );
   }
 
+  /** Adds one row of bytes to a temporary table. As parameters, DuckDB would take them for constants and copy them several times over. */
+  appendBytes(table: string, values: Uint8Array[]): Promise<void> {
+    return this.whileOpen(async () => {
+      const appender = await this.connection.createAppender(table, null, 'temp');
+      for (const value of values) appender.appendBlob(value);
+      appender.endRow();
+      appender.closeSync();
+    });
+  }
+
   async one<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row> {
     return (await this.all<Row>(sql, parameters))[0]!;
   }

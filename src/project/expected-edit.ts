@@ -1,4 +1,3 @@
-import { blobValue } from '@duckdb/node-api';
 import { adjusting, COMPACT_TEXT_SQL, keepOriginalsSql, MANY_ROWS } from './apply-edits.ts';
 import type { Database } from './database.ts';
 import type { ColumnRun } from './edit-writer.ts';
@@ -77,27 +76,25 @@ export class ExpectedEdit {
 
   async drop(): Promise<void> {
     if (!this.adding) return;
-    await this.database.all(`DROP TABLE IF EXISTS ${this.table}`);
+    await this.database.all(`DROP TABLE IF EXISTS ${this.table}; DROP TABLE IF EXISTS ${this.table}_lists`);
     if (this.facet === 'text' && this.rows >= MANY_ROWS) await this.database.all(COMPACT_TEXT_SQL);
   }
 
   private async send(): Promise<void> {
     const { database, table, facet, waiting: runs } = this;
     this.waiting = [];
-    const numbers = `[${runs.map((run) => run.numbers.join()).join()}]`;
-    const [type, value, to] =
-      facet === 'text'
-        ? [
-            'VARCHAR',
-            `unnest(from_json(decode($2), '["VARCHAR"]'))`,
-            blobValue(joinLists(runs.map(({ each }) => each.to!))),
-          ]
-        : [facet === 'excluded' ? 'BOOLEAN' : 'VARCHAR', '$2', this.value];
-    await (this.adding ??= database.all(`CREATE OR REPLACE TEMP TABLE ${table} (n INTEGER, new ${type})`));
-    this.adding = database.all(`INSERT INTO ${table} SELECT unnest(from_json($1, '["INTEGER"]')), ${value}`, [
-      numbers,
-      to,
-    ]);
+    const numbers = Buffer.from(`[${runs.map((run) => run.numbers.join()).join()}]`);
+    const texts = facet === 'text' ? joinLists(runs.map(({ each }) => each.to!)) : Buffer.from('[]');
+    await (this.adding ??= database.all(
+      `CREATE OR REPLACE TEMP TABLE ${table} (n INTEGER, new ${facet === 'excluded' ? 'BOOLEAN' : 'VARCHAR'})`,
+    ));
+    await database.all(`CREATE OR REPLACE TEMP TABLE ${table}_lists (numbers BLOB, texts BLOB)`);
+    await database.appendBytes(`${table}_lists`, [numbers, texts]);
+    const listed = (column: string, type: string) => `unnest(from_json(decode(${column}), '["${type}"]'))`;
+    this.adding = database.all(
+      `INSERT INTO ${table} SELECT ${listed('numbers', 'INTEGER')}, ${facet === 'text' ? listed('texts', 'VARCHAR') : '$1'} FROM ${table}_lists`,
+      facet === 'text' ? [] : [this.value],
+    );
     this.adding.catch(() => {});
   }
 }

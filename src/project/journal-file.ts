@@ -1,11 +1,13 @@
 // The journal's bytes: reading on from where the last read stopped, and appending.
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, fsync, openSync, readSync, writeSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { crc32 } from '@node-rs/crc32';
 
 const NEWLINE = 0x0a;
 const TAIL_BYTES = 256;
-const READ_BYTES = 1 << 22;
+/** Other work gets a turn after each read. It grows to hold a few of the longest lines. */
+const READ_BYTES = 1 << 17;
 /** A longer line is taken in pieces, which count as damaged. */
 const LONGEST_LINE_BYTES = 1 << 28;
 
@@ -42,7 +44,8 @@ export class LineReader {
     if (size <= this.bytes) return;
     const file = await open(this.path, 'r');
     try {
-      let buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, size - this.bytes));
+      // What one append has added is read at once.
+      let buffer = Buffer.allocUnsafe(size - this.bytes < 32 * READ_BYTES ? size - this.bytes : READ_BYTES);
       while (this.bytes < size) {
         const wanted = Math.min(buffer.length, size - this.bytes);
         const { bytesRead } = await file.read(buffer, 0, wanted, this.bytes);
@@ -60,7 +63,8 @@ export class LineReader {
         );
         this.bytes += start;
         if (isLast) break;
-        if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 4);
+        if (start < bytesRead * 0.75 && buffer.length < LONGEST_LINE_BYTES)
+          buffer = Buffer.allocUnsafe(buffer.length * 2);
       }
     } finally {
       await file.close();
@@ -80,14 +84,14 @@ export function readBytes(path: string, offset: number, length: number): Buffer 
 
 /** It is one write, so that no other process's line can land inside it. A torn line before it is ended first. */
 export async function appendLine(path: string, line: Buffer, { sync }: { sync: boolean }): Promise<void> {
-  const file = await open(path, 'a+');
+  const file = openSync(path, 'a+');
   try {
-    const { size } = await file.stat();
-    const { buffer: last } = await file.read(Buffer.of(NEWLINE), 0, 1, Math.max(0, size - 1));
+    const last = Buffer.of(NEWLINE);
+    readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
     const bytes = Buffer.concat([Buffer.from(last[0] === NEWLINE ? '' : '\n'), line, Buffer.of(NEWLINE)]);
-    if ((await file.write(bytes)).bytesWritten < bytes.length) throw new Error('there is no space left on its disk.');
-    if (sync) await file.sync();
+    if (writeSync(file, bytes) < bytes.length) throw new Error('there is no space left on its disk.');
+    if (sync) await promisify(fsync)(file);
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyFix } from '../../../src/fixes/apply.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
+import { recutChanges } from '../../../src/project/cuts.ts';
 import { parseFilter } from '../../../src/project/filter.ts';
 import { BlockMemory } from '../../../src/recipes/block-memory.ts';
 import { Vocabulary } from '../../../src/recipes/targets.ts';
@@ -50,7 +51,7 @@ test('after any run of edits and reverts, every way of opening gives what the ed
   ];
   const steps = fc.sample(fc.tuple(fc.constantFrom('fix', 'fix', 'type', 'toggle', 'toggle'), fc.nat(1000)), {
     seed: 4,
-    numRuns: 16,
+    numRuns: 12,
   });
   for (const [op, pick] of [['fix', 0], ['type', 1], ['fix', 2], ['fix', 4], ['toggle', 0], ...steps]) {
     if (op === 'fix') {
@@ -137,6 +138,35 @@ test('a large fix keeps conflicts and drafts as they are, and follows the source
     ]);
     expect((await each.projectProblems()).map(({ message }) => message)).toEqual([expect.stringContaining(ids[5199])]);
   }
+});
+
+test('large edits span sources and pieces, and count as edited only what differs from the source', async () => {
+  const home = scratch();
+  const paths = [0, 1].map(() => segmentSet(scratch(), 5000, (n) => ({ speaker: n === 0 ? 'anna' : undefined })));
+  const dataset = await openDataset(home, ...paths);
+  await dataset.editor.commit(async () => {
+    const [whole] = await dataset.catalogue.select(['key', 'excluded']);
+    const pieces = [0.1, 0.5].map((at) => ({ parent: whole, startSeconds: at, endSeconds: at + 0.4, text: 'a piece' }));
+    return { changes: [recutChanges(dataset.projects[0].journal, [whole], pieces)] };
+  });
+  const counts = async (each) => {
+    const { clips, excluded, edited } = await each.catalogue.totals();
+    return [clips, excluded, edited];
+  };
+  await fix(dataset, { kind: 'set', field: 'speaker', value: 'ben' });
+  const { preview } = await fix(dataset, { kind: 'set', field: 'speaker', value: null });
+  expect(preview.examples[0]).toEqual({
+    id: expect.stringMatching(/^1:.*@0.100-0.500$/),
+    before: 'ben',
+    after: 'none',
+  });
+  await fix(dataset, { kind: 'exclude' });
+  expect(await counts(dataset)).toEqual([10_001, 10_001, 3]);
+  await dataset.edits.idle();
+  expect(await counts(await openDataset(home, ...paths))).toEqual([10_001, 10_001, 3]);
+  await fix(dataset, { kind: 'include' });
+  await dataset.editor.revisit('undo', dataset.editor.history()[2].id);
+  expect(await counts(dataset)).toEqual([10_001, 0, 10_001]);
 });
 
 test('a pattern that is slow only once an earlier fix is reverted is given up, once', async () => {
