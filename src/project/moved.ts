@@ -1,7 +1,10 @@
 // Carrying edits over to a dataset that has moved. They are copied, since the old place may only be a disk that is not mounted now.
-import { existsSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { appendLine } from './journal-file.ts';
 import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, type ProjectSettings } from './project-file.ts';
 import { Project } from './project.ts';
 
@@ -30,10 +33,22 @@ export async function findMoved(home: string, { likeness, source }: ProjectSetti
 /** Appends the lines of `from`'s journal that the one in `folder` lacks. Every line has an id of its own. */
 export async function copyNewEdits(from: Project, folder: string): Promise<void> {
   const journal = join(folder, JOURNAL_FILE);
-  const own = await textOf(journal);
-  const known = new Set(['', ...own.split('\n')]);
-  const lines = (await textOf(from.journal.path)).split('\n').filter((line) => !known.has(line));
-  if (lines.length === 0) return;
-  await mkdir(folder, { recursive: true });
-  await appendFile(journal, `${own === '' || own.endsWith('\n') ? '' : '\n'}${lines.join('\n')}\n`, { flush: true });
+  const known = new Set<string>();
+  for await (const line of linesOf(journal)) known.add(digestOf(line));
+  let copied = 0;
+  for await (const line of linesOf(from.journal.path)) {
+    if (known.has(digestOf(line))) continue;
+    if (copied++ === 0) await mkdir(folder, { recursive: true });
+    await appendLine(journal, Buffer.from(line), { sync: false });
+  }
+  if (copied > 0) await appendFile(journal, '', { flush: true });
+}
+
+const digestOf = (line: string) => createHash('sha1').update(line).digest('base64');
+
+/** A journal may be longer than a string can be. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  if (!existsSync(path)) return;
+  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity }))
+    if (line) yield line;
 }
