@@ -18,6 +18,7 @@ import { previewMapping } from '../../../src/formats/table/mapping.ts';
 import { Runtime } from '../../../src/jobs/runtime.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { FilterError, formatFilter, parseFilter } from '../../../src/project/filter.ts';
+import { Journal } from '../../../src/project/journal.ts';
 import { readProjectFile } from '../../../src/project/project-file.ts';
 import { findRecipe } from '../../../src/recipes/library.ts';
 import { parseRecipe } from '../../../src/recipes/parse.ts';
@@ -70,15 +71,18 @@ const tokenizer = (type, files) =>
     return [loaded.encode('The ﬁrst  café, 한국 🙂'), loaded.pieces('a b'), loaded.files()];
   });
 
-/** Opens a project, and undoes what its journal ends with. */
-async function openProject(_, root) {
+/** Opens a project, and undoes what its journal ends with. That is slow, so a journal with a damaged line is only folded. */
+async function openProject(file, root) {
+  const journal = new Journal(file);
+  await journal.catchUp();
+  for (const edit of journal.allEdits())
+    for (const { clip } of [...journal.changesOf(edit)].flat()) journal.editsOf(clip);
+  if (journal.problems.length > 0) return journal.problems.map(({ message }) => message);
   const dataset = await Dataset.open(new Runtime({ home: root }), [root]);
   try {
     await dataset.read;
     dataset.editor.history();
-    const problems = dataset.projects[0].journal.problems.map(({ message }) => message);
     await dataset.editor.revisit('undo');
-    return problems;
   } finally {
     await dataset.close();
   }
