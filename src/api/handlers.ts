@@ -103,7 +103,7 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
     }),
     async problems(request) {
       const dataset = datasetOf(request);
-      const rows = [...(await dataset.projectProblems()), ...dataset.badRows].map((row) => ({ ...row, id: null }));
+      const rows = [...dataset.projectProblems(), ...dataset.badRows].map((row) => ({ ...row, id: null }));
       const problems = [...rows, ...(await dataset.brokenClips())];
       return { total: problems.length, problems: problems.slice(0, MOST_PROBLEMS) };
     },

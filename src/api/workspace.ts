@@ -89,7 +89,7 @@ export class Workspace {
     const { totals, projectProblems, missing } = await this.totals([revision, phase], async () => ({
       totals: await dataset.catalogue.totals(),
       missing: await dataset.catalogue.countMissing(),
-      projectProblems: (await dataset.projectProblems()).length,
+      projectProblems: dataset.projectProblems().length,
     }));
     return {
       key: this.key,

@@ -52,7 +52,10 @@ export class ClipGroups<Key, Found extends Verdict = Verdict> {
       const verdict = members.length >= this.fewest ? this.judge(members, key) : null;
       if (!verdict) continue;
       this.verdicts.set(key, verdict);
-      for (const [n, observation] of verdict.found) (touched.push(n), this.found.set(n, observation));
+      for (const [n, observation] of verdict.found) {
+        touched.push(n);
+        this.found.set(n, observation);
+      }
     }
     this.changed.clear();
     return touched;

@@ -110,7 +110,10 @@ export class SetFindings {
     const touched = new Set(changed.keys());
     for (const [twins, groups] of copies) {
       this.copyGroups.set(twins, groups);
-      for (const { n } of twins) (touched.add(n), this.copyFindings.delete(n));
+      for (const { n } of twins) {
+        touched.add(n);
+        this.copyFindings.delete(n);
+      }
       for (const group of groups) for (const copy of group.others) this.copyFindings.set(copy.n, copyOf(copy, group));
     }
     for (const [n, was] of changed) {

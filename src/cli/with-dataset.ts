@@ -49,7 +49,7 @@ export async function withDataset<T>(
   process.once('SIGINT', cancel).once('SIGTERM', cancel);
   try {
     await dataset.read;
-    for (const problem of await dataset.projectProblems()) printNote(describeProblem(problem));
+    for (const problem of dataset.projectProblems()) printNote(describeProblem(problem));
     dataset.trialRecipe = await chooseRecipe(runtime.home, options, dataset.recipe);
     await options.beforeAudit?.(dataset);
     await auditIfAsked(dataset, parseFilter(options.where ?? ''));

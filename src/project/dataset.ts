@@ -161,7 +161,7 @@ export class Dataset {
   }
 
   /** What is wrong with the projects themselves: damaged journal lines, and edits whose clip has gone. */
-  async projectProblems(): Promise<SourceProblem[]> {
+  projectProblems(): SourceProblem[] {
     const problems: SourceProblem[] = this.failure
       ? [{ file: this.projects[0].source.path, line: null, message: this.failure }]
       : [];

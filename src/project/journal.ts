@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import type { SourceProblem } from '../formats/source.ts';
-import { type Change, type ClipEdits, type Edit, type Facet, type Step } from './changes.ts';
+import type { Change, ClipEdits, Edit, Facet, Field, Step } from './changes.ts';
 import { foldSteps, isUnedited } from './fold.ts';
 import { appendLine, LineReader, readBytes, type Mark } from './journal-file.ts';
 import {

@@ -67,10 +67,8 @@ test('after any run of edits and reverts, every way of opening gives what the ed
       await dataset.editor.edit(id, { text });
     } else {
       const at = pick % edits.length;
-      await dataset.editor.revisit(
-        (edits[at].undone = !edits[at].undone) ? 'undo' : 'redo',
-        dataset.editor.history()[at].id,
-      );
+      edits[at].undone = !edits[at].undone;
+      await dataset.editor.revisit(edits[at].undone ? 'undo' : 'redo', dataset.editor.history()[at].id);
     }
     const expected = modelled()
       .map((row) => JSON.stringify(columns.map((name) => row[name])))
