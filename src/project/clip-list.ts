@@ -54,7 +54,10 @@ export class ClipList {
     filter: Condition[],
     sort: Sort | null,
   ): AsyncGenerator<Selected<K>[]> {
-    if (!sort) return yield* this.catalogue.scan(columns, filter);
+    if (!sort) {
+      yield* this.catalogue.scan(columns, filter);
+      return;
+    }
     const order = await this.order(filter, sort);
     const names = [...new Set(['n', 'place', 'start', ...columns])];
     // Each run reads the whole table, so their number is bounded.
