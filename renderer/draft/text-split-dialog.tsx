@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import { FolderOpen } from 'lucide-react';
 import { useState } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
-import { textBeside, transcriptsLost } from '../../src/draft/long/replaced.ts';
+import { transcriptsLost } from '../../src/draft/long/replaced.ts';
 import { formatCount, formatNumber } from '../../src/units.ts';
 import { splitSettings } from '../../src/vad/settings.ts';
 import { stopPlaying } from '../clips/timeline/store.ts';
@@ -34,7 +34,7 @@ interface Props {
 export function TextSplitDialog({ recording, listed, onClose }: Props) {
   const { key: dataset } = useDataset();
   const { id, clips, seconds } = recording;
-  const [text, setText] = useState(textBeside(recording.path));
+  const [text, setText] = useState('');
   const [scope, setScope] = useState<'one' | 'all'>('one');
   const [filter, transcripts] = [useFilter(), useSplit((split) => split.transcripts)];
   const { settings } = useDetection();
@@ -46,7 +46,7 @@ export function TextSplitDialog({ recording, listed, onClose }: Props) {
   const align = useMutation({
     async mutationFn(): Promise<TextSplits> {
       if (scope === 'all') return api('previewTextSplits', { ...hearing, filter, transcripts });
-      const split = await api('splitByText', { ...hearing, id, text: text.trim() });
+      const split = await api('splitByText', { ...hearing, id, text: text.trim() || null });
       return { cuts: [{ ...split, id, seconds, lost: transcriptsLost(clips, seconds) }], uncut: [] };
     },
     onMutate: () => void setTimeout(() => void refreshStatus(), 100),
@@ -99,7 +99,9 @@ export function TextSplitDialog({ recording, listed, onClose }: Props) {
           <>
             {listed > 1 && <Segmented label="Cut" value={scope} options={scopes} onChange={setScope} />}
             {scope === 'all' ? (
-              <p className="note">Each is cut by the .txt file of the same name beside it.</p>
+              <p className="note">
+                Each is cut by the .txt file of the same name beside it, or else by its own transcript.
+              </p>
             ) : (
               <div className="field model-field">
                 <span>The transcript, as plain text</span>
@@ -107,6 +109,7 @@ export function TextSplitDialog({ recording, listed, onClose }: Props) {
                   <input
                     className="input"
                     aria-label="Transcript file"
+                    placeholder="The .txt beside the recording, or else its own transcript"
                     spellCheck={false}
                     value={text}
                     onChange={({ target }) => setText(target.value)}
@@ -148,11 +151,7 @@ export function TextSplitDialog({ recording, listed, onClose }: Props) {
             Make {formatCount(count, 'clip')}
           </Button>
         ) : (
-          <Button
-            kind="primary"
-            disabled={!isReady || (scope === 'one' && !text.trim()) || align.isPending}
-            onClick={() => align.mutate()}
-          >
+          <Button kind="primary" disabled={!isReady || align.isPending} onClick={() => align.mutate()}>
             Align
           </Button>
         )}

@@ -1,5 +1,5 @@
 import { Check } from 'lucide-react';
-import { useEffect, useEffectEvent, useMemo, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, type ReactNode } from 'react';
 import type { RecordingView } from '../../src/api/split-methods.ts';
 import { formatCount, formatShare } from '../../src/units.ts';
 import { noiseAdvice } from '../../src/vad/segmenter.ts';
@@ -10,6 +10,7 @@ import { api } from '../engine/client.ts';
 import { inTurn, onlyClips } from '../engine/edits.ts';
 import { useDataset } from '../engine/status.ts';
 import { isCancelled, useEngine } from '../engine/use-engine.ts';
+import { moveCursor, useClipList } from '../state/clip-list.ts';
 import { notifyError } from '../state/notices.ts';
 import { Button, Hint, Segmented } from '../ui/controls.tsx';
 import { withModifier } from '../ui/keyboard.ts';
@@ -45,6 +46,17 @@ function useArrival({ id, clips }: RecordingView): void {
   useEffect(() => void (arrival && isOnAxis && arrive()), [arrival, isOnAxis]);
 }
 
+/** The table's cursor must not stay on a clip that a cut has replaced. */
+function useCursorPastCuts({ clips }: RecordingView): void {
+  const before = useRef(clips);
+  useEffect(() => {
+    const { cursor } = useClipList.getState();
+    const isIn = (some: typeof clips) => some.some(({ id }) => id === cursor.id);
+    if (isIn(before.current) && !isIn(clips)) moveCursor({ id: null, row: cursor.row ?? 0 });
+    before.current = clips;
+  }, [clips]);
+}
+
 function describeState({ mode, regions, isEditable }: Editing, hasTargets: boolean, scanned: number): string {
   if (mode === 'clips') return `${formatCount(regions.length, 'clip')}. Changes are saved at once.`;
   if (!hasTargets) return 'Transcribed clips stay whole.';
@@ -69,6 +81,7 @@ export function RecordingEditor({ recording, picker, onCutByText }: Props) {
   const transcripts = useSplit((split) => split.transcripts);
   useSplitKeys(recording, editing);
   useArrival(recording);
+  useCursorPastCuts(recording);
   const { id, seconds, sampleRateHz } = recording;
   const { mode, regions, sharing } = editing;
   const hasTargets = recording.targets[transcripts].ids.length > 0;

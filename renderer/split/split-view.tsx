@@ -6,6 +6,7 @@ import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { TextSplitDialog } from '../draft/text-split-dialog.tsx';
 import { useDataset } from '../engine/status.ts';
 import { useEngine } from '../engine/use-engine.ts';
+import { askForFix } from '../fixes/request.ts';
 import { clearFilter, useFilter } from '../state/clip-list.ts';
 import { notify } from '../state/notices.ts';
 import { Button, Select } from '../ui/controls.tsx';
@@ -75,7 +76,7 @@ export function SplitView() {
     if (shown)
       return (
         <RecordingEditor
-          key={`${shown.id} ${readRevision}`}
+          key={`${shown.id} ${shown.channel} ${readRevision}`}
           recording={shown}
           picker={picker}
           onCutByText={() => setCutsByText(true)}
@@ -109,6 +110,9 @@ export function SplitView() {
         onChange={() => shown && showDetected(shown)}
         footer={
           <>
+            <button className="link" onClick={() => askForFix({ filter: [], kind: 'splits' })}>
+              Make train, dev and test splits…
+            </button>
             <Button disabled={!shown} onClick={() => setCutsByText(true)}>
               Cut by its text…
             </Button>

@@ -1,14 +1,14 @@
 import { checkerOf } from '../align/checker.ts';
 import { keepTranscripts, spellNumbers } from '../align/edits.ts';
 import type { HandlersOf } from './arguments.ts';
-import { expandHome } from './browse.ts';
 import type { checkRequests, CheckResponses } from './check-methods.ts';
 import type { Engine } from './engine.ts';
+import { modelSource } from './model-source.ts';
 
 export function checkHandlers(engine: Engine): HandlersOf<typeof checkRequests, CheckResponses> {
   const checker = (request: { dataset: string }) => checkerOf(engine.require(request).dataset);
   return {
-    check: (request) => checker(request).check({ ...request, source: request.source && expandHome(request.source) }),
+    check: (request) => checker(request).check({ ...request, source: request.source && modelSource(request.source) }),
     checkSummary: (request) => engine.require(request).firstScreen.then(() => checker(request).summary()),
     clipScore: (request) => checker(request).scoreOf(request.id),
     keepTranscript: (request) => keepTranscripts(engine.require(request).dataset, [request.id], request.keeps),

@@ -5,16 +5,17 @@ import { DRAFT_JOB, draftClips } from '../draft/run.ts';
 import { UserError } from '../errors.ts';
 import { NOT_EXCLUDED } from '../project/filter.ts';
 import { recordingOf } from '../split/recordings.ts';
-import { ownTranscripts, planTextSplits, saveTextSplits } from '../split/split-by-texts.ts';
+import { ownTranscripts, planTextSplits, saveTextSplits, scriptOf } from '../split/split-by-texts.ts';
 import type { HandlersOf } from './arguments.ts';
 import { expandHome } from './browse.ts';
 import type { draftRequests, DraftResponses } from './draft-methods.ts';
 import type { Engine } from './engine.ts';
+import { modelSource } from './model-source.ts';
 import type { ArgumentsOf } from './requests.ts';
 
 export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, DraftResponses> {
   let isDrafting = false;
-  const sourceOf = ({ model }: { model: string | null }) => model && expandHome(model);
+  const sourceOf = ({ model }: { model: string | null }) => model && modelSource(model);
   const planFor = (request: ArgumentsOf<'previewTextSplits'>) =>
     planTextSplits(engine.require(request).dataset, request.filter, { ...request, model: sourceOf(request) });
 
@@ -40,9 +41,9 @@ export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, 
     },
     async splitByText(request) {
       const { dataset } = engine.require(request);
-      const words = await readScriptFile(expandHome(request.text));
       await dataset.measure();
       const recording = await recordingOf(dataset.catalogue, request.id);
+      const words = await (request.text === null ? scriptOf(recording) : readScriptFile(expandHome(request.text)));
       const hearing = await dataset.run(...HEAR_JOB, (job) =>
         hearRecording(engine.runtime, recording, sourceOf(request), job),
       );

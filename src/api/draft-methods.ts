@@ -20,8 +20,8 @@ const byTexts = inDataset.extend({ filter, ...hearing, transcripts: z.enum(trans
 export const draftRequests = {
   draftCounts: inDataset.extend({ filter }),
   draft: inDataset.extend({ filter, model, language: z.string().nullable(), redraft: z.boolean() }),
-  /** `id` names the recording, and `text` is the path of its transcript. `cutClip` accepts the clips. */
-  splitByText: oneClip.extend({ text: path, ...hearing }),
+  /** `id` names the recording, and `text` is the path of its transcript, or null for its own. `cutClip` accepts the clips. */
+  splitByText: oneClip.extend({ text: path.nullable(), ...hearing }),
   /** Every recording that passes the filter, each by the text file beside it. */
   previewTextSplits: byTexts,
   applyTextSplits: byTexts,

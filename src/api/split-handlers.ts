@@ -11,19 +11,19 @@ import { LiveScans } from '../vad/live-scans.ts';
 import { scanPlans, windowPlan } from '../vad/scanner.ts';
 import type { TranscriptRule } from '../vad/settings.ts';
 import type { HandlersOf } from './arguments.ts';
-import { expandHome } from './browse.ts';
 import type { Engine } from './engine.ts';
+import { modelSource } from './model-source.ts';
 import { rememberLatest } from './latest.ts';
 import type { ArgumentsOf } from './requests.ts';
 import type { splitRequests, SplitResponses } from './split-methods.ts';
 
 const withHome = <T extends { model: string | null }>(request: T) => ({
   ...request,
-  model: request.model && expandHome(request.model),
+  model: request.model && modelSource(request.model),
 });
 
 function modelOf({ kind, source }: ArgumentsOf<'modelStatus'>) {
-  return [modelKinds[kind] as ModelKind, source === null ? modelKinds[kind].hubName : expandHome(source)] as const;
+  return [modelKinds[kind] as ModelKind, source === null ? modelKinds[kind].hubName : modelSource(source)] as const;
 }
 
 function fileOf({ path, channel, sampleRateHz, sampleCount }: Recording, firstSample: number) {

@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import { AudioError } from '../audio/errors.ts';
 import { cutByText, type Lengths, type TextSplit } from '../draft/long/cut.ts';
 import { HEAR_JOB, hearRecording, readScriptFile } from '../draft/long/hear.ts';
-import { textBeside, transcriptsLost } from '../draft/long/replaced.ts';
-import type { ScriptWord } from '../draft/long/script.ts';
+import { transcriptsLost } from '../draft/long/replaced.ts';
+import { readScript, type ScriptWord } from '../draft/long/script.ts';
 import { UserError } from '../errors.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
@@ -41,14 +41,14 @@ export function ownTranscripts({ clips, seconds }: Recording): number {
   );
 }
 
-async function scriptOf({ path, problem }: Recording): Promise<ScriptWord[] | string> {
-  const file = textBeside(path);
-  if (problem) return problem;
-  if (!existsSync(file)) return `There is no ${basename(file)} beside it.`;
-  return readScriptFile(file).catch((error: unknown) => {
-    if (error instanceof UserError) return error.message;
-    throw error;
-  });
+/** The text file beside it, or else a transcript of the whole recording. */
+export async function scriptOf({ path, problem, clips, seconds }: Recording): Promise<ScriptWord[]> {
+  if (problem) throw new UserError('bad-clip', problem);
+  const file = `${path.replace(/\.\w+$/, '')}.txt`;
+  if (existsSync(file)) return readScriptFile(file);
+  const whole = transcriptsLost(clips, seconds) === 0 && clips.find(({ text }) => text?.trim());
+  if (whole) return readScript(whole.text!);
+  throw new UserError('bad-request', `There is no ${basename(file)} beside it, and it has no transcript as a whole.`);
 }
 
 /** Changes nothing. What the model hears is cached, so a second plan is quick. */
@@ -58,10 +58,14 @@ export async function planTextSplits(dataset: Dataset, filter: Condition[], requ
   const leave = ({ id }: Recording, message: string, isFault = true) => plan.uncut.push({ id, message, isFault });
   const due: { recording: Recording; words: ScriptWord[] }[] = [];
   for (const recording of await recordingsOf(dataset.catalogue, [...filter, NOT_EXCLUDED])) {
-    const isCut = request.transcripts === 'keep' && ownTranscripts(recording) > 0;
-    const words = isCut ? 'It already has transcribed clips.' : await scriptOf(recording);
-    if (typeof words === 'string') leave(recording, words, !isCut);
-    else due.push({ recording, words });
+    try {
+      if (request.transcripts === 'keep' && ownTranscripts(recording) > 0)
+        leave(recording, 'It already has transcribed clips.', false);
+      else due.push({ recording, words: await scriptOf(recording) });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      leave(recording, error.message);
+    }
   }
 
   const total = Math.round(due.reduce((sum, { recording }) => sum + recording.seconds, 0));

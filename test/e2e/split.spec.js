@@ -194,3 +194,20 @@ test('Silero is fetched only on request, after its size is shown', async ({ app 
     hub.close();
   }
 });
+
+test('stereo whose channels cancel is said to, and one click finds its speech', async ({ app }) => {
+  const mono = recordingWav(10, [1, 6]);
+  const stereo = Buffer.concat([mono, mono.subarray(44)]);
+  for (const at of [22, 32]) stereo.writeUInt16LE(2 * mono.readUInt16LE(at), at);
+  for (const at of [28, 40]) stereo.writeUInt32LE(2 * mono.readUInt32LE(at), at);
+  stereo.writeUInt32LE(stereo.length - 8, 4);
+  for (let at = 44; at < mono.length; at += 2) {
+    stereo.writeInt16LE(mono.readInt16LE(at), 2 * at - 44);
+    stereo.writeInt16LE(-mono.readInt16LE(at), 2 * at - 42);
+  }
+  writeFileSync(join(app.folder, 'opposed.wav'), stereo);
+  await app.open(join(app.folder, 'opposed.wav'));
+  await app.goTo('Split');
+  await app.button('Use the left channel').click();
+  await expect(splitView(app).regions).toHaveCount(2);
+});

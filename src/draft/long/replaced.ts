@@ -4,9 +4,6 @@ import type { Segment } from '../../vad/segmenter.ts';
 /** Manifests round their times. */
 const SLACK_SECONDS = 0.25;
 
-/** Where a recording's text usually is. */
-export const textBeside = (audioPath: string) => `${audioPath.replace(/\.\w+$/, '')}.txt`;
-
 /** How many transcripts a cut by text would lose. One for the whole recording is what the text stands for. */
 export function transcriptsLost(clips: (Segment & { text: string | null })[], seconds: number): number {
   const [first, ...others] = clips.filter(({ text }) => text?.trim());

@@ -158,6 +158,11 @@ test('a model is fetched only with --download, and its size is told first', asyn
   expect(await check()).toMatch(/toy\/model is \d.* Add --download/);
   expect(hub.requests.filter((url) => url.includes('/resolve/'))).toEqual([]);
   expect(await check('--download')).toContain('"fifteen" heard as "fifty"');
+
+  // The window names it in the same way.
+  const { call } = await openApi(home, path);
+  expect(await call('modelStatus', { kind: 'ctc', source: 'toy/model' })).toMatchObject({ isReady: true });
+  expect(await call('check', { filter: [], source: 'toy/model' })).toMatchObject({ checked: 3, listened: 0 });
 });
 
 test('a GPU is used only if it runs the model, and faster than the cores together', async () => {

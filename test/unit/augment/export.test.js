@@ -263,3 +263,11 @@ test('the Batches view and command count the copies that an npz export batches',
   const [printed] = cliIn(home)('batches', source, '--copies', '2', '--epoch', '1', '--json').json();
   expect(printed).toMatchObject({ copies: 16, padding: totals.padding });
 });
+
+test('one fold has no copies, whatever the recipe', async () => {
+  const { folder, source, home } = setUp((n) => ({ split: `fold${n + 1}` }), 5);
+  const recipe = { extends: 'espnet', augment: ['gain'] };
+  await exportTo(await openDataset(home, source), join(folder, 'out'), { format: 'nemo', recipe });
+  const copies = (await clipsIn(join(folder, 'out'))).filter(({ id }) => id.endsWith('_aug1'));
+  expect(copies.map(({ split }) => split).sort()).toEqual(['fold1', 'fold2', 'fold3', 'fold4']);
+});

@@ -5,7 +5,7 @@ import { draftClips } from '../../../src/draft/run.ts';
 import { exportFormats, wordTimeChoices } from '../../../src/export/options.ts';
 import { verifyExport } from '../../../src/export/verify.ts';
 import { contents, exportTo, inParts } from '../../support/export.js';
-import { cliIn, openDataset, scratch, wav, writeFile } from '../../support/fixtures.js';
+import { cliIn, manifest, openDataset, scratch, wav, writeFile } from '../../support/fixtures.js';
 import { toySpeech, writeToyModel } from '../../support/toy-ctc.js';
 
 /** The toy model hears only each frame's mean. A tone on top of each letter gives it a level. */
@@ -90,8 +90,14 @@ test('split --text cuts each chapter by its own text in one edit, and lists thos
   const pause = ` ${'_'.repeat(30)}`;
   for (const name of ['1', '2', '3']) writeFile(join(folder, `${name}.wav`), audible(said.slice(1, 3).join(pause)));
   writeFile(join(folder, '1.txt'), 'The kettle is on. Shut the door!');
-  writeFile(join(folder, '2.txt'), 'Shut the door.');
-  const split = () => cli('split', folder, '--model', model, '--save', '--json', '--text');
+  const path = manifest(
+    folder,
+    [{ name: '1.wav' }, { name: '2.wav', text: 'Shut the door.' }, { name: '3.wav' }].map((row) => ({
+      text: '',
+      ...row,
+    })),
+  );
+  const split = () => cli('split', path, '--model', model, '--save', '--json', '--text');
   const model = writeToyModel(scratch());
   const first = split();
   expect(first.json().map(({ id, text }) => [id, text])).toEqual([
