@@ -9,7 +9,11 @@ export function checkHandlers(engine: Engine): HandlersOf<typeof checkRequests, 
   const checker = (request: { dataset: string }) => checkerOf(engine.require(request).dataset);
   return {
     check: (request) => checker(request).check({ ...request, source: request.source && modelSource(request.source) }),
-    checkSummary: (request) => engine.require(request).firstScreen.then(() => checker(request).summary()),
+    checkSummary: (request) =>
+      engine
+        .require(request)
+        .lull()
+        .then(() => checker(request).summary()),
     clipScore: (request) => checker(request).scoreOf(request.id),
     keepTranscript: (request) => keepTranscripts(engine.require(request).dataset, [request.id], request.keeps),
     async spellNumbers(request) {

@@ -23,7 +23,7 @@ export function draftHandlers(engine: Engine): HandlersOf<typeof draftRequests, 
     async draftCounts({ filter, ...request }) {
       const workspace = engine.require(request);
       const { catalogue } = workspace.dataset;
-      const database = await workspace.firstScreen.then(() => catalogue.aside());
+      const database = await workspace.lull().then(() => catalogue.aside());
       const count = (flag: string) =>
         catalogue.totals([...filter, NOT_EXCLUDED, { field: 'is', op: '=', values: [flag] }], database);
       return { untranscribed: await count('untranscribed'), drafts: await count('draft') };

@@ -30,6 +30,7 @@ import type { ArgumentsOf } from './requests.ts';
 import type { DatasetStatus, ExportState } from './responses.ts';
 
 const FIRST_SCREEN_MS = 800;
+const BUSY_SUMMARY_MS = 5000;
 const PREPARE_AFTER_MS = 700;
 
 /** The dataset that a window shows, with the results that its views share. */
@@ -37,7 +38,7 @@ export class Workspace {
   readonly key: string;
   lastExport: ExportState | null;
   /** Where all the rows of a large dataset are there at once, work that can wait for this lets them be drawn first. */
-  readonly firstScreen: Promise<void>;
+  private readonly firstScreen: Promise<void>;
   /** Revisions go on from those of the workspace that this one took over from. */
   private readonly before: { revision: number; readRevision: number };
   private exporting: Promise<void> | null = null;
@@ -73,6 +74,13 @@ export class Workspace {
     checkerOf(dataset)
       .current()
       .catch(() => {});
+  }
+
+  /** When a summary that reads every row may run. While rows or lengths pour in, the page would ask for it without pause. */
+  lull(): Promise<void> {
+    const { phase, catalogue } = this.dataset;
+    const isBusy = phase !== 'ready' && catalogue.count >= LARGE_CLIPS;
+    return isBusy ? sleep(BUSY_SUMMARY_MS, undefined, { ref: false }) : this.firstScreen;
   }
 
   get revision(): number {

@@ -108,13 +108,13 @@ export async function startWindow(home) {
       app.peak.all = Math.max(app.peak.all, megabytesBelow(process.pid));
       app.peak.engine = Math.max(app.peak.engine, megabytesUnder(server.pid));
     },
-    /** Runs `work`, and looks at the memory twice a second meanwhile. */
+    /** Runs `work`, and looks at the memory every two seconds meanwhile. */
     async watchingMemory(work) {
-      const timer = setInterval(app.noteMemory, 500);
+      const timer = setInterval(app.noteMemory, 2000);
       return work().finally(() => clearInterval(timer));
     },
     async until(holds) {
-      for (let status; !holds((status = await call('status'))); await sleep(100)) dataset = status.dataset?.key;
+      for (let status; !holds((status = await call('status'))); await sleep(250)) dataset = status.dataset?.key;
     },
     /** Milliseconds until rows are drawn, under a heading that starts with `heading`. */
     async open(manifest, heading = '') {
