@@ -55,6 +55,14 @@ def write_manifest(folder, clips, rate=16000, **columns):
     return folder
 
 
+def run_snippet(snippet):
+    """Runs the Python that an export prints, and returns its variables after each turn of its loop."""
+    assert snippet.rstrip().endswith("\n    ...")
+    turns = []
+    exec(snippet.rstrip().removesuffix("...") + "turns.append(dict(globals()))", {"turns": turns})
+    return turns
+
+
 def index_of(clip_id):
     return int(clip_id.removesuffix(".wav"))
 

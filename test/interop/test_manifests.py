@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import soundfile
 import torchaudio
-from conftest import ROOT, assert_features_match, write_manifest
+from conftest import ROOT, assert_features_match, run_snippet, write_manifest
 from lhotse.kaldi import export_to_kaldi, load_kaldi_data_dir
 from references import reference_features
 
@@ -42,14 +42,6 @@ def clips(speech):
 def source(clips, tmp_path_factory):
     pairs = [(samples, text) for text, samples in clips.items()]
     return write_manifest(tmp_path_factory.mktemp("source"), pairs, speaker=SPEAKERS, split=SPLITS)
-
-
-def run_snippet(snippet):
-    """The snippet's variables after each turn of its loop."""
-    assert snippet.rstrip().endswith("\n    ...")
-    turns = []
-    exec(snippet.rstrip().removesuffix("...") + "turns.append(dict(globals()))", {"turns": turns})
-    return turns
 
 
 def export(cli, source, out, format, *options, status=0):

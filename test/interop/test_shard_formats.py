@@ -15,7 +15,7 @@ import soundfile
 import tensorflow as tf
 import webdataset
 import yaml
-from conftest import index_of, write_manifest
+from conftest import index_of, run_snippet, write_manifest
 
 SPLITS = ["train"] * 7 + ["dev"] * 5
 
@@ -41,14 +41,6 @@ def source(clips, tmp_path_factory):
 def export(cli, path, out, *options, status=0):
     (result,) = cli("export", path, "-o", out, *options, status=status)
     return result
-
-
-def run_snippet(snippet):
-    """What the loop's body sets, for each clip."""
-    assert snippet.rstrip().endswith("\n    ...")
-    seen = []
-    exec(snippet.rstrip().removesuffix("...") + "seen.append(dict(globals()))", {"seen": seen})
-    return seen
 
 
 def run_snippets(result):
