@@ -6,7 +6,7 @@ import { useEngine } from '../engine/use-engine.ts';
 import { formatCompact } from '../ui/format.ts';
 import { LeftOutList } from '../ui/left-out-list.tsx';
 import { Panel, Stat } from '../ui/page.tsx';
-import { Empty, Failure, Loading } from '../ui/states.tsx';
+import { Callout, Empty, Failure, Loading } from '../ui/states.tsx';
 import { BatchPanel } from './batch-panel.tsx';
 import { Strip, StripLegend } from './strip.tsx';
 import { useTrial, type EpochPlan } from './trial.ts';
@@ -52,16 +52,16 @@ function Totals({ view: { totals, copies, unit, dropped, settings } }: { view: E
 function AgainstRecipe({ plan, view }: { plan: EpochPlan; view: EpochView }) {
   const { data: saved } = useEngine('batches', { ...plan, batching: {} });
   if (!saved?.totals.steps) return null;
-  const { padding, steps, largestBytes } = saved.totals;
-  const change = padding > 0 ? view.totals.padding / padding - 1 : 0;
-  const verdict =
-    change < 0 ? `${formatShare(-change)} less` : `${formatNumber(Number((1 + change).toFixed(1)))} times as much`;
+  const change = (key: 'padding' | 'steps' | 'largestBytes', format: (value: number) => string) => (
+    <strong>
+      {format(saved.totals[key])} → {format(view.totals[key])}
+    </strong>
+  );
   return (
-    <p className="muted number" role="status">
-      {Math.abs(change) >= 0.05 && <strong>This pads {verdict}. </strong>}
-      The recipe’s settings give {formatShare(padding)} padding, {formatCount(steps, 'step')} and a largest batch of{' '}
-      {formatBytes(largestBytes)}.
-    </p>
+    <Callout tone="info">
+      From the recipe’s settings to these: padding {change('padding', formatShare)}, steps{' '}
+      {change('steps', formatNumber)}, largest batch {change('largestBytes', formatBytes)}
+    </Callout>
   );
 }
 

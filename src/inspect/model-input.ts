@@ -43,6 +43,8 @@ export function modelInputOf(
   const classId = vocabulary.classIdOf(clip.label);
   const lacking: Reason | null = vocabulary.lacks ? { code: 'no-label', message: vocabulary.lacks } : null;
   const transcript = clip.text ?? '';
+  // These hold a character outside the alphabet too, for which there are no targets.
+  const pieces = vocabulary.tokenizer?.pieces(transcript) ?? [];
   return {
     leftOut:
       'code' in verdict
@@ -50,12 +52,12 @@ export function modelInputOf(
         : 'code' in extent
           ? extent
           : (lengthProblem(recipe, extent.trimmedSamples, verdict) ?? lacking),
-    arrays: 'code' in extent ? [] : arrayShapes(recipe, extent.sampleCount, tokens.length),
+    arrays: 'code' in extent ? [] : arrayShapes(recipe, extent.sampleCount, tokens.length || pieces.length),
     kept: 'code' in extent ? null : keptPart(recipe, extent),
     text: recipe.text &&
       vocabulary.tokenizer && {
         ...explainText(transcript, recipe.text),
-        tokens: vocabulary.tokenizer.pieces(transcript),
+        tokens: pieces,
       },
     classLabel: classId === undefined ? null : { name: clip.label!, id: classId },
     frameLabels: vocabulary.frameLabels && labelRuns(recipe, tokens, vocabulary.frameLabels.tokens),

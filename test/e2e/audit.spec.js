@@ -256,3 +256,29 @@ test('a bulk fix is previewed, undone in one step, reverted from the history and
     expect(textsNow(next)).toEqual(fixed.map((text) => text.replace('\u200b', '')));
   });
 });
+
+test('a clip that would crash CTC is found under the default recipe, and padding is set against the recipe', async ({
+  app,
+}) => {
+  await app.open();
+  await app.goTo('Audit');
+  await app.button('Check for CTC… off').click();
+  await expect(app.role('textbox', /^Subsampling/)).toHaveValue('640');
+  await app.role('combobox', /^Model/).selectOption('20');
+  await app.button('Check').click();
+  // 0.96 s in steps of 20 ms, for 90 characters.
+  await expect(card(app)).toContainText(/4[78] frames once subsampled by 320/);
+  expect(await listed(app)).toEqual(['allison/auth-thankyou.flac']);
+
+  await app.button('Exclude every clip with an error…').click();
+  await expect(app.role('dialog', 'Fix in bulk')).toContainText('4 of 4 clips');
+  await app.button('Apply').click();
+  await expect(app.statusBar).toContainText('4 excluded');
+
+  await app.goTo('Batches');
+  await expect(app.stat('Padding')).toBeVisible();
+  const before = await app.stat('Padding').innerText();
+  await app.role('combobox', /^Sampler/).selectOption('random');
+  await expect(app.stat('Padding')).not.toHaveText(before);
+  await expect(app.role('main', 'Batches')).toContainText(`${before} → ${await app.stat('Padding').innerText()}`);
+});

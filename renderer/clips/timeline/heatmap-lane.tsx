@@ -90,7 +90,7 @@ export function ColourBar({
   palette: Palette;
   unit: string;
 }) {
-  const decimals = high - low >= 10 ? 0 : high - low >= 1 ? 1 : 2;
+  const decimals = high - low >= 10 || low <= -100 ? 0 : high - low >= 1 ? 1 : 2;
   const ends = [low, high].map((value, at) => ({ label: formatSigned(value, decimals), at }));
   const middle = { label: unit || formatSigned((low + high) / 2, decimals), at: 0.5 };
   return (
