@@ -83,7 +83,12 @@ export function TextSplitResult({ splits, playable }: { splits: TextSplits; play
               </>
             );
             return span && id === playable ? (
-              <button className="list-row placed-text" title="Play" onClick={() => playSpan(span.start, span.end)}>
+              <button
+                className="list-row placed-text"
+                title="Play"
+                tabIndex={-1}
+                onClick={() => playSpan(span.start, span.end)}
+              >
                 <Play className="faint" />
                 {cells}
               </button>

@@ -102,7 +102,7 @@ function Renamed({ report: { renamed, format }, totals }: Done) {
     <Panel title="Renamed ids" note={note}>
       <VirtualList label="Renamed ids" items={renamed} rowHeight={26} maxHeight={156}>
         {({ id, as }) => (
-          <button className="list-row renamed" title={`${id}\n${as}`} onClick={() => showClip(id)}>
+          <button className="list-row renamed" tabIndex={-1} title={`${id}\n${as}`} onClick={() => showClip(id)}>
             <code className="truncate muted">{id}</code> <span className="faint">→</span>{' '}
             <code className="truncate">{as}</code>
           </button>

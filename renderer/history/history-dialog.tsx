@@ -117,7 +117,9 @@ export function HistoryDialog() {
               <Heading>Edit</Heading>
               <Heading numeric>Clips</Heading>
               <Heading numeric>Made</Heading>
-              <Heading />
+              <Heading>
+                <span className="visually-hidden">Action</span>
+              </Heading>
             </>
           }
           scroll={scroll}

@@ -80,6 +80,11 @@ function Picker({ kind, answer }: PathQuestion) {
             autoComplete="off"
             value={path}
             onChange={(event) => setTyped(event.target.value)}
+            onKeyDown={(event) => {
+              if (event.key !== 'ArrowDown') return;
+              event.preventDefault();
+              event.currentTarget.form!.querySelector<HTMLElement>('.list-row')?.focus();
+            }}
           />
           <IconButton
             icon={ArrowUp}
@@ -99,6 +104,7 @@ function Picker({ kind, answer }: PathQuestion) {
                 <button
                   type="button"
                   className="list-row"
+                  tabIndex={-1}
                   aria-pressed={kind === 'files' && !entry.isFolder ? ticked.includes(entry.path) : undefined}
                   onClick={() => pick(entry)}
                   onDoubleClick={() => !entry.isFolder && kind !== 'new-recipe' && answer([entry.path])}

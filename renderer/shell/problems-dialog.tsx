@@ -29,7 +29,7 @@ function Problems() {
             {id === null ? (
               <span className="faint">{hasClip ? 'Still a clip' : 'Not a clip'}</span>
             ) : (
-              <button className="link" onClick={() => showClip(id)}>
+              <button className="link" tabIndex={-1} onClick={() => showClip(id)}>
                 Show clip
               </button>
             )}

@@ -23,6 +23,15 @@ export function Dialog({ title, description, width, focus, onClose, children }: 
     event.preventDefault();
     chosen.focus();
   }
+  // The opener may have gone meanwhile, as a menu's item or a button in another dialog has.
+  function restoreFocus() {
+    for (const next of [
+      opener,
+      document.querySelector<HTMLElement>('main .long-table'),
+      document.querySelector('main'),
+    ])
+      if (document.activeElement === document.body) next?.focus();
+  }
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
       <RadixDialog.Portal>
@@ -31,7 +40,7 @@ export function Dialog({ title, description, width, focus, onClose, children }: 
           className="dialog"
           style={{ width: rem(width) }}
           onOpenAutoFocus={focusChosen}
-          onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
+          onCloseAutoFocus={restoreFocus}
           {...(!description && { 'aria-describedby': undefined })}
         >
           <header>

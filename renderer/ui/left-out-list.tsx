@@ -38,7 +38,7 @@ function Group({ group }: { group: LeftOutGroup }) {
       {open && (
         <VirtualList label={group.title} items={group.clips} rowHeight={42} maxHeight={210}>
           {({ id, copyOf, message, ...place }) => (
-            <button className="list-row" disabled={id === null} onClick={() => showClip(copyOf ?? id!)}>
+            <button className="list-row" tabIndex={-1} disabled={id === null} onClick={() => showClip(copyOf ?? id!)}>
               <span>{id ?? placeOf(place)}</span> <span className="muted">{message}</span>
             </button>
           )}

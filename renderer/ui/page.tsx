@@ -53,7 +53,7 @@ export function Snippet({ label, text }: { label: string; text: string }) {
   };
   return (
     <figure className="snippet" aria-label={label}>
-      <pre>{text}</pre>
+      <pre tabIndex={0}>{text}</pre>
       <IconButton icon={Copy} label={`Copy the ${label}`} onClick={() => void copy().catch(notifyError)} />
     </figure>
   );

@@ -149,8 +149,11 @@ class App {
 export const test = base.extend({
   /** The dataset is read-only, and it and the user's home have spaces and accents in their paths. */
   awkward: [false, { option: true }],
-  async app({ awkward }, use, info) {
+  /** Variables for the app, on top of the test's own. */
+  environment: [{}, { option: true }],
+  async app({ awkward, environment }, use, info) {
     const app = new App(info.project.name, awkward ? 'earmark données à écouter ' : 'earmark-e2e-');
+    Object.assign(app.account.env, environment);
     try {
       if (awkward) app.setDatasetWritable(false);
       await app.start();
