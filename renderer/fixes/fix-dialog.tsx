@@ -115,7 +115,7 @@ export function FixDialog() {
         <p className="note">
           {about} {family === 'Audio' && 'This is an instruction that playback and exports follow.'}
         </p>
-        <section className="well" aria-label="Preview">
+        <section className="well" aria-label="Preview" tabIndex={0}>
           {filter instanceof FilterError ? (
             <Failure title="The filter cannot be read" error={filter} />
           ) : typeof fix === 'string' ? (

@@ -92,7 +92,7 @@ export function Occurrences({ text, isWord, within, onReplaced }: OccurrencesPro
           Remove it
         </Button>
       </div>
-      <section className="well" aria-label="Preview">
+      <section className="well" aria-label="Preview" tabIndex={0}>
         {replacement === null ? (
           <Listed answer={clips} text={text} isWord={isWord} />
         ) : (

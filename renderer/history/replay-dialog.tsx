@@ -79,7 +79,7 @@ export function ReplayDialog() {
           Try
         </Button>
       </form>
-      <section className="well replay-fixes" aria-label="Trial">
+      <section className="well replay-fixes" aria-label="Trial" tabIndex={0}>
         {run.error && <Failure title="The fixes could not be replayed" error={run.error} />}
         {run.isPending && (job ? <JobProgress job={job} /> : <Loading title="Going through the fixes" />)}
         {trial && <Trial fixes={trial.fixes} />}

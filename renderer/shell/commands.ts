@@ -3,8 +3,8 @@ import type { MenuCommand } from '../../src/api/desktop-bridge.ts';
 import { desktop } from '../engine/client.ts';
 import { stepHistory } from '../engine/edits.ts';
 import { closeDataset, openDemo, openFolder, openFiles, openPaths } from '../opening/open.ts';
-import { showDialog, showView, useNavigation, viewNames } from '../state/navigation.ts';
-import { isTaken, isTextField } from '../ui/keyboard.ts';
+import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
+import { focusView, isTaken, isTextField } from '../ui/keyboard.ts';
 import { focusSearch } from './search-box.tsx';
 
 const commands: Record<MenuCommand, () => void> = {
@@ -18,6 +18,12 @@ const commands: Record<MenuCommand, () => void> = {
   shortcuts: () => showDialog('keys'),
 };
 
+/** Choosing the view that is already shown brings the focus back to it. */
+export function goToView(view: ViewName): void {
+  if (view === useNavigation.getState().view) focusView();
+  else showView(view);
+}
+
 function commandFor({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): (() => void) | undefined {
   if (altKey) return undefined;
   if (ctrlKey || metaKey) {
@@ -28,7 +34,7 @@ function commandFor({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent):
   if (key === '?') return commands.shortcuts;
   if (key.toLowerCase() === 'h') return () => showDialog('history');
   const view = viewNames[Number(key) - 1];
-  return view && (() => showView(view));
+  return view && (() => goToView(view));
 }
 
 /** In the dialogs that stay open while they make edits, undo and redo work as they do outside. */

@@ -10,13 +10,12 @@ import {
   SlidersHorizontal,
   Waves,
 } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { useEffect } from 'react';
 import { formatCount } from '../../src/units.ts';
 import { AuditView } from '../audit/audit-view.tsx';
 import { AugmentView } from '../augment/augment-view.tsx';
 import { BatchesView } from '../batches/batches-view.tsx';
 import { ClipsView } from '../clips/clips-view.tsx';
-import { focusTable } from '../clips/focus.ts';
 import { DraftDialog } from '../draft/draft-dialog.tsx';
 import { useDataset } from '../engine/status.ts';
 import { ExportView } from '../export/export-view.tsx';
@@ -32,10 +31,12 @@ import { useRereadNotice } from '../sources/actions.ts';
 import { RelocateDialog } from '../sources/relocate-dialog.tsx';
 import { SourcesDialog } from '../sources/sources-dialog.tsx';
 import { SplitView } from '../split/split-view.tsx';
-import { showDialog, showView, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
+import { showDialog, useNavigation, viewNames, type ViewName } from '../state/navigation.ts';
 import { IconButton } from '../ui/controls.tsx';
 import { formatCompact } from '../ui/format.ts';
+import { focusView } from '../ui/keyboard.ts';
 import { ViewBoundary } from '../ui/states.tsx';
+import { goToView } from './commands.ts';
 import { ProblemsDialog } from './problems-dialog.tsx';
 import { StatusBar } from './status-bar.tsx';
 import { ThemeToggle } from './theme-toggle.tsx';
@@ -75,10 +76,7 @@ function Rail({ current }: { current: ViewName }) {
             className="rail-view"
             aria-current={name === current ? 'page' : undefined}
             aria-keyshortcuts={String(index + 1)}
-            onClick={() => {
-              showView(name);
-              if (name === 'clips' || name === 'audit') focusTable();
-            }}
+            onClick={() => goToView(name)}
           >
             <span>
               <Icon />
@@ -102,16 +100,15 @@ export function Shell() {
   useGuessedColumnsCheck();
   const { view, dialog } = useNavigation();
   const { title, View } = views[view];
-  const main = useRef<HTMLElement>(null);
-  // Unless the new view has placed the focus itself, Tab goes on from its start.
+  // The focus would otherwise go with the old view, or stay on the rail.
   useEffect(() => {
-    if (!document.activeElement?.closest('main, [role=search], [role=dialog]')) main.current!.focus();
+    if (!document.activeElement?.closest('main, [role=search], [role=dialog]')) focusView();
   }, [view]);
   return (
     <div className="shell">
       <TopBar />
       <Rail current={view} />
-      <main ref={main} aria-label={title} tabIndex={-1}>
+      <main aria-label={title} tabIndex={-1}>
         <ViewBoundary key={view}>
           <View />
         </ViewBoundary>

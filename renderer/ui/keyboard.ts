@@ -21,3 +21,8 @@ export function isTaken(event: KeyboardEvent): boolean {
 
 /** True for a key that an input method is using. Safari ends the composition first, and leaves only the code 229. */
 export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+
+/** Puts the focus on the view's list, or if it has none, where Tab goes on from the view's start. */
+export function focusView(): void {
+  (document.querySelector<HTMLElement>('main .long-table') ?? document.querySelector('main'))?.focus();
+}

@@ -2,6 +2,7 @@ import { Check, X, type LucideIcon } from 'lucide-react';
 import { Dialog as RadixDialog, DropdownMenu } from 'radix-ui';
 import { useRef, useState, type ReactNode } from 'react';
 import { Button } from './controls.tsx';
+import { focusView } from './keyboard.ts';
 import { rem } from './scale.ts';
 
 interface DialogProps {
@@ -25,12 +26,8 @@ export function Dialog({ title, description, width, focus, onClose, children }: 
   }
   // The opener may have gone meanwhile, as a menu's item or a button in another dialog has.
   function restoreFocus() {
-    for (const next of [
-      opener,
-      document.querySelector<HTMLElement>('main .long-table'),
-      document.querySelector('main'),
-    ])
-      if (document.activeElement === document.body) next?.focus();
+    if (document.activeElement === document.body) opener?.focus();
+    if (document.activeElement === document.body) focusView();
   }
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
