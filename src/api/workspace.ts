@@ -32,6 +32,8 @@ import type { DatasetStatus, ExportState } from './responses.ts';
 const FIRST_SCREEN_MS = 800;
 const BUSY_SUMMARY_MS = 5000;
 const PREPARE_AFTER_MS = 700;
+/** Redrawing the page costs about a millisecond for every 3,000 clips, and may take a tenth of the time of loading them. */
+const CLIPS_PER_MS_UNSHOWN = 300;
 
 /** The dataset that a window shows, with the results that its views share. */
 export class Workspace {
@@ -44,6 +46,7 @@ export class Workspace {
   private exporting: Promise<void> | null = null;
   private recipeSeen: { recipe: Recipe; revision: number };
   private readonly totals = rememberLatest<{ totals: ClipTotals; projectProblems: number; missing: number }>(1);
+  private shown = { revision: 0, editRevision: -1, untilMs: 0 };
   private prepared: { editRevision: number; timer?: NodeJS.Timeout } = { editRevision: -1 };
   private readonly wholeOverview = rememberLatest<Overview>(1);
   private readonly overviews = rememberLatest<Overview>(2);
@@ -92,7 +95,7 @@ export class Workspace {
     await dataset.catchUp();
     this.prepareIndexes();
     const { phase, recipe, name } = dataset;
-    const { revision } = this;
+    const revision = this.revisionToShow();
     if (recipe !== this.recipeSeen.recipe) this.recipeSeen = { recipe, revision: this.recipeSeen.revision + 1 };
     const { totals, projectProblems, missing } = await this.totals([revision, phase], async () => ({
       totals: await dataset.catalogue.totals(),
@@ -124,6 +127,15 @@ export class Workspace {
       undo: dataset.editor.describeNext('undo'),
       redo: dataset.editor.describeNext('redo'),
     };
+  }
+
+  /** While rows or lengths pour in, the page hears of them less often the more there are. It hears of an edit at once. */
+  private revisionToShow(): number {
+    const { phase, editRevision, catalogue } = this.dataset;
+    const nowMs = performance.now();
+    if (phase === 'ready' || editRevision !== this.shown.editRevision || nowMs >= this.shown.untilMs)
+      this.shown = { revision: this.revision, editRevision, untilMs: nowMs + catalogue.count / CLIPS_PER_MS_UNSHOWN };
+    return this.shown.revision;
   }
 
   /** Keeps search and Overview ready in a large dataset. It waits for a pause in the edits, and for the first screen. */
