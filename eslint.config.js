@@ -17,6 +17,7 @@ const pureEngineModules = [
   'formats/source',
   'inspect/tiles',
   'project/filter',
+  'recipes/ctc-step',
   'split/words',
   'text/characters',
   'units',

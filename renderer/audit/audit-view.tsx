@@ -120,7 +120,7 @@ function Reviewing({ summary, filter }: Audited) {
   async function showCtcFindings() {
     const { groups } = await api('audit', { dataset, filter });
     const group = groups.find(({ code }) => code === 'too-few-frames');
-    if (group) await actions.openGroup(group, filter);
+    if (group) actions.openGroup(group, filter);
     else notify('Every clip has enough frames for CTC');
   }
 

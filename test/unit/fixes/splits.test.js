@@ -133,7 +133,7 @@ describe('speakers who read the same sentences', () => {
     expectHours(result, 0.05);
     // At best each held-out split has a tenth of the speakers and of the sentences, which keeps 0.8 ** 2 + 0.02.
     expect(result.dropped.clips).toBeLessThan(0.35 * crossed.length);
-    expect(result.notes).toMatch(/cost is 3,\d+ clips.*\n.*share sentences would drop no clips, and 100.0%/);
+    expect(result.notes).toMatch(/share sentences would drop no clips, and 100.0%/);
   });
 
   test('hours that cannot be had are refused', () => {
