@@ -21,6 +21,7 @@ function Spread({ distribution, cuts }: { distribution: Distribution; cuts: Thre
   const x = scaleLinear([from, to], [0, 100]).clamp(true);
   const most = Math.max(1, ...counts);
   const edge = (bin: number) => shown(from + ((to - from) * bin) / counts.length);
+  const hasCutJustAfter = (value: number) => cuts.some((cut) => cut.value > value && x(cut.value) - x(value) < 20);
   return (
     <div className="spread" role="img" aria-label={`${title}, from ${shown(from)} to ${shown(to)} ${unit}`}>
       {counts.map((count, bin) => (
@@ -38,7 +39,11 @@ function Spread({ distribution, cuts }: { distribution: Distribution; cuts: Thre
         </span>
       ))}
       {cuts.map(({ name, value }) => (
-        <i key={name} data-side={x(value) > 80 ? 'left' : 'right'} style={{ left: `${x(value)}%` }}>
+        <i
+          key={name}
+          data-side={x(value) > 92 || hasCutJustAfter(value) ? 'left' : 'right'}
+          style={{ left: `${x(value)}%` }}
+        >
           <b>{shown(value)}</b>
         </i>
       ))}

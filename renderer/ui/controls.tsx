@@ -9,9 +9,25 @@ interface ButtonProps extends ComponentProps<'button'> {
   kind?: 'primary' | 'plain' | 'quiet';
 }
 
-export function Button({ icon: Icon, kind = 'plain', className = '', children, ...rest }: ButtonProps) {
+/** While it has the keyboard's focus, a disabled button only acts disabled, since the browser would drop that focus. */
+export function Button({ icon: Icon, kind = 'plain', className = '', disabled, children, ...rest }: ButtonProps) {
+  const [hasFocus, setHasFocus] = useState(false);
   return (
-    <button type="button" className={`button ${kind} ${className}`} {...rest}>
+    <button
+      type="button"
+      className={`button ${kind} ${className}`}
+      {...rest}
+      disabled={disabled && !hasFocus}
+      {...(disabled && hasFocus && { 'aria-disabled': true, onClick: (event) => event.preventDefault() })}
+      onFocus={(event) => {
+        setHasFocus(event.currentTarget.matches(':focus-visible'));
+        rest.onFocus?.(event);
+      }}
+      onBlur={(event) => {
+        setHasFocus(false);
+        rest.onBlur?.(event);
+      }}
+    >
       {Icon && <Icon />}
       {children}
     </button>
