@@ -5,7 +5,7 @@ import { asEdited, setRecipe } from '../engine/recipes.ts';
 import { refreshStatus, useDataset } from '../engine/status.ts';
 import { showDialog } from '../state/navigation.ts';
 import { notifyError } from '../state/notices.ts';
-import { Button, Field, ParsedInput, Select, wholeNumber } from '../ui/controls.tsx';
+import { Button, Field, Form, ParsedInput, Select, wholeNumber } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 
 const models = [
@@ -38,13 +38,7 @@ export function CtcDialog({ onChecked }: { onChecked: () => void }) {
       width={500}
       onClose={close}
     >
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save(true).catch(notifyError);
-        }}
-      >
+      <Form className="stack" onSubmit={() => void save(true).catch(notifyError)}>
         <Field label="Model">
           <Select
             value={models.find((model) => factorFor(model.stepMs) === subsampling)?.stepMs ?? ''}
@@ -76,7 +70,7 @@ export function CtcDialog({ onChecked }: { onChecked: () => void }) {
             Check
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

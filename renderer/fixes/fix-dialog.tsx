@@ -5,7 +5,7 @@ import type { Fix } from '../../src/fixes/schema.ts';
 import { FilterError, formatFilter, parseFilter, type Condition } from '../../src/project/filter.ts';
 import { useDataset } from '../engine/status.ts';
 import { showDialog } from '../state/navigation.ts';
-import { Button, Field, Select } from '../ui/controls.tsx';
+import { Button, Field, Form, Select } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { Empty, Failure } from '../ui/states.tsx';
 import { FixOptions } from './fix-options.tsx';
@@ -74,14 +74,7 @@ export function FixDialog() {
       focus=".fix-options .input"
       onClose={close}
     >
-      <form
-        ref={form}
-        className="stack fills"
-        onSubmit={(event) => {
-          event.preventDefault();
-          submit();
-        }}
-      >
+      <Form ref={form} className="stack fills" onSubmit={submit}>
         <div className="fix-choice">
           <Field label="Fix">
             <Select value={kind} onChange={({ target }) => setKind(target.value as FixKind)} onKeyDown={onKindKeyDown}>
@@ -133,7 +126,7 @@ export function FixDialog() {
           </Button>
           <ApplyButton state={state} />
         </footer>
-      </form>
+      </Form>
     </Dialog>
   );
 }

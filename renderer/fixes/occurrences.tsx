@@ -5,7 +5,7 @@ import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { ShortId } from '../clips/table/columns.tsx';
 import { useEngine, type Answer } from '../engine/use-engine.ts';
 import { showClip, showClips } from '../state/clip-list.ts';
-import { Button, ParsedInput } from '../ui/controls.tsx';
+import { Button, Form, ParsedInput } from '../ui/controls.tsx';
 import { MarkedText } from '../ui/marked-text.tsx';
 import { markEvery } from '../ui/marks.ts';
 import { Failure, Loading } from '../ui/states.tsx';
@@ -65,13 +65,7 @@ export function Occurrences({ text, isWord, within, onReplaced }: OccurrencesPro
   const state = useFix(replacement === null ? null : { filter, fix }, onReplaced);
   const name = (!isWord && describeCharacter(text).name) || `“${text}”`;
   return (
-    <form
-      className="stack occurrences"
-      onSubmit={(event) => {
-        event.preventDefault();
-        state.apply();
-      }}
-    >
+    <Form className="stack occurrences" onSubmit={() => state.apply()}>
       <div className="row">
         <span className="truncate">
           Replace <bdi className="sought">{name}</bdi> with
@@ -119,6 +113,6 @@ export function Occurrences({ text, isWord, within, onReplaced }: OccurrencesPro
         <Button onClick={() => askForFix({ filter, fix })}>Other fixes…</Button>
         <ApplyButton state={state} />
       </footer>
-    </form>
+    </Form>
   );
 }

@@ -9,7 +9,7 @@ import { useDataset, useJobs } from '../engine/status.ts';
 import { FolderField } from '../opening/folder-field.tsx';
 import { showDialog } from '../state/navigation.ts';
 import { notify } from '../state/notices.ts';
-import { Button } from '../ui/controls.tsx';
+import { Button, Form } from '../ui/controls.tsx';
 import { JobProgress } from '../ui/job-progress.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { Empty, Failure, Loading } from '../ui/states.tsx';
@@ -59,13 +59,7 @@ export function ReplayDialog() {
       width={720}
       onClose={back}
     >
-      <form
-        className="row replay-source"
-        onSubmit={(event) => {
-          event.preventDefault();
-          run.mutate(true);
-        }}
-      >
+      <Form className="row replay-source" onSubmit={() => run.mutate(true)}>
         <FolderField
           label="Its dataset, project folder or edits.jsonl"
           kind="folder"
@@ -78,7 +72,7 @@ export function ReplayDialog() {
         <Button type="submit" disabled={path.trim() === '' || run.isPending}>
           Try
         </Button>
-      </form>
+      </Form>
       <section className="well replay-fixes" aria-label="Trial" tabIndex={0}>
         {run.error && <Failure title="The fixes could not be replayed" error={run.error} />}
         {run.isPending && (job ? <JobProgress job={job} /> : <Loading title="Going through the fixes" />)}

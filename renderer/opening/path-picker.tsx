@@ -5,7 +5,7 @@ import { useRef, useState } from 'react';
 import type { FolderListing } from '../../src/api/responses.ts';
 import { formatCount } from '../../src/units.ts';
 import { api } from '../engine/client.ts';
-import { Button, IconButton } from '../ui/controls.tsx';
+import { Button, Form, IconButton } from '../ui/controls.tsx';
 import { useSettled } from '../ui/hooks.ts';
 import { Dialog } from '../ui/layers.tsx';
 import { asPrefix } from '../ui/paths.ts';
@@ -64,10 +64,9 @@ function Picker({ kind, answer }: PathQuestion) {
 
   return (
     <Dialog title={title} description="On the machine where Earmark runs." width={600} onClose={() => answer([])}>
-      <form
+      <Form
         className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
+        onSubmit={() => {
           if (chosen.length > 0) answer(chosen);
         }}
       >
@@ -137,7 +136,7 @@ function Picker({ kind, answer }: PathQuestion) {
             {confirm}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

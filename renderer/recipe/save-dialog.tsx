@@ -5,7 +5,7 @@ import { inTurn } from '../engine/edits.ts';
 import { recipesKey, useRecipes } from '../engine/recipes.ts';
 import { useDataset } from '../engine/status.ts';
 import { notify } from '../state/notices.ts';
-import { Button, Field } from '../ui/controls.tsx';
+import { Button, Field, Form } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { Callout } from '../ui/states.tsx';
 
@@ -32,13 +32,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
       width={460}
       onClose={onClose}
     >
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate();
-        }}
-      >
+      <Form className="stack" onSubmit={() => save.mutate()}>
         <Field label="Name">
           <input className="input" spellCheck={false} value={typed} onChange={(e) => setTyped(e.target.value)} />
         </Field>
@@ -51,7 +45,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
             {replaces ? 'Replace' : 'Save'}
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

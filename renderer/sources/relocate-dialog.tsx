@@ -10,7 +10,7 @@ import { FolderField } from '../opening/folder-field.tsx';
 import { flagChip } from '../state/clip-list.ts';
 import { showDialog } from '../state/navigation.ts';
 import { notifyError } from '../state/notices.ts';
-import { Button, Field, Segmented } from '../ui/controls.tsx';
+import { Button, Field, Form, Segmented } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { fileOfAudio, folderOf } from '../ui/paths.ts';
 import { Callout, Spinner } from '../ui/states.tsx';
@@ -95,10 +95,9 @@ export function RelocateDialog() {
       width={640}
       onClose={close}
     >
-      <form
+      <Form
         className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
+        onSubmit={() => {
           if (isReady) mutate();
         }}
       >
@@ -143,7 +142,7 @@ export function RelocateDialog() {
             </Button>
           )}
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -2,7 +2,7 @@ import { Play } from 'lucide-react';
 import { useState } from 'react';
 import { likelyWordCount, wordsOf } from '../../src/split/words.ts';
 import { playSpan } from '../clips/timeline/store.ts';
-import { Button } from '../ui/controls.tsx';
+import { Button, Form } from '../ui/controls.tsx';
 import { Dialog } from '../ui/layers.tsx';
 import { lengthOf, type Region } from './regions.ts';
 
@@ -24,13 +24,7 @@ export function ShareDialog({ region, at, onSplit, onClose }: ShareDialogProps) 
       width={600}
       onClose={onClose}
     >
-      <form
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSplit(count);
-        }}
-      >
+      <Form className="stack" onSubmit={() => onSplit(count)}>
         <p className="shared-words" dir="auto">
           {words.map((word, index) => (
             <span key={index} data-half={index < count ? 'first' : 'second'} onClick={() => setCount(index)}>
@@ -61,7 +55,7 @@ export function ShareDialog({ region, at, onSplit, onClose }: ShareDialogProps) 
             Split
           </Button>
         </div>
-      </form>
+      </Form>
     </Dialog>
   );
 }

@@ -34,6 +34,19 @@ export function Button({ icon: Icon, kind = 'plain', className = '', disabled, c
   );
 }
 
+/** Submitting calls `onSubmit`, and does not leave the page. */
+export function Form({ onSubmit, ...rest }: Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit: () => void }) {
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit();
+      }}
+      {...rest}
+    />
+  );
+}
+
 interface HintProps {
   text: string;
   keys?: string;
