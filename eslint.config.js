@@ -18,6 +18,7 @@ const pureEngineModules = [
   'inspect/tiles',
   'project/filter',
   'recipes/ctc-step',
+  'recipes/voice-rate',
   'split/words',
   'text/characters',
   'units',
