@@ -3,10 +3,11 @@
 import type { Catalogue } from '../project/catalogue.ts';
 import { SOURCE_ORDER } from '../project/catalogue-tables.ts';
 import { wellFormedJson, type Database } from '../project/database.ts';
-import { PART_CHANGES, type ColumnRun } from '../project/edit-writer.ts';
+import type { ColumnRun } from '../project/edit-writer.ts';
 import { filterSql } from '../project/filter-sql.ts';
 import type { Condition } from '../project/filter.ts';
 import { jsonBytes } from '../project/journal-lines.ts';
+import { PART_CHANGES } from '../project/sizes.ts';
 import { isTextFix, type Fix, type FixOf, type TextFix } from './schema.ts';
 import { rewriterOf } from './text.ts';
 

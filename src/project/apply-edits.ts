@@ -2,6 +2,7 @@
 import { labelFields } from '../fixes/schema.ts';
 import { facets, type ClipEdits, type Facet } from './changes.ts';
 import { columnDefinitions, type Database } from './database.ts';
+import { MANY_ROWS } from './sizes.ts';
 
 /** The source's own values of these are set aside when an edit first touches one of them. */
 const originalColumns = {
@@ -67,8 +68,6 @@ export const nullsSql = (facet: Facet) =>
     .map(([name, [type]]) => storedSql(name, `NULL::${type}`))
     .join(', ');
 
-/** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. */
-export const MANY_ROWS = 200_000;
 export const COMPACT_TEXT_SQL = "ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''";
 
 /** A draft gives way to a transcript that the source has gained since. */

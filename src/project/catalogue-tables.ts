@@ -1,6 +1,7 @@
 // The catalogue's tables. `ClipRow` says what most columns mean.
 import { EDIT_TABLES_SQL } from './apply-edits.ts';
 import { columnDefinitions } from './database.ts';
+import {  } from './sizes.ts';
 
 export const sourceColumns = {
   n: 'INTEGER',
@@ -65,11 +66,6 @@ export const OTHER_TABLES_SQL = `
   CREATE TABLE findings (n INTEGER, code VARCHAR, severity VARCHAR, isAccepted BOOLEAN);
   ${EDIT_TABLES_SQL}`;
 
-/** From this many clips on, a dataset has a snapshot and a search index. A smaller one is read in about the time that they take to write. */
-export const LARGE_CLIPS = 20_000;
-
-/** The rows that DuckDB compresses together. */
-export const ROW_GROUP = 122_880;
 
 /** Pieces stand where the clip that they were cut from stood, in the order of time. */
 export const SOURCE_ORDER = 'place, start, abs(n)';

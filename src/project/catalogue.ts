@@ -3,14 +3,7 @@ import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
 import { resetEdits } from './apply-edits.ts';
-import {
-  LARGE_CLIPS,
-  LISTED_SQL,
-  measuredColumns,
-  OTHER_TABLES_SQL,
-  ROW_GROUP,
-  sourceColumns,
-} from './catalogue-tables.ts';
+import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, sourceColumns } from './catalogue-tables.ts';
 import { characterCounts } from './character-counts.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
 import { ClipList } from './clip-list.ts';
@@ -18,6 +11,7 @@ import { Database, sqlString } from './database.ts';
 import { filterSql, flagSql } from './filter-sql.ts';
 import type { Condition, numberFields, textFields } from './filter.ts';
 import { searchIndex } from './search-index.ts';
+import { LARGE_CLIPS, ROW_GROUP } from './sizes.ts';
 import { TextBlocks } from './text-blocks.ts';
 
 export interface Sort {
@@ -91,6 +85,7 @@ export class Catalogue {
   private readonly recent = rememberLatest<ClipRow>(8);
 
   private second: Promise<Database> | undefined;
+  private isAdopted = false;
 
   private constructor(readonly database: Database) {}
 
@@ -100,11 +95,12 @@ export class Catalogue {
     return new Catalogue(database);
   }
 
-  /** Takes the rows of an empty catalogue from a DuckDB file that holds `listed`. It may write to the file. */
+  /** Takes the rows of an empty catalogue from a DuckDB file that holds `listed`. Changes stay in memory, since the file's folder may be gone, or its disk full. */
   async adopt(file: string, count: number): Promise<void> {
     await this.database.all(`
       ATTACH ${sqlString(file)} AS kept (RECOVERY_MODE no_wal_writes); PRAGMA disable_checkpoint_on_shutdown;
-      USE kept; ${OTHER_TABLES_SQL}`);
+      SET enable_optimistic_write = false; USE kept; ${OTHER_TABLES_SQL}`);
+    this.isAdopted = true;
     this.count = count;
     this.revision++;
   }
@@ -116,7 +112,8 @@ export class Catalogue {
 
   /** Compresses what has been added or changed, to about a third. It is put off if other work is under way. */
   async compact(): Promise<void> {
-    if (this.count >= ROW_GROUP) await this.database.all('CHECKPOINT').catch(() => {});
+    // A checkpoint that fails on a file leaves the database unusable.
+    if (this.count >= ROW_GROUP && !this.isAdopted) await this.database.all('CHECKPOINT').catch(() => {});
   }
 
   async add(source: number, clips: SourceClip[]): Promise<void> {

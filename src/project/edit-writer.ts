@@ -3,13 +3,10 @@ import { isTextFix, type labelFields } from '../fixes/schema.ts';
 import { countClips, type Change, type Edit, type Field } from './changes.ts';
 import { fromColumns, toColumns, type Columns } from './journal-lines.ts';
 import type { Journal } from './journal.ts';
+import { MOST_INLINE, PART_CHANGES } from './sizes.ts';
 
 export type AboutEdit = Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audited'>;
 
-/** An edit with more changes than this is written in parts. */
-const MOST_INLINE = 1000;
-/** Few enough that reading a part again for the sake of one clip goes unnoticed. */
-export const PART_CHANGES = 4096;
 
 /** Changes that set one field of some clips, one each. `numbers` are the clips' `n`. */
 export interface ColumnRun extends Columns {

@@ -1,6 +1,7 @@
-import { adjusting, COMPACT_TEXT_SQL, keepOriginalsSql, MANY_ROWS } from './apply-edits.ts';
+import { adjusting, COMPACT_TEXT_SQL, keepOriginalsSql } from './apply-edits.ts';
 import type { Database } from './database.ts';
 import type { ColumnRun } from './edit-writer.ts';
+import { MANY_ROWS } from './sizes.ts';
 
 const ROWS_AT_ONCE = 32_768;
 

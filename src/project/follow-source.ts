@@ -8,11 +8,10 @@ import { ExpectedEdit } from './expected-edit.ts';
 import { foldSteps } from './fold.ts';
 import type { Journal } from './journal.ts';
 import type { Project } from './project.ts';
+import { MANY_CHANGES } from './sizes.ts';
 import { bearsOn, Stage, stageChanged } from './stage-edits.ts';
 import { followTwins } from './twins.ts';
 
-/** From this many changes on, they are worth a checkpoint, and their clips are not named one by one. */
-const MANY_CHANGES = 5000;
 const TIDY_AFTER_MS = 700;
 
 /** The keys of the clips whose edits have changed. Null stands for too many to name. */

@@ -7,12 +7,12 @@ import { readSource } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
-import { LARGE_CLIPS } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
 import { MOST_CLIPS, refuseLongManifest, tooManyClips } from './limit.ts';
 import { Measurer, writeMeasurements } from './measure.ts';
 import type { Project } from './project.ts';
 import { relocated } from './relocate.ts';
+import { LARGE_CLIPS } from './sizes.ts';
 import type { Snapshot } from './snapshot.ts';
 import { stampOf } from './stamp.ts';
 

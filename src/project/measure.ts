@@ -3,11 +3,12 @@ import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { replaceCacheFile } from './cache-files.ts';
-import { measuredColumns, ROW_GROUP } from './catalogue-tables.ts';
+import { measuredColumns } from './catalogue-tables.ts';
 import type { Catalogue, ClipMeasurement, ClipRow } from './catalogue.ts';
 import type { Database } from './database.ts';
 import { measureSpan, type FileFormat } from './measure-spans.ts';
 import type { FileMeasurement } from './measure-task.ts';
+import { ROW_GROUP } from './sizes.ts';
 
 const PUBLISH_EVERY_MS = 250;
 /** Rows are taken a run at a time, so that memory does not grow with the dataset. */

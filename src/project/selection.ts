@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { blobValue, type DuckDBValue } from '@duckdb/node-api';
-import { LARGE_CLIPS } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
 import { filterSql, folded } from './filter-sql.ts';
 import type { Condition } from './filter.ts';
 import { findInBlocks } from './search-index.ts';
+import { LARGE_CLIPS } from './sizes.ts';
 
 /** An index that takes longer than this to load or mend is left to finish, and the text itself is searched. */
 const INDEX_PATIENCE_MS = 500;

@@ -11,10 +11,11 @@ import type { SourceProblem } from '../formats/source.ts';
 import { version } from '../version.ts';
 import { replaceCacheFile } from './cache-files.ts';
 import { checksumOf, readBlocks, readChecked, writeBlocks, writeChecked } from './checked-files.ts';
-import { LISTED_SQL, ROW_GROUP } from './catalogue-tables.ts';
+import { LISTED_SQL } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
 import { sqlString, type Database } from './database.ts';
 import type { Project } from './project.ts';
+import { ROW_GROUP } from './sizes.ts';
 import { stampOfFile } from './stamp.ts';
 
 /** What reading the sources gave, apart from the rows. */

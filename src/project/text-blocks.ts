@@ -1,8 +1,7 @@
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Catalogue } from './catalogue.ts';
+import { TEXT_BLOCK_PLACES } from './sizes.ts';
 
-/** Few enough that working on one block holds nothing else up for longer than a frame. */
-const BLOCK_PLACES = 4096;
 
 /** What is worked out from the clips' text. */
 export interface Derivation<Value> {
@@ -50,10 +49,10 @@ export class TextBlocks<Value> {
       const { revision, count } = this.catalogue;
       if (revision !== this.revision) {
         const edits = await this.digestsOfEdits();
-        for (let block = 0; block * BLOCK_PLACES < count; block++) {
-          const end = Math.min(count, (block + 1) * BLOCK_PLACES);
+        for (let block = 0; block * TEXT_BLOCK_PLACES < count; block++) {
+          const end = Math.min(count, (block + 1) * TEXT_BLOCK_PLACES);
           if (this.blocks[block]?.digest === `${end} ${edits.get(block) ?? 0}`) continue;
-          this.blocks[block] = await this.makeBlock(block * BLOCK_PLACES, end);
+          this.blocks[block] = await this.makeBlock(block * TEXT_BLOCK_PLACES, end);
           this.unsaved++;
         }
         this.revision = revision;
@@ -66,7 +65,7 @@ export class TextBlocks<Value> {
   private async digestsOfEdits(): Promise<Map<number, string>> {
     const rows = this.edited.map((condition) => `SELECT place, ${this.hash} AS hash FROM listed WHERE ${condition}`);
     const digests = await this.catalogue.database.all<{ block: number; digest: string }>(
-      `SELECT place // ${BLOCK_PLACES} AS block, sum(hash)::VARCHAR AS digest FROM (${rows.join(' UNION ALL ')}) GROUP BY block`,
+      `SELECT place // ${TEXT_BLOCK_PLACES} AS block, sum(hash)::VARCHAR AS digest FROM (${rows.join(' UNION ALL ')}) GROUP BY block`,
     );
     return new Map(digests.map(({ block, digest }) => [block, digest]));
   }

@@ -4,11 +4,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { tallyText } from '../../../src/audit/text/tables.ts';
 import { answersStand, notingLooks } from '../../../src/formats/disk.ts';
 import { readSource } from '../../../src/formats/read.ts';
-import { LARGE_CLIPS } from '../../../src/project/catalogue-tables.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { NOT_EXCLUDED, parseFilter } from '../../../src/project/filter.ts';
 import { MOST_CLIPS } from '../../../src/project/limit.ts';
 import { overviewOf } from '../../../src/project/overview.ts';
+import { LARGE_CLIPS } from '../../../src/project/sizes.ts';
 import { forEachWord } from '../../../src/text/words.ts';
 import { runtimeIn, scratch, wav, writeFile } from '../../support/fixtures.js';
 
