@@ -1,4 +1,4 @@
-"""Earmark's FLAC, MP3 and Opus against libsndfile and FFmpeg, and its SDB files against a reader written from the format."""
+"""Earmark's FLAC, MP3 and Opus against libsndfile and FFmpeg, and its SDB files against a reader of the format."""
 
 import io
 import json
