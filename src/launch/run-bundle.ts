@@ -32,7 +32,9 @@ function readCode(cacheFile: string, source: Buffer): Buffer | undefined {
 /** Returns a function that keeps all that has been compiled so far under `cacheName`, unless it came from there. */
 export function runBundle(fileName: string, cacheName: string): () => void {
   const filename = join(import.meta.dirname, fileName);
-  const cacheFile = join(envPaths('earmark', { suffix: '' }).cache, 'code', `${cacheName}-${process.versions.v8}`);
+  // A cluster's machines may share a home folder, and not a kind of processor.
+  const compiler = `${process.versions.v8}-${process.arch}`;
+  const cacheFile = join(envPaths('earmark', { suffix: '' }).cache, 'code', `${cacheName}-${compiler}`);
   const source = readFileSync(filename);
   const cachedData = readCode(cacheFile, source);
   const script = new Script(`(function (require, __filename, __dirname, importOutside) {${source.toString()}\n})`, {
