@@ -3,7 +3,7 @@
 
 export const ROW_HEIGHT = 28;
 /** Under the cap at a device pixel ratio of up to 8. */
-export const MAX_SCROLL_HEIGHT = 4_000_000;
+const MAX_SCROLL_HEIGHT = 4_000_000;
 
 export interface ListShape {
   rows: number;

@@ -53,7 +53,7 @@ export interface CheckRequest {
 }
 
 /** A dataset's doubts. Once it has been used, they follow every edit. */
-export class Checker {
+class Checker {
   private doubts: Doubts | null = null;
   private restored: Promise<void> | undefined;
   private warning: string | null = null;

@@ -38,7 +38,7 @@ const PARAMETER = /([^=,]*)(?:=(\s*"(?:[^"]|"")*"\s*(?=,|$)|[^,]*))?/y;
 /** Sums such as 0.3 − 0.2 land a hair beside what was meant. */
 const ROUNDING = 1e-9;
 
-export function parseRange(text: string): Range | null {
+function parseRange(text: string): Range | null {
   const [, start, end = start, spread = '0'] = RANGE.exec(text) ?? [];
   return start === undefined ? null : { start: Number(start), end: Number(end), spread: Math.abs(Number(spread)) };
 }

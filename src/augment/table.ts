@@ -46,7 +46,7 @@ const keyOfKind =
   });
 const [float, int, plain] = [keyOfKind('float'), keyOfKind('int'), keyOfKind('plain')];
 
-export const noiseColours = ['white', 'pink', 'brown'] as const;
+const noiseColours = ['white', 'pink', 'brown'] as const;
 export const probability = plain('Chance', '', '1', [0, 1], [0, 1, 0.05]);
 const maskCount = int('Masks', '', '3', [0, 1000], [0, 12, 1]);
 const deviation = float('Deviation', '', '5', [-1e12, 1e12], [0, 5, 0.01]);

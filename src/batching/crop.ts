@@ -25,7 +25,7 @@ export interface FixedCrop {
 }
 
 /** How many frames, and so how many labels, the model makes of this many samples. */
-export function labelFrames(sampleCount: number, { windowSamples, hopSamples }: Framing): number {
+function labelFrames(sampleCount: number, { windowSamples, hopSamples }: Framing): number {
   return Math.max(0, Math.floor((sampleCount - windowSamples) / hopSamples) + 1);
 }
 

@@ -14,7 +14,7 @@ import { hasCode, messageOf, UserError } from '../errors.ts';
  * Any site that the user visits can send requests to loopback, and with DNS rebinding can read the answers. Such a
  * request names another Host or Origin. The port is free, because an SSH tunnel may forward from a different one.
  */
-export function isFromOwnPage(host: string | undefined, origin: string | undefined): boolean {
+function isFromOwnPage(host: string | undefined, origin: string | undefined): boolean {
   return (
     /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(host ?? '') &&
     (origin === undefined || origin === `http://${host}`)

@@ -34,7 +34,7 @@ export async function readSubmission(folder: string): Promise<Submission | null>
   return submission && jobsOf(submission).every((job) => /^\d+$/.test(job)) ? submission : null;
 }
 
-export function jobsOf({ arrayJob, finishJob }: Submission): string[] {
+function jobsOf({ arrayJob, finishJob }: Submission): string[] {
   return arrayJob === null ? [finishJob] : [arrayJob, finishJob];
 }
 

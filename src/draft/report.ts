@@ -3,7 +3,7 @@ import type { ExportFormat } from '../export/options.ts';
 import type { ExportReport } from '../export/report.ts';
 import { formatCount } from '../units.ts';
 
-export const undraftedTitles = {
+const undraftedTitles = {
   'no-speech': 'No speech was heard',
   looped: 'The model only repeated itself',
   'too-long': 'Too long to draft',

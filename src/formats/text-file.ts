@@ -5,7 +5,7 @@ import { formatBytes } from '../units.ts';
 import { createReadStream, readFile, stat } from './disk.ts';
 
 export const maxLineBytes = 4_000_000;
-export const maxTextFileBytes = 500_000_000;
+const maxTextFileBytes = 500_000_000;
 export const lineBreak = /\r\n|\n|\r/;
 
 export const gzipName = /\.gz$/i;

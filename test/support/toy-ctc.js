@@ -4,7 +4,7 @@ import { readAlphabet } from '../../src/align/alphabet.ts';
 import { OnnxGraph } from '../../src/align/convert/onnx-graph.ts';
 import { wav, writeFile } from './fixtures.js';
 
-export const ENGLISH = "ABCDEFGHIJKLMNOPQRSTUVWXYZ'";
+const ENGLISH = "ABCDEFGHIJKLMNOPQRSTUVWXYZ'";
 const FRAME_SAMPLES = 320;
 /** How much less likely, in nats, every symbol is than the one that is spoken. */
 const MARGIN = 16;

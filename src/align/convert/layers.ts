@@ -9,7 +9,7 @@ export type Precision = 'int8' | 'float32';
 const STEPS_BELOW_ZERO = 37;
 
 /** PyTorch's [out, in, taps] as the matrix [taps × in, out]. */
-export function asMatrix({ shape: [outputs = 1, inputs = 1, taps = 1], values }: Tensor): Tensor {
+function asMatrix({ shape: [outputs = 1, inputs = 1, taps = 1], values }: Tensor): Tensor {
   const matrix = new Float32Array(values.length);
   // A few outputs at a time keep both sides in the processor's cache.
   for (let first = 0; first < outputs; first += 16) {

@@ -21,7 +21,7 @@ export const belowLoudestDbOf = (place: number) => (place >>> 1) & 63;
 /** 1 where the sound falls, 0 where it rises. */
 export const directionOf = (place: number) => place & 1;
 
-export function countBits(word: number): number {
+function countBits(word: number): number {
   word -= (word >>> 1) & 0x55555555;
   word = (word & 0x33333333) + ((word >>> 2) & 0x33333333);
   return Math.imul((word + (word >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;

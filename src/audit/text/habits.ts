@@ -4,7 +4,7 @@ import type { Observation } from '../finding.ts';
 import type { TextCode } from './codes.ts';
 
 /** The share of clips from which a sighting is the dataset's habit. */
-export const usualFrom = {
+const usualFrom = {
   /** A matter of house style, such as digits. */
   style: 0.003,
   /** Seldom meant, but some languages and tools do it throughout. */

@@ -12,7 +12,7 @@ export interface TextTableRow {
 type Transcripts = AsyncIterable<{ text: string | null; duration: number | null }[]>;
 
 /** Counts the characters or the words of one transcript after another. */
-export class TextTally {
+class TextTally {
   private readonly counts: (TextTableRow & { lastClip: number })[] = [];
   /** Places in `counts`, from 1. */
   private readonly placeOfCode = new Int32Array(CODE_POINTS);

@@ -142,7 +142,7 @@ function fitted(wanted: Segment, speech: Segment, maxSeconds: number): Segment {
   return { start: startMs / 1000, end: endMs / 1000 };
 }
 
-export const joinTokens = (tokens: HeardToken[]) =>
+const joinTokens = (tokens: HeardToken[]) =>
   tokens
     .map(({ text, startsWord }) => (startsWord ? ` ${text}` : text))
     .join('')

@@ -8,7 +8,7 @@ import { readLines, TextFileError } from '../text-file.ts';
 import { commonVoiceTable, splitOfFirstRelease } from './table.ts';
 
 /** The split of the validated clips that are in none of train, dev and test. They may share speakers with any of those. */
-export const validatedOnly = 'validated-only';
+const validatedOnly = 'validated-only';
 
 const splitFiles = ['train.tsv', 'dev.tsv', 'test.tsv'];
 /** Side files above this size would hold up the first clips. */

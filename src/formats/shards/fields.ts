@@ -5,7 +5,7 @@ import { readId } from '../values.ts';
 export type Fields = Record<string, unknown>;
 
 /** Likeliest first. */
-export const textNames = [
+const textNames = [
   'text',
   'transcript',
   'transcription',
