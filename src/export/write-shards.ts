@@ -3,6 +3,7 @@ import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Pool } from '../jobs/pool.ts';
 import { WorkerCrash } from '../jobs/worker-process.ts';
+import { stampOf } from '../project/stamp.ts';
 import type { Checksum } from './checksum.ts';
 import { DecodedOnce } from './decoded-once.ts';
 import { withDevice } from './device.ts';
@@ -22,11 +23,11 @@ interface PlannedRecord {
   members: number[];
 }
 
-function crashed({ members }: PlannedRecord): EncodedRecord {
+function crashed({ factsOf }: ExportPlan, { members }: PlannedRecord): EncodedRecord {
   return {
     parts: [],
     outcomes: members.map(() => ({ code: 'crashed', message: CRASH_MESSAGE })),
-    stamps: members.map(() => null),
+    stamps: members.map((member) => stampOf(factsOf(member).span.path)),
   };
 }
 
@@ -145,7 +146,7 @@ export async function writeShards(
       for (const [at, record] of chunk.entries()) {
         const current = open.get(record.planned) ?? new StagedShard(plan, record.planned, folderOf(record.planned));
         open.set(record.planned, current);
-        current.place(parcel?.records[at] ?? crashed(record), placements);
+        current.place(parcel?.records[at] ?? crashed(plan, record), placements);
         touched.add(current);
         done += record.members.length;
       }

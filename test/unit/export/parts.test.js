@@ -3,10 +3,11 @@ import { existsSync, readdirSync, renameSync, rmSync, truncateSync } from 'node:
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { divide, formatRanges } from '../../../src/cluster/divide.ts';
 import { parseSbatchOptions } from '../../../src/cluster/sbatch-options.ts';
 import { exportFormats, formatFacts } from '../../../src/export/options.ts';
+import { WorkerCrash } from '../../../src/jobs/worker-process.ts';
 import { contents, exportTo, inParts } from '../../support/export.js';
 import {
   cliIn,
@@ -107,6 +108,26 @@ test('finishing names the parts to run again, and they redo only what is missing
   expect((await parts.write(1, 1)).reusedShards).toBe(5);
   expect((await exportTo(dataset, folder, { clipsPerShard: 1 })).reusedShards).toBe(6);
   expect(existsSync(join(folder, '.earmark-parts'))).toBe(false);
+});
+
+test('a clip that ends its worker every time is listed, and the export can be finished', async () => {
+  const [dataset, folder] = [await smallSet(), join(scratch(), 'out')];
+  const pool = dataset.runtime.background;
+  const run = pool.runAndKeepWorker.bind(pool);
+  const crashing = vi
+    .spyOn(pool, 'runAndKeepWorker')
+    .mockImplementation((name, input, ...rest) =>
+      name === 'encodeParcel' && input.orders.some(({ clips }) => clips[0].id === '2.wav')
+        ? Promise.reject(new WorkerCrash(true, 'SIGSEGV'))
+        : run(name, input, ...rest),
+    );
+  onTestFinished(() => crashing.mockRestore());
+  const parts = inParts(dataset, folder);
+  await parts.plan({ format: 'webdataset', clipsPerShard: 3 });
+  await parts.write(1, 1);
+  const { report } = await parts.finish();
+  expect(report.clips).toEqual({ total: 6, written: 5, leftOut: 1 });
+  expect(report.leftOut).toMatchObject([{ id: '2.wav', code: 'crashed' }]);
 });
 
 test('parts that start together agree on one plan, and refuse other settings', async () => {
