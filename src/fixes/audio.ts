@@ -129,6 +129,7 @@ function reset(clip: ClipToFix, { span, channel, cutOf }: ClipEdits): Outcome {
   if (channel !== undefined) changes.push({ clip: clip.key, field: 'channel', from: channel, to: null });
   // A piece is nothing but its span.
   if (span && !cutOf) changes.push({ clip: clip.key, field: 'span', from: span, to: null });
+  if (changes.length === 0) return null;
   const names: Record<string, string> = { gainDb: 'gain', dcOffset: 'offset', channel: 'channel', span: 'trim' };
   return { changes, before: changes.map(({ field }) => names[field]).join(', '), after: 'as in the source' };
 }

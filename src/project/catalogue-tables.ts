@@ -1,7 +1,7 @@
 // The catalogue's tables. `ClipRow` says what most columns mean.
 import { EDIT_TABLES_SQL } from './apply-edits.ts';
 import { columnDefinitions } from './database.ts';
-import {  } from './sizes.ts';
+import {} from './sizes.ts';
 
 export const sourceColumns = {
   n: 'INTEGER',
@@ -65,7 +65,6 @@ export const OTHER_TABLES_SQL = `
   CREATE VIEW clips AS FROM listed WHERE NOT hidden;
   CREATE TABLE findings (n INTEGER, code VARCHAR, severity VARCHAR, isAccepted BOOLEAN);
   ${EDIT_TABLES_SQL}`;
-
 
 /** Pieces stand where the clip that they were cut from stood, in the order of time. */
 export const SOURCE_ORDER = 'place, start, abs(n)';

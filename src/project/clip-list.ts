@@ -113,9 +113,11 @@ export class ClipList {
   }
 
   private async head(filter: Condition[], sort: Sort | null): Promise<Float64Array> {
+    // An edit may land while the selection is being made.
+    const { revision } = this.catalogue;
     const selection = await this.selection(filter);
     if (!sort && selection.inOrder) return selection.n;
-    return this.heads([this.catalogue.revision, filter, sort], () =>
+    return this.heads([revision, filter, sort], () =>
       sorted(this.catalogue.database, selection, sort, `LIMIT ${HEAD_ROWS}`),
     );
   }

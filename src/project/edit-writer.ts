@@ -7,7 +7,6 @@ import { MOST_INLINE, PART_CHANGES } from './sizes.ts';
 
 export type AboutEdit = Pick<Edit, 'title' | 'fix' | 'where' | 'replays' | 'audited'>;
 
-
 /** Changes that set one field of some clips, one each. `numbers` are the clips' `n`. */
 export interface ColumnRun extends Columns {
   field: 'text' | 'excluded' | (typeof labelFields)[number];

@@ -91,7 +91,8 @@ export class SourceFollower {
     }
 
     await this.idle();
-    const mustReset = !applied && !this.isPristine;
+    // The checkpoints are of the file that was read first.
+    const mustReset = !applied && (!this.isPristine || journal.generation > 0);
     [this.applied, this.isPristine] = [null, false];
     if (mustReset) await this.reset();
     await this.apply(news, isWhole).catch(async () => {

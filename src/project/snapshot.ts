@@ -3,13 +3,13 @@
 // Whatever is missing, damaged or out of date is as good as absent.
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
-import { copyFile, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { copyFile, mkdtemp, rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { answersStand } from '../formats/disk.ts';
 import type { SourceProblem } from '../formats/source.ts';
 import { version } from '../version.ts';
-import { replaceCacheFile } from './cache-files.ts';
+import { HALF_WRITTEN, removeAbandoned, replaceCacheFile } from './cache-files.ts';
 import { checksumOf, readBlocks, readChecked, writeBlocks, writeChecked } from './checked-files.ts';
 import { LISTED_SQL } from './catalogue-tables.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -34,7 +34,8 @@ interface About extends Reading {
   checksum: number;
 }
 
-const ABANDONED_MS = 3_600_000;
+/** With six more characters, the name of a folder in the system's temporary one, which only its owner can read. */
+const PRIVATE_PREFIX = 'earmark-rows-';
 
 const indexes = ['characters', 'searched'] as const;
 /** Fewer are made again sooner than an index is written. */
@@ -80,7 +81,7 @@ export class Snapshot {
     try {
       about = JSON.parse((await readChecked(join(this.folder, 'about'))).toString()) as About;
       if (about.settings !== this.settings || !answersStand(about.looks)) return null;
-      this.privateFolder = await mkdtemp(join(tmpdir(), 'earmark-'));
+      this.privateFolder = await mkdtemp(join(tmpdir(), PRIVATE_PREFIX));
       copy = join(this.privateFolder, 'rows.duckdb');
       // DuckDB would notice a damaged block only when a query reached it. The stamp shows that one file was both checked and copied.
       const file = join(this.folder, 'rows.duckdb');
@@ -92,7 +93,7 @@ export class Snapshot {
     } catch {
       return null;
     } finally {
-      // An open file outlives its name, so a crash leaves nothing behind. Windows refuses until it is closed.
+      // An open file outlives its name, so a later crash leaves nothing behind. Windows refuses until it is closed.
       await this.removeCopy();
     }
     this.rowsId = about.rowsId;
@@ -104,14 +105,15 @@ export class Snapshot {
   /** `database` is a connection of its own, so edits go on meanwhile. */
   async save(database: Database, reading: Reading): Promise<void> {
     const { count } = this.catalogue;
-    await this.sweep().catch(() => {});
     let checksum = 0;
     const isSaved = await replaceCacheFile(join(this.folder, 'rows.duckdb'), async (file) => {
       // Detaching after each run gives its memory back.
       for (let first = 0; first < count; first += ROW_GROUP) {
         await database.all(`ATTACH ${sqlString(file)} AS saving (RECOVERY_MODE no_wal_writes)`);
         const create = first === 0 ? `${LISTED_SQL.replace('listed', 'saving.listed')};` : '';
-        await database.all(`${create} ${copyRowsSql(first)}; CHECKPOINT saving`).finally(() => database.all('DETACH saving'));
+        await database
+          .all(`${create} ${copyRowsSql(first)}; CHECKPOINT saving`)
+          .finally(() => database.all('DETACH saving'));
       }
       checksum = await checksumOf(file);
     });
@@ -125,6 +127,8 @@ export class Snapshot {
   async close(): Promise<void> {
     await this.saveIndexes();
     await this.removeCopy();
+    await removeAbandoned(tmpdir(), new RegExp(`^${PRIVATE_PREFIX}\\w{6}$`));
+    for (const folder of [this.folder, dirname(this.folder)]) await removeAbandoned(folder, HALF_WRITTEN);
   }
 
   private async saveIndexes(): Promise<void> {
@@ -138,13 +142,5 @@ export class Snapshot {
 
   private async removeCopy(): Promise<void> {
     if (this.privateFolder) await rm(this.privateFolder, { recursive: true, force: true }).catch(() => {});
-  }
-
-  /** Removes the half-written files of processes that were killed. */
-  private async sweep(): Promise<void> {
-    for (const name of await readdir(this.folder)) {
-      const path = join(this.folder, name);
-      if (/\.[\da-f-]{36}$/.test(name) && Date.now() - (await stat(path)).mtimeMs > ABANDONED_MS) await rm(path);
-    }
   }
 }

@@ -2,7 +2,6 @@ import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Catalogue } from './catalogue.ts';
 import { TEXT_BLOCK_PLACES } from './sizes.ts';
 
-
 /** What is worked out from the clips' text. */
 export interface Derivation<Value> {
   /** SQL for a row's text. */
@@ -30,15 +29,19 @@ export class TextBlocks<Value> {
   load: (() => Promise<typeof this.blocks>) | undefined;
   private revision = -1;
   private readonly inTurn = oneAtATime();
-  private readonly edited: string[];
-  private readonly hash: string;
+  /** In SQL: which rows may differ from the source's, and a hash of how. */
+  private readonly edited: { condition: string; hash: string }[];
 
   constructor(
     private readonly catalogue: Catalogue,
     private readonly derivation: Derivation<Value>,
   ) {
-    this.edited = [...derivation.flags, 'hidden', 'n < 0'];
-    this.hash = `hash(n, hidden, ${derivation.inputs.join(', ')})::HUGEINT`;
+    const hashOf = (columns: string[]) => `hash(n, hidden, ${columns.join(', ')})::HUGEINT`;
+    this.edited = [
+      ...[...derivation.flags, 'hidden'].map((condition) => ({ condition, hash: hashOf(derivation.inputs) })),
+      // In another run, the same `n` may be another piece's.
+      { condition: 'n < 0', hash: hashOf(['id', ...derivation.inputs]) },
+    ];
   }
 
   /** The value of every block, up to date. */
@@ -63,7 +66,9 @@ export class TextBlocks<Value> {
 
   /** With one condition at a time, DuckDB unpacks only the text of the rows that meet it. */
   private async digestsOfEdits(): Promise<Map<number, string>> {
-    const rows = this.edited.map((condition) => `SELECT place, ${this.hash} AS hash FROM listed WHERE ${condition}`);
+    const rows = this.edited.map(
+      ({ condition, hash }) => `SELECT place, ${hash} AS hash FROM listed WHERE ${condition}`,
+    );
     const digests = await this.catalogue.database.all<{ block: number; digest: string }>(
       `SELECT place // ${TEXT_BLOCK_PLACES} AS block, sum(hash)::VARCHAR AS digest FROM (${rows.join(' UNION ALL ')}) GROUP BY block`,
     );
@@ -72,7 +77,9 @@ export class TextBlocks<Value> {
 
   /** The digest comes from the same statement as the rows, since an edit may fall between two. */
   private async makeBlock(first: number, end: number): Promise<Block<Value>> {
-    const digest = this.edited.map((condition) => `coalesce(sum(${this.hash}) FILTER (${condition}), 0)`).join(' + ');
+    const digest = this.edited
+      .map(({ condition, hash }) => `coalesce(sum(${hash}) FILTER (${condition}), 0)`)
+      .join(' + ');
     const array = (sql: string) => `coalesce(to_json(list(${sql}) FILTER (NOT hidden))::VARCHAR, '[]')`;
     const block = await this.catalogue.database.one<Record<'digest' | 'numbers' | 'texts', string>>(
       `SELECT (${digest})::VARCHAR AS digest, ${array('n')} AS numbers, ${array(this.derivation.text)} AS texts
