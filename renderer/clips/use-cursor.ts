@@ -27,6 +27,14 @@ export function useCursorTracking(total: number | undefined): void {
     const newFilter = tracked.current.filter !== filter;
     const asked = unplaced !== null && tracked.current.unplaced !== unplaced;
     const request = new AbortController();
+    // The table asks the same questions of the same list, and shows the error.
+    const ignore = () => undefined;
+    // The table's own page may still hold the clip that has left.
+    const handOver = async (row: number) => {
+      const { clips, total } = await api('clips', { dataset, filter, sort, offset: row, limit: 1 }, request.signal);
+      if (request.signal.aborted || useClipList.getState().cursor !== cursor) return;
+      moveCursor(clips[0] ? { row, id: clips[0].id, listed: clips[0] } : { id: null, row: Math.max(0, total - 1) });
+    };
     const place = (row: number | null) => {
       if (request.signal.aborted) return;
       tracked.current = { filter, unplaced };
@@ -34,17 +42,14 @@ export function useCursorTracking(total: number | undefined): void {
       // The editor must not change clips under someone who is typing.
       if (row === null && document.activeElement?.id === TRANSCRIPT_ID) return;
       if (row === null && newFilter && !asked) moveCursor({ id: null, row: 0 });
-      else if (row === null && cursor.id !== null && cursor.row !== null) moveCursor({ id: null, row: cursor.row });
+      else if (row === null && cursor.id !== null && cursor.row !== null) handOver(cursor.row).catch(ignore);
       else if (row === null) useClipList.setState({ filteredOut: cursor });
       else if (newFilter || cursor.row === null) moveCursor({ ...cursor, row });
       else if (row !== cursor.row) useClipList.setState({ cursor: { ...cursor, row } });
     };
     if (cursor.id === null) place(null);
-    else {
-      // The table asks the same question of the same list, and shows the error.
-      const ignore = () => undefined;
+    else
       api('locate', { dataset, id: cursor.id, filter, sort }, request.signal).then(({ index }) => place(index), ignore);
-    }
     return () => request.abort();
   }, [dataset, revision, filter, sort, unplaced]);
 
