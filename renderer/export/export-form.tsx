@@ -116,7 +116,7 @@ function Copies({ request: { copies, clock }, hasClock }: { request: ExportReque
 
 interface ExportFormProps {
   request: ExportRequest;
-  /** What the engine takes when no codec is chosen. */
+  /** What the engine takes when no codec is chosen. Until that is known, none is shown as chosen. */
   defaultCodec: AudioCodec | undefined;
   offersSlurm: boolean;
 }
@@ -128,7 +128,7 @@ export function ExportForm({ request, defaultCodec, offersSlurm }: ExportFormPro
   const { stores, codecs } = formatFacts[request.format];
   const { shows, store } = applicable(request, recipe);
   const rateWarning = voiceRateWarning(request.format, recipe);
-  const codec = request.audio ?? codecs.find((each) => each === defaultCodec) ?? 'wav';
+  const codec = request.audio ?? codecs.find((each) => each === defaultCodec) ?? null;
   return (
     <div className="sidebar-body stack">
       <FormatField format={request.format} />

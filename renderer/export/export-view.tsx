@@ -88,7 +88,11 @@ export function ExportView() {
         <ExportForm
           request={request}
           offersSlurm={offersSlurm}
-          defaultCodec={preview.request?.audio === null ? planned?.resolved?.audio : undefined}
+          defaultCodec={
+            preview.request?.audio === null && preview.request.format === request.format
+              ? planned?.resolved?.audio
+              : undefined
+          }
         />
         <footer className="stack">
           <FolderField

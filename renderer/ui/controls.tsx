@@ -80,7 +80,7 @@ export function IconButton({ label, keys, ...rest }: ButtonProps & { icon: Lucid
 
 interface SegmentedProps<T extends string> {
   label: string;
-  value: T;
+  value: T | null;
   options: readonly { value: T; label: string; disabled?: boolean }[];
   onChange: (value: T) => void;
 }
