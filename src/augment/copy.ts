@@ -38,6 +38,8 @@ export interface Original {
   samples: Float32Array;
   /** Where they start in the clip. */
   startSample: number;
+  /** Before trimming. */
+  clipSamples: number;
   /** The samples are all of the file's, as they are. */
   isWholeFile: boolean;
   /** What its level rules out. */
@@ -65,7 +67,7 @@ export async function loadOriginal(recipe: Recipe, span: AudioSpan): Promise<Ori
   const { samples, startSample, source, clipSamples, decoded } = await loadTrimmed(recipe, span);
   const isUnconverted = source.channels === 1 && source.sampleRateHz === recipe.audio.sampleRateHz;
   const isWholeFile = isUnconverted && source.isWhole && samples.length === clipSamples;
-  return { samples, startSample, isWholeFile, problem: await levelProblem(decoded, span) };
+  return { samples, startSample, clipSamples, isWholeFile, problem: await levelProblem(decoded, span) };
 }
 
 const kept = new Scratch();

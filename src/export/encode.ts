@@ -12,9 +12,13 @@ import { copyBytes } from '../kernels/memory.ts';
 import { audioReason, type Reason } from '../recipes/left-out.ts';
 import { cropToLength, featuresOf, queueFeatures, randomFor, type Pass } from '../recipes/prepare.ts';
 import { lengthProblem } from '../recipes/shapes.ts';
+import { formatDuration } from '../units.ts';
 import { batchTensors } from './batch-tensors.ts';
 import type { ClipOrder, Example } from './example.ts';
 import type { ExportSettings, RecordOutput, Shard } from './writer.ts';
+
+/** More than a segment may be cut by to fit its recording. */
+const MOST_LOST_SECONDS = 0.2;
 
 /** What becomes one unit of a shard: a clip, or under npz a whole batch. */
 export interface RecordOrder {
@@ -48,6 +52,16 @@ function outOfKernelMemory(samples: Float32Array): Float32Array {
   return kept;
 }
 
+/** Hours may pass between a cluster's plan and its parts, and a file that shrinks meanwhile has lost some of its words. */
+function cutSincePlanning(clip: ClipOrder, seconds: number): Reason | null {
+  if (clip.seconds - seconds <= MOST_LOST_SECONDS) return null;
+  const [before, now] = [formatDuration(clip.seconds), formatDuration(seconds)];
+  return {
+    code: 'duration-mismatch',
+    message: `It lasted ${before} when the export was planned, and now lasts ${now}.`,
+  };
+}
+
 async function loadWaveform(
   { recipe, augmenting }: ExportSettings,
   clip: ClipOrder,
@@ -55,7 +69,10 @@ async function loadWaveform(
 ): Promise<Loaded | Reason> {
   try {
     const original = await (augmenting ? loadOnce : loadOriginal)(recipe, clip.span);
-    const problem = lengthProblem(recipe, original.samples.length, clip) ?? original.problem;
+    const problem =
+      cutSincePlanning(clip, original.clipSamples / recipe.audio.sampleRateHz) ??
+      lengthProblem(recipe, original.samples.length, clip) ??
+      original.problem;
     if (problem) return problem;
     const timeMapOf = ({ scale, startSample }: { scale: number; startSample: number }) => ({
       scale,
@@ -108,6 +125,7 @@ async function plainCopy(clip: ClipOrder, { recipe, store, codec }: ExportSettin
   if (store !== 'audio' || codec !== 'wav' || !isWhole || clip.encoding !== 'wav/pcm_s16le') return null;
   const info = await measureAudio(span.path).catch(() => null);
   if (info?.sampleRateHz !== sampleRateHz || lengthProblem(recipe, info.sampleCount, clip)) return null;
+  if (cutSincePlanning(clip, info.sampleCount / sampleRateHz)) return null;
   const file = copyableFile(span.path, codec);
   if (!file || !isPlainlyAudible(file)) return null;
   return {

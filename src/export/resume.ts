@@ -10,6 +10,9 @@ import type { ExportPlan, PlannedShard } from './plan.ts';
 import type { FileSummary } from './report.ts';
 import { hashStamps, RECEIPT_FILE, type Receipt } from './staged-shard.ts';
 
+/** Reasons that another try, or another plan, may not find in the same files. */
+const PASSING_CODES = ['crashed', 'unreadable', 'duration-mismatch'];
+
 /** `folder` holds those of a shard's files that the export's folder lacks. It is null where that lacks none. */
 export type Finished = Map<PlannedShard, Receipt & { folder: string | null }>;
 
@@ -39,7 +42,7 @@ export async function findFinished(plan: ExportPlan, shards: PlannedShard[], sea
     if (plan.gpu && adapter?.name !== plan.gpu.adapter.name) return false;
     const staged = files.flatMap((summary, at) => (isInPlace(summary) ? [] : { ...summary, file: String(at) }));
     if (folder === null && staged.length > 0) return false;
-    const mayPass = results.some((result) => 'code' in result && ['crashed', 'unreadable'].includes(result.code));
+    const mayPass = results.some((result) => 'code' in result && PASSING_CODES.includes(result.code));
     if (mayPass && !search.acceptsFailures) return false;
     const paths = members.map((member) => plan.factsOf(member).span.path);
     if (stamps !== hashStamps(await pool.run('stampFiles', paths))) return false;

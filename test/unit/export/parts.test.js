@@ -130,6 +130,15 @@ test('a clip that ends its worker every time is listed, and the export can be fi
   expect(report.leftOut).toMatchObject([{ id: '2.wav', code: 'crashed' }]);
 });
 
+test.each(['audio', 'features'])('audio that is cut short after planning is left out of %s', async (store) => {
+  const [source, folder] = [scratch(), scratch()];
+  const parts = inParts(await smallSet(source), folder);
+  await parts.plan({ recipe: { extends: 'kaldi-fbank' }, store });
+  writeFile(join(source, '5.wav'), wav(4000));
+  await parts.write(1, 1);
+  expect((await parts.finish()).report.leftOut).toMatchObject([{ id: '5.wav', code: 'duration-mismatch' }]);
+});
+
 test('parts that start together agree on one plan, and refuse other settings', async () => {
   const [home, path, folder] = [scratch(), manifest(scratch(), numberedRows(6)), join(scratch(), 'out')];
   const args = ['export', path, '--format', 'tfrecord', '--shard-clips', '2', '-o', folder];
