@@ -1,7 +1,7 @@
 import './history.css';
 import { History, Repeat } from 'lucide-react';
 import { useState, type KeyboardEvent } from 'react';
-import type { HistoryEntry } from '../../src/project/history.ts';
+import type { HistoryEntry } from '../../src/project/journal/history.ts';
 import { formatNumber } from '../../src/units.ts';
 import { api } from '../engine/client.ts';
 import { inTurn } from '../engine/edits.ts';

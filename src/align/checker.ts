@@ -7,7 +7,7 @@ import { UserError } from '../errors.ts';
 import type { Job } from '../jobs/job-board.ts';
 import { oneAtATime } from '../jobs/one-at-a-time.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { filterSql } from '../project/filter-sql.ts';
+import { filterSql } from '../project/rows/filter-sql.ts';
 import { NOT_EXCLUDED, type Condition } from '../project/filter.ts';
 import { groupLeftOut, type LeftOut, type Reason } from '../recipes/left-out.ts';
 import { isEnglish } from './alphabet.ts';

@@ -1,7 +1,7 @@
 // Which clips a check can take, and whether a model suits them.
 import { UserError } from '../errors.ts';
 import { NO_AUDIO, spanColumns, type Selected } from '../project/catalogue.ts';
-import { flagSql } from '../project/filter-sql.ts';
+import { flagSql } from '../project/rows/filter-sql.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { formatNumber, formatShare } from '../units.ts';
 import { isEnglish } from './alphabet.ts';

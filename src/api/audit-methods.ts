@@ -9,7 +9,7 @@ import type { FixPreview } from '../fixes/preview.ts';
 import type { Replay } from '../fixes/replay.ts';
 import { fixSchema } from '../fixes/schema.ts';
 import type { EditResult } from '../project/editor.ts';
-import type { HistoryEntry } from '../project/history.ts';
+import type { HistoryEntry } from '../project/journal/history.ts';
 import { count, filter, inDataset, oneClip, path } from './arguments.ts';
 
 const page = { offset: count, limit: count.max(1000) };

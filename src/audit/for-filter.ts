@@ -1,6 +1,6 @@
 import type { Dataset } from '../project/dataset.ts';
 import { isSourceField, type Condition } from '../project/filter.ts';
-import { requireSourceField } from '../project/source-fields.ts';
+import { requireSourceField } from '../project/rows/source-fields.ts';
 import { severities } from './finding.ts';
 
 /**

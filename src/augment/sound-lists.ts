@@ -13,7 +13,7 @@ import { realPath } from '../formats/real-path.ts';
 import { blankClip, type SourceClip } from '../formats/source.ts';
 import { CRASH_MESSAGE, runInOrder } from '../jobs/in-order.ts';
 import type { Runtime } from '../jobs/runtime.ts';
-import type { FileMeasurement } from '../project/measure-task.ts';
+import type { FileMeasurement } from '../project/rows/measure-task.ts';
 import { formatCount, formatDuration } from '../units.ts';
 import { chainOf } from './draw.ts';
 import type { Sound, SoundFiles } from './sounds.ts';

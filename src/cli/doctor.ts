@@ -25,7 +25,7 @@ export async function doctor(runtime: Runtime, options: { json?: boolean }): Pro
   const gpus = Promise.all(gpuNames.map(async (name) => ({ name, ...(await probeGpu(name)) })));
   const parts = [
     await check('Catalogue', async () => {
-      const database = await (await import('../project/database.ts')).Database.open();
+      const database = await (await import('../project/rows/database.ts')).Database.open();
       const { found } = await database
         .one<{ found: string }>('SELECT version() AS found')
         .finally(() => database.close());

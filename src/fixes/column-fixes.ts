@@ -1,12 +1,12 @@
 // The fixes that set one field from itself: text, speaker, label, split, and excluding. They are the ones made on millions
 // of clips, so they work on columns, and what DuckDB wrote as JSON goes into the journal as it is.
 import type { Catalogue } from '../project/catalogue.ts';
-import { SOURCE_ORDER } from '../project/catalogue-tables.ts';
-import { wellFormedJson, type Database } from '../project/database.ts';
-import type { ColumnRun } from '../project/edit-writer.ts';
-import { filterSql } from '../project/filter-sql.ts';
+import { SOURCE_ORDER } from '../project/rows/catalogue-tables.ts';
+import { wellFormedJson, type Database } from '../project/rows/database.ts';
+import type { ColumnRun } from '../project/journal/edit-writer.ts';
+import { filterSql } from '../project/rows/filter-sql.ts';
 import type { Condition } from '../project/filter.ts';
-import { jsonBytes } from '../project/journal-lines.ts';
+import { jsonBytes } from '../project/journal/journal-lines.ts';
 import { PART_CHANGES } from '../project/sizes.ts';
 import { isTextFix, type Fix, type FixOf, type TextFix } from './schema.ts';
 import { rewriterOf } from './text.ts';

@@ -15,7 +15,7 @@ import {
   clipSpectrogram,
   storedFeatures,
 } from '../inspect/clip-tasks.ts';
-import { measureFiles } from '../project/measure-task.ts';
+import { measureFiles } from '../project/rows/measure-task.ts';
 import { stampOf } from '../project/stamp.ts';
 import { rehearse, trimmedLengths } from '../recipes/prepare.ts';
 import { splitTasks } from '../vad/tasks.ts';

@@ -2,17 +2,17 @@ import { rememberLatest } from '../api/latest.ts';
 import type { AudioSpan } from '../audio/decode.ts';
 import { UserError } from '../errors.ts';
 import { DRAFT_FIELD, type SourceClip } from '../formats/source.ts';
-import { resetEdits } from './apply-edits.ts';
-import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, sourceColumns } from './catalogue-tables.ts';
-import { characterCounts } from './character-counts.ts';
+import { resetEdits } from './follow/apply-edits.ts';
+import { LISTED_SQL, measuredColumns, OTHER_TABLES_SQL, sourceColumns } from './rows/catalogue-tables.ts';
+import { characterCounts } from './rows/character-counts.ts';
 import type { Clip, ClipProblemCode, ClipTotals } from './clip.ts';
-import { ClipList } from './clip-list.ts';
-import { Database, sqlString } from './database.ts';
-import { filterSql, flagSql } from './filter-sql.ts';
+import { ClipList } from './rows/clip-list.ts';
+import { Database, sqlString } from './rows/database.ts';
+import { filterSql, flagSql } from './rows/filter-sql.ts';
 import type { Condition, numberFields, textFields } from './filter.ts';
-import { searchIndex } from './search-index.ts';
+import { searchIndex } from './rows/search-index.ts';
 import { LARGE_CLIPS, ROW_GROUP } from './sizes.ts';
-import { TextBlocks } from './text-blocks.ts';
+import { TextBlocks } from './rows/text-blocks.ts';
 
 export interface Sort {
   field: (typeof numberFields)[number] | (typeof textFields)[number];

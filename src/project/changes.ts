@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { labelFields, type Fix } from '../fixes/schema.ts';
 import { formatCount } from '../units.ts';
-import type { Part } from './journal-lines.ts';
+import type { Part } from './journal/journal-lines.ts';
 
 const clip = z.string();
 const name = z.string().nullable();

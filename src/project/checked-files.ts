@@ -2,7 +2,7 @@
 import { open, writeFile, type FileHandle } from 'node:fs/promises';
 import { crc32 } from '@node-rs/crc32';
 import { replaceCacheFile } from './cache-files.ts';
-import type { Block } from './text-blocks.ts';
+import type { Block } from './rows/text-blocks.ts';
 
 type Blocks = (Block<Int32Array> | undefined)[];
 type Entry = [digest: string, bytes: number, checksum: number];

@@ -3,7 +3,7 @@ import { UserError } from '../errors.ts';
 import { labelFields } from '../fixes/schema.ts';
 import type { ClipRow } from './catalogue.ts';
 import type { Change } from './changes.ts';
-import type { Journal } from './journal.ts';
+import type { Journal } from './journal/journal.ts';
 
 /** Times are seconds into the recording. */
 export interface Piece {

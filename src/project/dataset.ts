@@ -12,8 +12,8 @@ import type { Condition } from './filter.ts';
 import type { Clip } from './clip.ts';
 import { findProjects, type OpenOptions } from './find-projects.ts';
 import { Editor } from './editor.ts';
-import { EditFollower } from './follow-edits.ts';
-import { Loader } from './loader.ts';
+import { EditFollower } from './follow/follow-edits.ts';
+import { Loader } from './rows/loader.ts';
 import type { Project } from './project.ts';
 
 /** What `present` needs. */

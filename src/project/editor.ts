@@ -3,8 +3,8 @@ import { UserError } from '../errors.ts';
 import { formatCount } from '../units.ts';
 import type { Catalogue, ClipRow } from './catalogue.ts';
 import { titleOf, type Change } from './changes.ts';
-import type { AboutEdit, ColumnRun } from './edit-writer.ts';
-import type { EditFollower } from './follow-edits.ts';
+import type { AboutEdit, ColumnRun } from './journal/edit-writer.ts';
+import type { EditFollower } from './follow/follow-edits.ts';
 import {
   countOverruled,
   firstKeysOf,
@@ -13,7 +13,7 @@ import {
   refuseTangledCuts,
   type HistoryEntry,
   type Revisit,
-} from './history.ts';
+} from './journal/history.ts';
 import type { Project } from './project.ts';
 
 /** How many ids an EditResult names. */

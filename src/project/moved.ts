@@ -4,7 +4,7 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import { appendFile, mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { appendLine } from './journal-file.ts';
+import { appendLine } from './journal/journal-file.ts';
 import { JOURNAL_FILE, PROJECT_FILE, readProjectFile, type ProjectSettings } from './project-file.ts';
 import { Project } from './project.ts';
 

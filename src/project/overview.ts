@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Catalogue } from './catalogue.ts';
-import { tallyCharacters } from './character-counts.ts';
+import { tallyCharacters } from './rows/character-counts.ts';
 import { NOT_EXCLUDED, type Condition } from './filter.ts';
-import type { Selection } from './selection.ts';
+import type { Selection } from './rows/selection.ts';
 
 /** One bar of a chart. `filter` selects exactly the clips that it counts. */
 export interface Bar {

@@ -3,8 +3,8 @@ import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UserError } from '../errors.ts';
 import type { Recipe } from '../recipes/schema.ts';
-import { EditWriter } from './edit-writer.ts';
-import { Journal } from './journal.ts';
+import { EditWriter } from './journal/edit-writer.ts';
+import { Journal } from './journal/journal.ts';
 import {
   JOURNAL_FILE,
   NewerFormat,

@@ -1,5 +1,5 @@
 import type { Catalogue } from '../project/catalogue.ts';
-import { TextBlocks } from '../project/text-blocks.ts';
+import { TextBlocks } from '../project/rows/text-blocks.ts';
 import { CODE_POINTS } from '../text/code-points.ts';
 import { createNormaliser } from '../text/normalise.ts';
 import type { TextSettings } from '../text/settings.ts';

@@ -1,5 +1,5 @@
 // Which clips a recipe can train on, a block at a time, so that after an edit only its block is tokenized again.
-import { BLOCK_PLACES, BlockRevisions } from '../project/block-revisions.ts';
+import { BLOCK_PLACES, BlockRevisions } from '../project/follow/block-revisions.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
 import type { LeftOut } from './left-out.ts';

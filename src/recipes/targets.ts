@@ -4,7 +4,7 @@ import { downsampleLabels } from '../batching/crop.ts';
 import type { OutputFile } from '../export/writer.ts';
 import type { ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
-import { flagSql } from '../project/filter-sql.ts';
+import { flagSql } from '../project/rows/filter-sql.ts';
 import { describeCharacter } from '../text/characters.ts';
 import { ctcFramesNeeded } from '../text/ctc.ts';
 import { loadFrameLabels } from '../text/frame-labels.ts';

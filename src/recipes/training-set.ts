@@ -8,7 +8,7 @@ import { soundsHeldOut } from '../formats/file-names.ts';
 import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
-import { readColumns, scanColumns } from '../project/scan-columns.ts';
+import { readColumns, scanColumns } from '../project/rows/scan-columns.ts';
 import { formatDuration, secondsToSamples } from '../units.ts';
 import type { BlockMemory, SortedBlock } from './block-memory.ts';
 import type { LeftOut, Reason } from './left-out.ts';

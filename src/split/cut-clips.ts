@@ -6,7 +6,7 @@ import type { Change } from '../project/changes.ts';
 import { recutChanges, trimChanges, type Piece } from '../project/cuts.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { inSource, type EditResult } from '../project/editor.ts';
-import type { Journal } from '../project/journal.ts';
+import type { Journal } from '../project/journal/journal.ts';
 import { formatCount, secondsToSamples } from '../units.ts';
 import type { Segment } from '../vad/segmenter.ts';
 import { recordingOf, type Recording, type RecordingClip } from './recordings.ts';

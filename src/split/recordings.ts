@@ -1,7 +1,7 @@
 // A recording is one channel of an audio file, or its mix, with the clips of one source that point into it.
 import { UserError } from '../errors.ts';
 import { NO_AUDIO, type Catalogue, type ClipRow } from '../project/catalogue.ts';
-import { filterSql } from '../project/filter-sql.ts';
+import { filterSql } from '../project/rows/filter-sql.ts';
 import type { Condition } from '../project/filter.ts';
 import type { ScannedAudio } from '../vad/scanner.ts';
 import type { Segment } from '../vad/segmenter.ts';

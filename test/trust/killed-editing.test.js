@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { foldSteps } from '../../src/project/fold.ts';
-import { Journal } from '../../src/project/journal.ts';
+import { foldSteps } from '../../src/project/journal/fold.ts';
+import { Journal } from '../../src/project/journal/journal.ts';
 import { openDataset, scratch, segmentSet } from '../support/fixtures.js';
 
 // Two parts, and enough for a checkpoint.

@@ -1,8 +1,8 @@
 // Edits until it is killed, and says on standard output what has been acknowledged. With `journal` it writes to that file
 // alone, which starts ten times as fast as a whole dataset does.
 import { writeSync } from 'node:fs';
-import { EditWriter } from '../../../src/project/edit-writer.ts';
-import { Journal } from '../../../src/project/journal.ts';
+import { EditWriter } from '../../../src/project/journal/edit-writer.ts';
+import { Journal } from '../../../src/project/journal/journal.ts';
 import { seededRandom } from '../../../src/random.ts';
 
 const [mode, seed, path, bulkClips] = process.argv.slice(2);

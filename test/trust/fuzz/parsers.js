@@ -18,7 +18,7 @@ import { previewMapping } from '../../../src/formats/table/mapping.ts';
 import { Runtime } from '../../../src/jobs/runtime.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { FilterError, formatFilter, parseFilter } from '../../../src/project/filter.ts';
-import { Journal } from '../../../src/project/journal.ts';
+import { Journal } from '../../../src/project/journal/journal.ts';
 import { readProjectFile } from '../../../src/project/project-file.ts';
 import { findRecipe } from '../../../src/recipes/library.ts';
 import { parseRecipe } from '../../../src/recipes/parse.ts';

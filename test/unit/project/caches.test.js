@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { applyFix } from '../../../src/fixes/apply.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
 import { UserError } from '../../../src/errors.ts';
-import { Checkpoints } from '../../../src/project/checkpoint.ts';
+import { Checkpoints } from '../../../src/project/follow/checkpoint.ts';
 import { recutChanges, trimChanges } from '../../../src/project/cuts.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { parseFilter } from '../../../src/project/filter.ts';

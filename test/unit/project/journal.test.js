@@ -2,8 +2,8 @@ import { appendFileSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EditWriter } from '../../../src/project/edit-writer.ts';
-import { Journal } from '../../../src/project/journal.ts';
+import { EditWriter } from '../../../src/project/journal/edit-writer.ts';
+import { Journal } from '../../../src/project/journal/journal.ts';
 import { scratch, writeFile } from '../../support/fixtures.js';
 
 const setText = (clip, to) => [{ clip, field: 'text', from: null, to, source: 'source' }];

@@ -6,7 +6,7 @@ import { answersStand, notingLooks } from '../../../src/formats/disk.ts';
 import { readSource } from '../../../src/formats/read.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { NOT_EXCLUDED, parseFilter } from '../../../src/project/filter.ts';
-import { MOST_CLIPS } from '../../../src/project/limit.ts';
+import { MOST_CLIPS } from '../../../src/project/rows/limit.ts';
 import { overviewOf } from '../../../src/project/overview.ts';
 import { LARGE_CLIPS } from '../../../src/project/sizes.ts';
 import { forEachWord } from '../../../src/text/words.ts';

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tallyText } from '../../../src/audit/text/tables.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
 import { rewriterOf } from '../../../src/fixes/text.ts';
-import { Database } from '../../../src/project/database.ts';
+import { Database } from '../../../src/project/rows/database.ts';
 import { forEachWord, NOT_INSIDE_WORD, sentenceKey, wordPatternSql } from '../../../src/text/words.ts';
 
 function spansOf(text) {

@@ -1,0 +1,140 @@
+import { DuckDBInstance, type DuckDBConnection, type DuckDBValue } from '@duckdb/node-api';
+import { oneAtATime } from '../../jobs/one-at-a-time.ts';
+
+/** Column names and their SQL types. */
+export type Columns = Record<string, string>;
+
+/** A connection to a DuckDB of this process's own, which runs one statement at a time. Users' text reaches it only as a parameter. */
+export class Database {
+  private readonly inTurn = oneAtATime();
+  private closed = false;
+
+  private constructor(
+    private readonly instance: DuckDBInstance,
+    private readonly connection: DuckDBConnection,
+    private readonly ownsInstance: boolean,
+  ) {}
+
+  static async open(): Promise<Database> {
+    const instance = await DuckDBInstance.create(':memory:', {
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      // Left to itself, DuckDB spills into the working directory, which may be the user's dataset.
+      temp_directory: '',
+      // A checkpoint compresses what has changed, which takes a while. It happens only when asked for.
+      checkpoint_threshold: '1TB',
+      // What a large query has freed goes back to the system.
+      allocator_flush_threshold: '32MB',
+      allocator_bulk_deallocation_flush_threshold: '64MB',
+    });
+    return new Database(instance, await instance.connect(), true);
+  }
+
+  /** Another connection, for long work that must not hold up this one. Close it first. */
+  async beside(): Promise<Database> {
+    const { name } = await this.one<{ name: string }>('SELECT current_database() AS name');
+    const other = new Database(this.instance, await this.instance.connect(), false);
+    await other.all(`USE ${name}`);
+    return other;
+  }
+
+  private whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTurn(() => {
+      if (this.closed) throw new DOMException('The dataset has been closed.', 'AbortError');
+      return work();
+    });
+  }
+
+  all<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
+    return this.whileOpen(
+      async () => (await this.connection.runAndReadAll(sql, parameters)).getRowObjectsJS() as Row[],
+    );
+  }
+
+  /** Adds one row of bytes to a temporary table. As parameters, DuckDB would take them for constants and copy them several times over. */
+  appendBytes(table: string, values: Uint8Array[]): Promise<void> {
+    return this.whileOpen(async () => {
+      const appender = await this.connection.createAppender(table, null, 'temp');
+      for (const value of values) appender.appendBlob(value);
+      appender.endRow();
+      appender.closeSync();
+    });
+  }
+
+  async one<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row> {
+    return (await this.all<Row>(sql, parameters))[0]!;
+  }
+
+  /** The columns of a result that holds only numbers, and no NULL, in the order of its rows. */
+  numbers(sql: string, parameters: DuckDBValue[] = []): Promise<Float64Array[]> {
+    return this.whileOpen(async () => {
+      const result = await this.connection.run(sql, parameters);
+      const columns = Array.from({ length: result.columnCount }, () => new Float64Array(result.rowCount));
+      for (let index = 0, first = 0, chunks = result.chunkCount; index < chunks; index++) {
+        const chunk = result.getChunk(index);
+        // Asking for the values one by one takes ten times as long.
+        const itemsOf = (at: number) => (chunk.getColumnVector(at) as unknown as { items: ArrayLike<number> }).items;
+        columns.forEach((column, at) => column.set(itemsOf(at), first));
+        first += chunk.rowCount;
+      }
+      return columns;
+    });
+  }
+
+  /** Rows in no set order. Each column crosses as one JSON text, which is several times faster than a call per value. */
+  async manyRows<Row>(columns: string[], from: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
+    const lists = columns.map(
+      (name) => `if(count("${name}") > 0, to_json(list("${name}"))::VARCHAR, NULL) AS "${name}"`,
+    );
+    const json = await this.one<Record<string, string | null> & { '#': number }>(
+      `SELECT count(*)::INTEGER AS "#", ${lists.join(', ')} FROM ${from}`,
+      parameters,
+    );
+    const blank: Record<string, unknown> = Object.fromEntries(columns.map((name) => [name, null]));
+    const rows = Array.from({ length: json['#'] }, () => ({ ...blank }));
+    for (const name of columns) {
+      const values = JSON.parse(json[name] ?? '[]') as unknown[];
+      for (let at = 0; at < values.length; at++) rows[at]![name] = values[at];
+    }
+    return rows as Row[];
+  }
+
+  /** Runs `sql` with `rows` as the table `incoming`. Each column that has a value crosses as one JSON array. */
+  async withRows(sql: string, columns: Columns, rows: object[]): Promise<void> {
+    const arrays: string[] = [];
+    const selected = Object.entries(columns).map(([name, type], index) => {
+      const values = rows.map((row) => (row as Record<string, unknown>)[name] ?? null);
+      if (index > 0 && values.every((value) => value === null)) return `NULL::${type} AS "${name}"`;
+      return `unnest(from_json($${arrays.push(wellFormedJson(values))}, '["${type}"]')) AS "${name}"`;
+    });
+    await this.all(`WITH incoming AS (SELECT ${selected.join(', ')}) ${sql}`, arrays);
+  }
+
+  close(): Promise<void> {
+    return this.inTurn(() => {
+      if (!this.closed) {
+        this.connection.closeSync();
+        if (this.ownsInstance) this.instance.closeSync();
+      }
+      this.closed = true;
+      return Promise.resolve();
+    });
+  }
+}
+
+/** JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses. */
+export function wellFormedJson(values: unknown[]): string {
+  const json = JSON.stringify(values);
+  return json.includes('\\ud')
+    ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape))
+    : json;
+}
+
+export function columnDefinitions(columns: Columns): string {
+  return Object.entries(columns)
+    .map(([name, type]) => `"${name}" ${type}`)
+    .join(', ');
+}
+
+/** For a file's name, where SQL takes no parameter. */
+export const sqlString = (text: string) => `'${text.replaceAll("'", "''")}'`;
