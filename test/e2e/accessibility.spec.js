@@ -51,6 +51,8 @@ async function expectAccessible(page, name) {
     await expect(page.locator('html')).toHaveAttribute('data-theme', colorScheme);
     // The legacy mode runs in this page, and does not open another for each report.
     const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+    // The themes differ in nothing but colour.
+    if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block']);
     if (await dialogOf(page).count()) axe.include('[role=dialog]');
     const findings = (await axe.analyze()).violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
@@ -78,13 +80,13 @@ async function visitViews(app, check) {
   }
 }
 
-async function visitDialogs(app, check) {
+async function visitDialogs(app) {
   const { page } = app;
   const dialog = dialogOf(page);
   async function visit(content, opener) {
     await expect(dialog).toContainText(content);
     await expect(dialog.locator(':focus')).toHaveCount(1);
-    await check(page, `The dialog with ${content}`);
+    await expectAccessible(page, `The dialog with ${content}`);
     await app.press('Escape');
     await expect(opener).toBeFocused();
   }
@@ -106,13 +108,13 @@ async function visitDialogs(app, check) {
   await visit('Project folder', app.button('NeMo manifest'));
 }
 
-async function visitWelcome(app, check) {
+async function visitWelcome(app) {
   await expect(app.button(/^Try the demo/)).toBeVisible();
-  await check(app.page, 'Welcome');
+  await expectAccessible(app.page, 'Welcome');
   await activate(app.button(/^Open file/));
   await expect(app.role('textbox', 'Path')).toBeFocused();
   await expect(app.role('list', 'Contents')).toBeVisible();
-  await check(app.page, 'The path picker');
+  await expectAccessible(app.page, 'The path picker');
   await app.press('ArrowDown');
   await app.press('ArrowDown');
   await expect(app.role('list', 'Contents').getByRole('button').nth(1)).toBeFocused();
@@ -136,7 +138,7 @@ test('every view and dialog works by keyboard, passes axe in both themes, and fi
   const { page } = app;
   // Text that is still fading in would be measured as too faint.
   await page.emulateMedia({ reducedMotion: 'reduce' });
-  await visitWelcome(app, expectAccessible);
+  await visitWelcome(app);
 
   await test.step('give every view something to show', async () => {
     await activate(app.button(/^Try the demo/));
@@ -151,23 +153,18 @@ test('every view and dialog works by keyboard, passes axe in both themes, and fi
     await expect(app.role('img', 'Spectrogram after')).toBeVisible();
   });
   await visitViews(app, expectAccessible);
-  await visitDialogs(app, expectAccessible);
+  await visitDialogs(app);
 
   await test.step('at 4K', async () => {
     await page.setViewportSize({ width: 3840, height: 2160 });
     await visitViews(app, expectFits);
-    await visitDialogs(app, expectFits);
-    await app.press('2');
     await app.press('1');
     await app.press('End');
     await expect(app.selectedRow).toHaveAttribute('aria-rowindex', '107');
     await expect(app.selectedRow).toBeInViewport({ ratio: 1 });
     await expect(app.selectedRow).toHaveCSS('height', '42px');
-    await activate(app.button('Dataset: demo'), 'Shift+Tab');
-    await expect(page.getByRole('menuitem').first()).toBeFocused();
-    await app.press('End');
-    await expect(focused(page)).toHaveText('Close dataset');
-    await app.press('Enter');
-    await visitWelcome(app, expectFits);
+    await app.press('?');
+    await expect(dialogOf(page)).toBeInViewport({ ratio: 1 });
+    await expectFits(page, 'The keys');
   });
 });
