@@ -7,6 +7,11 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       suite('unit', ['test/unit/**/*.test.js']),
+      // What reaches native addons, processes or the network stack, which is where versions of Node differ.
+      suite('node24', [
+        'test/unit/{api,audio,devices,features,jobs,models}/*.test.js',
+        'test/unit/*/{cli,export,split,journal}.test.js',
+      ]),
       suite('trust', ['test/trust/**/*.test.js']),
       suite('gpu', ['test/gpu/*.test.js'], { env: { EARMARK_SOFTWARE_GPU: '1' }, unstubEnvs: true }),
       suite('package', ['test/package/*.test.js']),

@@ -13,6 +13,8 @@ const { values: flags, positionals: chosen } = parseArgs({
   allowPositionals: true,
 });
 const { env } = process;
+/** The Node of the newest Electron. */
+const node24 = process.versions.node.startsWith('24.') ? process.execPath : env.EARMARK_NODE24;
 
 /** Tests start Node thousands of times and use no network, and each start would spend 50 ms reading these. */
 const offline = () => ({ ...env, NODE_EXTRA_CA_CERTS: undefined });
@@ -53,14 +55,10 @@ function playwright(project, report, extraEnv, wrapper = []) {
 const suites = {
   unit: (report) => vitest(process.execPath, report),
 
-  node24(report) {
-    if (process.versions.node.startsWith('24.')) return vitest(process.execPath, report);
-    return env.EARMARK_NODE24
-      ? vitest(env.EARMARK_NODE24, report)
-      : 'EARMARK_NODE24=$(npx -y node@24 -p process.execPath) npm test';
-  },
+  node24: (report) =>
+    node24 ? vitest(node24, report, 'node24') : 'EARMARK_NODE24=$(npx -y node@24 -p process.execPath) npm test',
 
-  trust: (report) => vitest(process.execPath, report, 'trust'),
+  trust: (report) => vitest(node24 ?? process.execPath, report, 'trust'),
 
   gpu(report) {
     if (!existsSync(join(root, 'node_modules/@tensorflow/tfjs-node-gpu/lib')))
@@ -71,7 +69,7 @@ const suites = {
       env.VK_ICD_FILENAMES ??= swiftShader;
     }
     // The binding needs a patch on Node 24. The packaged app's test covers an older Node.
-    return vitest(env.EARMARK_NODE24 ?? process.execPath, report, 'gpu');
+    return vitest(node24 ?? process.execPath, report, 'gpu');
   },
 
   slurm: (report) =>
