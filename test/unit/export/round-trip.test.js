@@ -114,10 +114,10 @@ test.each(withCodecs)('%s with %s repeats to the byte, verifies, and gives the s
 
   const back = await Dataset.open(runtime, [folder]);
   await back.read;
-  const [clip] = await back.catalogue
+  const { rows } = await back.catalogue.list
     .page([{ field: 'text', op: '=', values: ['clip 3'] }], null, 0, 1)
     .finally(() => back.close());
-  const samples = (await loadClip(spanOf(clip), 16000)).samples.slice();
+  const samples = (await loadClip(spanOf(rows[0]), 16000)).samples.slice();
   expect(samples.length).toBe(12_800);
   if (audio !== 'opus') expect(samples).toEqual(Float32Array.from(samples, (_, n) => (n + 1) / 32768));
 });

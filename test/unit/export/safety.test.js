@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { contents, exportTo } from '../../support/export.js';
 import { manifest, numberedRows, openApi, openDataset, scratch, wav, writeFile } from '../../support/fixtures.js';
 
@@ -33,9 +33,16 @@ test('exporting one split does not remove an export of another', async () => {
 
 test('of two exports into one folder, at most one writes', async () => {
   const [dataset, folder] = [await smallSet(), scratch()];
-  const outcomes = await Promise.allSettled(
-    ['nemo', 'webdataset'].map((format) => exportTo(dataset, folder, { format })),
-  );
+  const pool = dataset.runtime.background;
+  const run = pool.runAndKeepWorker.bind(pool);
+  // Neither may write before one has been refused, or the first could end before the second starts.
+  const holding = vi.spyOn(pool, 'runAndKeepWorker').mockImplementation(async (name, ...rest) => {
+    if (name === 'encodeParcel') await Promise.race(exports).catch(() => {});
+    return run(name, ...rest);
+  });
+  const exports = ['nemo', 'webdataset'].map((format) => exportTo(dataset, folder, { format }));
+  const outcomes = await Promise.allSettled(exports);
+  holding.mockRestore();
   expect(outcomes.map(({ reason }) => reason?.message)).toContainEqual(expect.stringMatching(/Another export/));
 });
 
