@@ -12,6 +12,6 @@ export default defineConfig({
   reporter: 'list',
   projects: [
     { name: 'chromium', testIgnore: /(desktop|device|installed)\.spec\.js/ },
-    { name: 'electron', testIgnore: /(accessibility|editing|recipes|sources|large-dataset)\.spec\.js/ },
+    { name: 'electron', testIgnore: /(accessibility|editing|recipes|sources|large-dataset|trust)\.spec\.js/ },
   ],
 });

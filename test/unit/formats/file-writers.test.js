@@ -45,30 +45,26 @@ async function write(format, clips, folder, codec = 'wav') {
   return shard.entries;
 }
 
-test.each(formats)(
-  '%s gives back whole every clip that it does not refuse',
-  async (format) => {
-    const clip = fc.record({ id: awkward(1), text: awkward(0), speaker: name, label: name });
-    const root = scratch();
-    let run = 0;
-    const roundTrip = async (clips) => {
-      const folder = join(root, `it's ${run++}`);
-      const entries = await write(format, clips, folder, format === 'kaldi' && run % 2 ? 'flac' : 'wav');
-      fc.pre(entries.length > 0);
-      const opened = await openAll(folder);
-      expect([opened.sources[0].format, opened.causes, opened.clips.length]).toEqual([format, [], entries.length]);
-      for (const { id, clip } of entries) {
-        const back = opened.clips.find((one) => one.id === id);
-        expect([back?.text, back && readFileSync(back.audio, 'utf8')]).toEqual([clip.text, clip.id]);
-        if (!writerOf(format).storedId)
-          expect([back.speaker ?? '', back.label ?? '']).toEqual([clip.speaker, clip.label]);
-      }
-    };
-    const clips = fc.uniqueArray(clip, { minLength: 1, maxLength: 5, selector: ({ id }) => id });
-    await fc.assert(fc.asyncProperty(clips, roundTrip), { ...seeded, numRuns: 40 });
-  },
-  20_000,
-);
+test.each(formats)('%s gives back whole every clip that it does not refuse', async (format) => {
+  const clip = fc.record({ id: awkward(1), text: awkward(0), speaker: name, label: name });
+  const root = scratch();
+  let run = 0;
+  const roundTrip = async (clips) => {
+    const folder = join(root, `it's ${run++}`);
+    const entries = await write(format, clips, folder, format === 'kaldi' && run % 2 ? 'flac' : 'wav');
+    fc.pre(entries.length > 0);
+    const opened = await openAll(folder);
+    expect([opened.sources[0].format, opened.causes, opened.clips.length]).toEqual([format, [], entries.length]);
+    for (const { id, clip } of entries) {
+      const back = opened.clips.find((one) => one.id === id);
+      expect([back?.text, back && readFileSync(back.audio, 'utf8')]).toEqual([clip.text, clip.id]);
+      if (!writerOf(format).storedId)
+        expect([back.speaker ?? '', back.label ?? '']).toEqual([clip.speaker, clip.label]);
+    }
+  };
+  const clips = fc.uniqueArray(clip, { minLength: 1, maxLength: 5, selector: ({ id }) => id });
+  await fc.assert(fc.asyncProperty(clips, roundTrip), { ...seeded, numRuns: 40 });
+});
 
 test.each(formats)('%s holds ordinary punctuation and any script', (format) => {
   const clip = { id: 'a b/1.wav', text: '=Well, "it\'s" #1; schön 한국어 🎧', speaker: 'Zoë B', split: '', label: '' };
