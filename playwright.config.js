@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test';
 
 // Both projects run on a build that is already there: dist/ for Chromium, a packaged app for Electron. The packaged app
-// repeats every job that reaches audio, a model or the disk, and leaves forms and focus to Chromium.
+// has tests of its own, and repeats those tagged @packaged: one job for each thing that reaches audio, a model or the disk.
 export default defineConfig({
   testDir: 'test/e2e',
   globalSetup: './test/e2e/packaged-app.js',
@@ -12,6 +12,6 @@ export default defineConfig({
   reporter: 'list',
   projects: [
     { name: 'chromium', testIgnore: /(desktop|device|installed)\.spec\.js/ },
-    { name: 'electron', testIgnore: /(accessibility|editing|recipes|sources|large-dataset|trust)\.spec\.js/ },
+    { name: 'electron', grep: /@packaged|(desktop|device|installed)\.spec\.js/ },
   ],
 });

@@ -10,7 +10,7 @@ export default defineConfig({
       // What reaches native addons, processes or the network stack, which is where versions of Node differ.
       suite('node24', [
         'test/unit/{api,audio,devices,features,jobs,models}/*.test.js',
-        'test/unit/*/{cli,export,split,journal}.test.js',
+        'test/unit/*/{export,split,journal}.test.js',
       ]),
       suite('trust', ['test/trust/**/*.test.js']),
       suite('gpu', ['test/gpu/*.test.js'], { env: { EARMARK_SOFTWARE_GPU: '1' }, unstubEnvs: true }),

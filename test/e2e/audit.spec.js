@@ -47,6 +47,7 @@ test('findings are reviewed by keyboard, and the review goes on after a crash', 
     await app.press('a');
     await expect(app.page.getByText('An error cannot be accepted')).toBeVisible();
     await app.press('Enter');
+    await expect(app.transcript).toBeFocused();
     await app.page.keyboard.type('Agent logged off.');
     await app.press('Enter');
     await expect(app.role('heading', 'None of these is left')).toBeVisible();

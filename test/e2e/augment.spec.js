@@ -108,25 +108,29 @@ test('a chain is built by mouse and keyboard, heard, and exported as it was hear
   expect(stored.every((value, n) => Math.abs(value - after.samples[n]) <= 1 / 32768)).toBe(true);
 });
 
-test('codec sounds like its input, and a changed spectrogram is heard by resynthesis', async ({ app }) => {
-  const { page } = app;
-  const { text, warnings, shows } = await openView(app);
-  await text.fill('codec[bitrate=32000]');
-  await shows('codec[bitrate=32000]');
-  await app.button('Play').click();
-  const coded = (await played(page)).samples;
-  await app.role('radio', 'Before').click();
-  const original = (await played(page)).samples;
-  const energy = (samples) => samples.reduce((sum, value) => sum + value * value, 0);
-  const decibels = 10 * Math.log10(energy(original) / energy(coded.map((value, n) => value - original[n])));
-  expect(decibels).toBeGreaterThan(12);
-  expect(decibels).toBeLessThan(60);
+test(
+  'codec sounds like its input, and a changed spectrogram is heard by resynthesis',
+  { tag: '@packaged' },
+  async ({ app }) => {
+    const { page } = app;
+    const { text, warnings, shows } = await openView(app);
+    await text.fill('codec[bitrate=32000]');
+    await shows('codec[bitrate=32000]');
+    await app.button('Play').click();
+    const coded = (await played(page)).samples;
+    await app.role('radio', 'Before').click();
+    const original = (await played(page)).samples;
+    const energy = (samples) => samples.reduce((sum, value) => sum + value * value, 0);
+    const decibels = 10 * Math.log10(energy(original) / energy(coded.map((value, n) => value - original[n])));
+    expect(decibels).toBeGreaterThan(12);
+    expect(decibels).toBeLessThan(60);
 
-  await text.fill('tempo[factor=8]');
-  await expect(app.role('region', 'After')).toContainText('Heard by resynthesis');
-  await expect(warnings).toContainText(/It has 44 frames; CTC needs \d+/);
-  await app.role('radio', 'After').click();
-  await app.button('Loop').click();
-  if (await app.button('Play').isVisible()) await app.button('Play').click();
-  await expect.poll(async () => Math.round(original.length / (await played(page)).samples.length)).toBe(8);
-});
+    await text.fill('tempo[factor=8]');
+    await expect(app.role('region', 'After')).toContainText('Heard by resynthesis');
+    await expect(warnings).toContainText(/It has 44 frames; CTC needs \d+/);
+    await app.role('radio', 'After').click();
+    await app.button('Loop').click();
+    if (await app.button('Play').isVisible()) await app.button('Play').click();
+    await expect.poll(async () => Math.round(original.length / (await played(page)).samples.length)).toBe(8);
+  },
+);

@@ -14,7 +14,7 @@ const rows = [
   ['confbridge-conf-end', 'The conference has ended.'],
 ];
 
-test('from the button to an accepted fix, with a real model', async ({ app }) => {
+test('from the button to an accepted fix, with a real model', { tag: '@packaged' }, async ({ app }) => {
   const files = ['onnx/model_quantized.onnx', 'vocab.json', 'config.json', 'preprocessor_config.json'];
   const hub = await startMockHub(
     'facebook/wav2vec2-base-960h',

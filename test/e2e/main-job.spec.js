@@ -194,12 +194,16 @@ async function exportShards(app) {
 
 test.use({ awkward: true });
 
-test('opens a dataset, browses it, fixes it, shows its padding and exports it', async ({ app }) => {
-  await test.step('open', () => open(app));
-  await test.step('browse', () => browse(app, app.json('ls', app.manifest)));
-  await test.step('look and listen', () => lookAndListen(app));
-  await test.step('fix, undo and redo', () => fix(app));
-  await test.step('survive being killed', () => survive(app));
-  await test.step('see padding', () => seePadding(app));
-  await test.step('export', () => exportShards(app));
-});
+test(
+  'opens a dataset, browses it, fixes it, shows its padding and exports it',
+  { tag: '@packaged' },
+  async ({ app }) => {
+    await test.step('open', () => open(app));
+    await test.step('browse', () => browse(app, app.json('ls', app.manifest)));
+    await test.step('look and listen', () => lookAndListen(app));
+    await test.step('fix, undo and redo', () => fix(app));
+    await test.step('survive being killed', () => survive(app));
+    await test.step('see padding', () => seePadding(app));
+    await test.step('export', () => exportShards(app));
+  },
+);

@@ -37,77 +37,81 @@ function splitView(app) {
 
 const spansIn = (app, path) => app.json('ls', path).map(({ start, duration }) => [start, start + duration]);
 
-test('a recording is split, corrected by mouse and keyboard, accepted, and opened again', async ({ app }) => {
-  const file = join(app.folder, 'talk.wav');
-  writeFileSync(file, recordingWav(32, STARTS));
-  const { regions, waveform, clock, selected, drag, goTo } = splitView(app);
-  await app.open(file);
-  await app.goTo('Split');
-  await expect(regions).toHaveCount(5);
-
-  await test.step('settings redraw the segments without asking the engine', async () => {
-    const asked = [];
-    app.page.on('request', (request) => asked.push(request.url()));
-    await app.role('textbox', 'Maximum length').fill('0.8');
-    await expect.poll(() => regions.count()).toBeGreaterThanOrEqual(10);
-    await app.role('slider', 'Aggressiveness').press('End');
-    await app.button('Reset the settings').click();
+test(
+  'a recording is split, corrected by mouse and keyboard, accepted, and opened again',
+  { tag: '@packaged' },
+  async ({ app }) => {
+    const file = join(app.folder, 'talk.wav');
+    writeFileSync(file, recordingWav(32, STARTS));
+    const { regions, waveform, clock, selected, drag, goTo } = splitView(app);
+    await app.open(file);
+    await app.goTo('Split');
     await expect(regions).toHaveCount(5);
-    expect(asked.join()).not.toContain('recordingScan');
-  });
 
-  await test.step('by mouse', async () => {
-    await regions.first().click();
-    const [start, end] = await selected();
-    await drag(waveform, (end - 0.08) / 32, (end + 0.92) / 32);
-    await expect.poll(async () => (await selected())[1]).toBeCloseTo(end + 1, 1);
-    await drag(waveform, 3 / 32, 2 / 32);
-    await expect.poll(async () => (await selected())[0]).toBeCloseTo(start - 1, 1);
-    await drag(app.role('img', 'Spectrogram'), 30.5 / 32, 31.5 / 32);
-    await app.button('Add').click();
-    await expect(regions).toHaveCount(6);
-    await app.button('Delete').click();
-    await expect(regions).toHaveCount(5);
-  });
+    await test.step('settings redraw the segments without asking the engine', async () => {
+      const asked = [];
+      app.page.on('request', (request) => asked.push(request.url()));
+      await app.role('textbox', 'Maximum length').fill('0.8');
+      await expect.poll(() => regions.count()).toBeGreaterThanOrEqual(10);
+      await app.role('slider', 'Aggressiveness').press('End');
+      await app.button('Reset the settings').click();
+      await expect(regions).toHaveCount(5);
+      expect(asked.join()).not.toContain('recordingScan');
+    });
 
-  await test.step('by keyboard', async () => {
-    await goTo('8.5');
-    await app.press('s');
-    await expect(regions).toHaveCount(6);
-    await app.press('m');
+    await test.step('by mouse', async () => {
+      await regions.first().click();
+      const [start, end] = await selected();
+      await drag(waveform, (end - 0.08) / 32, (end + 0.92) / 32);
+      await expect.poll(async () => (await selected())[1]).toBeCloseTo(end + 1, 1);
+      await drag(waveform, 3 / 32, 2 / 32);
+      await expect.poll(async () => (await selected())[0]).toBeCloseTo(start - 1, 1);
+      await drag(app.role('img', 'Spectrogram'), 30.5 / 32, 31.5 / 32);
+      await app.button('Add').click();
+      await expect(regions).toHaveCount(6);
+      await app.button('Delete').click();
+      await expect(regions).toHaveCount(5);
+    });
+
+    await test.step('by keyboard', async () => {
+      await goTo('8.5');
+      await app.press('s');
+      await expect(regions).toHaveCount(6);
+      await app.press('m');
+      await expect(regions).toHaveCount(5);
+      await app.press('ArrowDown');
+      await app.press('Delete');
+      await expect(regions).toHaveCount(4);
+      await app.press('Control+z');
+      await app.press('Control+z');
+      await expect(regions).toHaveCount(6);
+      await app.press('Control+Shift+z');
+      await expect(regions).toHaveCount(5);
+      await goTo('2');
+      await app.press('Escape');
+      await app.press('ArrowDown');
+      const [, end] = await selected();
+      await app.press('Enter');
+      await expect(app.button('Pause')).toBeVisible();
+      await expect(clock).toContainText(end.toFixed(2));
+    });
+
+    await app.press('Control+Enter');
+    await expect(app.role('radio', 'Saved clips')).toBeChecked();
+    const spans = spansIn(app, file);
+    expect(spans).toHaveLength(5);
+    expect([spans[1][1], spans[2][0]]).toEqual([8.5, 8.5]);
+    expect(spans[2][1]).toBeGreaterThan(15);
+
+    await app.page.reload();
+    await app.goTo('Split');
     await expect(regions).toHaveCount(5);
-    await app.press('ArrowDown');
-    await app.press('Delete');
-    await expect(regions).toHaveCount(4);
+    await expect(app.role('radio', 'Saved clips')).toBeChecked();
     await app.press('Control+z');
-    await app.press('Control+z');
-    await expect(regions).toHaveCount(6);
-    await app.press('Control+Shift+z');
-    await expect(regions).toHaveCount(5);
-    await goTo('2');
-    await app.press('Escape');
-    await app.press('ArrowDown');
-    const [, end] = await selected();
-    await app.press('Enter');
-    await expect(app.button('Pause')).toBeVisible();
-    await expect(clock).toContainText(end.toFixed(2));
-  });
-
-  await app.press('Control+Enter');
-  await expect(app.role('radio', 'Saved clips')).toBeChecked();
-  const spans = spansIn(app, file);
-  expect(spans).toHaveLength(5);
-  expect([spans[1][1], spans[2][0]]).toEqual([8.5, 8.5]);
-  expect(spans[2][1]).toBeGreaterThan(15);
-
-  await app.page.reload();
-  await app.goTo('Split');
-  await expect(regions).toHaveCount(5);
-  await expect(app.role('radio', 'Saved clips')).toBeChecked();
-  await app.press('Control+z');
-  await expect(app.button('Accept 5 segments')).toBeVisible();
-  expect(spansIn(app, file)).toEqual([[0, 32]]);
-});
+    await expect(app.button('Accept 5 segments')).toBeVisible();
+    expect(spansIn(app, file)).toEqual([[0, 32]]);
+  },
+);
 
 test('a folder is split in one edit, and a transcribed clip shares and rejoins its words', async ({ app }) => {
   const folder = join(app.folder, 'talks');
@@ -146,32 +150,34 @@ test('a folder is split in one edit, and a transcribed clip shares and rejoins i
   await expect(app.role('textbox', 'End')).toHaveValue('0:10.000');
 });
 
-test('a recording past the limit of one clip leads to Split, where it seeks, plays and zooms to samples', async ({
-  app,
-}) => {
-  const [file, seconds] = [join(app.folder, 'day.wav'), 8400];
-  const head = recordingWav(32, STARTS);
-  head.writeUInt32LE(seconds * 32_000 + 36, 4);
-  head.writeUInt32LE(seconds * 32_000, 40);
-  writeFileSync(file, head);
-  truncateSync(file, 44 + seconds * 32_000);
-  const { waveform, clock, goTo } = splitView(app);
-  await app.open(file);
-  await app.button('Open in Split').click();
+test(
+  'a recording past the limit of one clip leads to Split, where it seeks, plays and zooms to samples',
+  { tag: '@packaged' },
+  async ({ app }) => {
+    const [file, seconds] = [join(app.folder, 'day.wav'), 8400];
+    const head = recordingWav(32, STARTS);
+    head.writeUInt32LE(seconds * 32_000 + 36, 4);
+    head.writeUInt32LE(seconds * 32_000, 40);
+    writeFileSync(file, head);
+    truncateSync(file, 44 + seconds * 32_000);
+    const { waveform, clock, goTo } = splitView(app);
+    await app.open(file);
+    await app.button('Open in Split').click();
 
-  await goTo('2:15:00');
-  await app.press('Space');
-  await expect(clock).toContainText(/^2:15:(?!00.[0-4])/);
-  await app.role('img', 'Whole recording').click({ force: true });
-  await expect(clock).toContainText(/^1:(09|10):/);
-  await app.press('Space');
+    await goTo('2:15:00');
+    await app.press('Space');
+    await expect(clock).toContainText(/^2:15:(?!00.[0-4])/);
+    await app.role('img', 'Whole recording').click({ force: true });
+    await expect(clock).toContainText(/^1:(09|10):/);
+    await app.press('Space');
 
-  await goTo('8.5');
-  for (let step = 0; step < 18; step++) await app.press('+');
-  await expect(app.role('img', 'From 8.50 to 8.50 s')).toContainText('0:08.500');
-  await expect(waveform).toHaveAttribute('data-loading', 'false');
-  expect((await app.picture('Spectrogram')).colours).toBeGreaterThan(20);
-});
+    await goTo('8.5');
+    for (let step = 0; step < 18; step++) await app.press('+');
+    await expect(app.role('img', 'From 8.50 to 8.50 s')).toContainText('0:08.500');
+    await expect(waveform).toHaveAttribute('data-loading', 'false');
+    expect((await app.picture('Spectrogram')).colours).toBeGreaterThan(20);
+  },
+);
 
 test('Silero is fetched only on request, after its size is shown', async ({ app }) => {
   const hub = await startMockHub('onnx-community/silero-vad', { 'onnx/model.onnx': Buffer.alloc(2_200_000) });

@@ -21,9 +21,6 @@ export const EDIT_TABLES_SQL = `
   CREATE TABLE originals (${columnDefinitions(originalColumns)});
   CREATE SEQUENCE pieces`;
 
-/** The source's values, for the rows where an edit may have replaced them. */
-export const UNEDITED_SQL = 'FROM originals';
-
 type Column = [type: string, valueOf: (edits: ClipEdits) => unknown];
 
 /** An empty string stands for "none". */
