@@ -12,12 +12,12 @@ bare_packages=(espnet==202511 typeguard==4.4.4 silero-vad audiomentations numpy-
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/earmark-test/python-$(cksum <"$0" | cut -d' ' -f1)
 if [[ ! -e $prefix/.complete ]]; then
   rm -rf "$prefix"
-  micromamba create -y -q -p "$prefix" -c conda-forge "${conda_packages[@]}"
+  micromamba create -y -q --no-pyc -p "$prefix" -c conda-forge "${conda_packages[@]}"
   pip=("$prefix/bin/python" -m pip --disable-pip-version-check)
   # TensorFlow was built against these two, so pip must not replace them.
   "${pip[@]}" list --format=freeze | grep -E '^(numpy|protobuf)==' >"$prefix/constraints.txt"
-  "${pip[@]}" install -q --root-user-action=ignore -c "$prefix/constraints.txt" "${pip_packages[@]}"
-  "${pip[@]}" install -q --root-user-action=ignore --no-deps "${bare_packages[@]}"
+  "${pip[@]}" install -q --no-compile --root-user-action=ignore -c "$prefix/constraints.txt" "${pip_packages[@]}"
+  "${pip[@]}" install -q --no-compile --root-user-action=ignore --no-deps "${bare_packages[@]}"
   touch "$prefix/.complete"
 fi >&2
 echo "$prefix/bin/python"

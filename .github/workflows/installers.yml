@@ -86,6 +86,10 @@ jobs:
       - name: Test the packaged app
         run: npm test -- electron
 
+      - name: Test installing with npm
+        if: runner.os != 'Windows'
+        run: npm test -- package
+
       - uses: actions/upload-artifact@v4
         with:
           name: earmark-${{ runner.os }}

@@ -64,8 +64,6 @@ function anyFormOf(find: string): string {
   return find.replace(/.[\p{M}\u1160-\u11ff]*/gsu, (letter) => `(?:${longestFirst(formsOf(letter))})`);
 }
 
-/** Text below the first combining mark needs no care, and is several times quicker to replace in without it. */
-const mayHaveMarks = /[\u0300-\uffff]/;
 const leadingMarks = /^[\p{M}\u1160-\u11ff]+/u;
 
 /**
@@ -90,14 +88,13 @@ function replacer(fix: FixOf<'replace'>): Rewrite {
     ? new RegExp(`${NOT_INSIDE_WORD}(?:${bare.source})${NOT_INSIDE_WORD}`, bare.flags)
     : bare;
   const template = fix.regex ? compileReplacement(fix.with, bare) : null;
-  const plain = fix.with.split('$').join('$$');
   return (text) => {
     // The edges of words are slow to search for.
     if (fix.wholeWord && text.search(bare) < 0) return text;
     const replaced =
-      template === null && mayHaveMarks.test(text)
+      template === null
         ? text.replace(pattern, (match, at: number) => literalReplacement(fix.find, fix.with, match, at, text))
-        : text.replace(pattern, template ?? plain);
+        : text.replace(pattern, template);
     return fix.wholeWord && fix.with === '' && replaced !== text ? tidySpaces(replaced) : replaced;
   };
 }

@@ -11,6 +11,16 @@ ROOT = Path(__file__).parents[2]
 DEMO = ROOT / "assets" / "demo"
 
 
+def bundle_driver(name):
+    """Builds `NAME-driver.js` where it finds the native packages, and returns the bundle's path."""
+    bundle = ROOT / "node_modules" / ".cache" / "earmark-drivers" / f"{name}.cjs"
+    options = ["--bundle", "--platform=node", "--log-level=error", f"--outfile={bundle}"]
+    options += [f"--external:{package}" for package in ["@node-rs/*", "@duckdb/*", "node-av"]]
+    options += [f"--define:import.meta.dirname={json.dumps(str(ROOT / 'dist'))}"]
+    subprocess.run(["npx", "esbuild", f"test/interop/{name}-driver.js", *options], cwd=ROOT, check=True)
+    return bundle
+
+
 @pytest.fixture(scope="session")
 def cli(tmp_path_factory):
     """Runs the built command line with --json, and returns its lines."""

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 import soxr
 import tensorflow as tf
-from conftest import ROOT, assert_features_match
+from conftest import assert_features_match, bundle_driver
 from scipy import ndimage, signal, stats
 
 RATE = 16000
@@ -176,14 +176,11 @@ def test_tempo_resizes_time(augment, clip, keys, frames):
 
 
 def test_warp_follows_a_bicubic_field(augment, clip, tmp_path):
-    options = ["--bundle", "--platform=node", "--log-level=error", f"--outfile={tmp_path / 'warp.cjs'}"]
-    options += ["--packages=external", f"--define:import.meta.dirname={json.dumps(str(ROOT))}"]
-    subprocess.run(["npx", "esbuild", "test/interop/warp-driver.js", *options], cwd=ROOT, check=True)
     random = np.random.default_rng(0)
     rows, points = ndimage.gaussian_filter(random.normal(size=(64, 32)), 2), random.normal(size=(6, 2))
     settings = {"num_t": 6, "num_f": 2, "warp_t": 0.9, "warp_f": 0.6}
     request = json.dumps({"rows": rows.tolist(), "settings": settings, "points": points.tolist()})
-    out = json.loads(subprocess.check_output(["node", tmp_path / "warp.cjs"], input=request, text=True))
+    out = json.loads(subprocess.check_output(["node", bundle_driver("warp")], input=request, text=True))
 
     field = resize(np.pad(points, 1), rows.shape, tf.raw_ops.ResizeBicubic)
     shifts = np.stack([field * 0.9 * 64 / 14, field * 0.6 * 32 / 6])

@@ -2,16 +2,15 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 import batching_references as references
 import pytest
 import yaml
+from conftest import bundle_driver
 from lhotse.dataset import DynamicBucketingSampler, DynamicCutSampler
 from lhotse.dataset.sampling.base import TimeConstraint
 from lhotse.dataset.sampling.dynamic_bucketing import estimate_duration_buckets
 
-ROOT = Path(__file__).parents[2]
 DISTRIBUTIONS = ["log-normal", "audiobook", "mixed"]
 ONE_POINT = 0.01
 
@@ -19,10 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:You are using Dynamic", "ignore:
 
 
 @pytest.fixture(scope="module")
-def earmark(tmp_path_factory):
-    bundle = tmp_path_factory.mktemp("batching") / "driver.cjs"
-    options = ["--bundle", "--platform=node", "--target=node18", "--log-level=warning", f"--outfile={bundle}"]
-    subprocess.run(["npx", "esbuild", "test/interop/batching-driver.js", *options], cwd=ROOT, check=True)
+def earmark():
+    bundle = bundle_driver("batching")
 
     def run(command, **request):
         text = json.dumps({"command": command, **request})

@@ -10,14 +10,12 @@ import onnxruntime
 import pytest
 import torch
 import transformers
-from conftest import ROOT, index_of, write_manifest
+from conftest import bundle_driver, index_of, write_manifest
 
 
 @pytest.fixture(scope="module")
-def convert(tmp_path_factory):
-    bundle = tmp_path_factory.mktemp("check") / "driver.cjs"
-    options = ["--bundle", "--platform=node", "--log-level=warning", f"--outfile={bundle}"]
-    subprocess.run(["npx", "esbuild", "test/interop/check-driver.js", *options], cwd=ROOT, check=True)
+def convert():
+    bundle = bundle_driver("check")
     return lambda orders: subprocess.run(["node", bundle], input=json.dumps(orders, default=str).encode(), check=True)
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import jiwer
 import pytest
-from conftest import ROOT
+from conftest import bundle_driver
 
 WORDS = {
     "English": ["The", "cat,", "sat.", "on", "a", "Mat!", "don't", "you?", "(see)", "café"],
@@ -25,10 +25,8 @@ TO_CHARACTERS = jiwer.Compose([*BARE, jiwer.ReduceToListOfListOfChars()])
 
 
 @pytest.fixture(scope="module")
-def error_rates(tmp_path_factory):
-    bundle = tmp_path_factory.mktemp("error-rates") / "driver.cjs"
-    options = ["--bundle", "--platform=node", "--log-level=warning", f"--outfile={bundle}"]
-    subprocess.run(["npx", "esbuild", "test/interop/error-rate-driver.js", *options], cwd=ROOT, check=True)
+def error_rates():
+    bundle = bundle_driver("error-rate")
     return lambda pairs: json.loads(subprocess.check_output(["node", bundle], input=json.dumps(pairs).encode()))
 
 

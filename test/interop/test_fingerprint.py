@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from conftest import ROOT
+from conftest import ROOT, bundle_driver
 
 sys.path.append(str(ROOT / "test" / "bench"))
 from fingerprint_peer import fingerprint
@@ -15,13 +15,7 @@ from fingerprint_peer import fingerprint
 
 @pytest.fixture(scope="module")
 def driver():
-    # The bundle finds the kernels from its own place.
-    bundle = ROOT / "dist" / "fingerprint-driver.cjs"
-    options = ["--bundle", "--platform=node", "--external:node-av", "--define:import.meta.dirname=__dirname"]
-    command = ["npx", "esbuild", "test/interop/fingerprint-driver.js", *options, f"--outfile={bundle}"]
-    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
-    yield bundle
-    bundle.unlink()
+    return bundle_driver("fingerprint")
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 16000, 44100, 48000])

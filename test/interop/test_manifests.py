@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import soundfile
 import torchaudio
-from conftest import ROOT, assert_features_match, run_snippet, write_manifest
+from conftest import assert_features_match, bundle_driver, run_snippet, write_manifest
 from lhotse.kaldi import export_to_kaldi, load_kaldi_data_dir
 from references import reference_features
 
@@ -181,17 +181,12 @@ def opened(cli, path, out):
 
 
 @pytest.fixture(scope="module")
-def stored_features(tmp_path_factory):
+def stored_features():
     """Gives the matrices that Earmark finds in a dataset, by id."""
-    bundle = tmp_path_factory.mktemp("features") / "driver.cjs"
-    options = ["--bundle", "--platform=node", "--log-level=error", f"--outfile={bundle}"]
-    options += [f"--external:{name}" for name in ["@node-rs/*", "@duckdb/*", "node-av"]]
-    options += [f"--define:import.meta.dirname={json.dumps(str(ROOT / 'dist'))}"]
-    subprocess.run(["npx", "esbuild", "test/interop/stored-features-driver.js", *options], cwd=ROOT, check=True)
+    bundle = bundle_driver("stored-features")
 
     def read(path):
-        env = os.environ | {"NODE_PATH": str(ROOT / "node_modules")}
-        lines = subprocess.run(["node", bundle, path], env=env, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+        lines = subprocess.run(["node", bundle, path], stdout=subprocess.PIPE, check=True).stdout.splitlines()
         return {row["id"]: np.reshape(row["values"], row["shape"]) for row in map(json.loads, lines)}
 
     return read

@@ -9,7 +9,7 @@ import pyloudnorm
 import pytest
 import soundfile
 import soxr
-from conftest import ROOT
+from conftest import ROOT, bundle_driver
 from faults import coloured, gain, through_codec
 
 sys.path.append(str(ROOT / "test" / "bench"))
@@ -18,11 +18,7 @@ import audit_peer
 
 @pytest.fixture(scope="module")
 def measure(tmp_path_factory):
-    # The bundle finds the kernels from its own place.
-    bundle, folder = ROOT / "dist" / "signal-driver.cjs", tmp_path_factory.mktemp("signal")
-    options = ["--bundle", "--platform=node", "--external:node-av", "--define:import.meta.dirname=__dirname"]
-    command = ["npx", "esbuild", "test/interop/signal-driver.js", *options, f"--outfile={bundle}"]
-    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
+    bundle, folder = bundle_driver("signal"), tmp_path_factory.mktemp("signal")
 
     def run(clips, rate=16000):
         paths = [folder / f"{index}.wav" for index in range(len(clips))]
@@ -31,8 +27,7 @@ def measure(tmp_path_factory):
         lines = subprocess.run(["node", bundle, *paths], check=True, capture_output=True, text=True).stdout
         return [json.loads(line) for line in lines.splitlines()]
 
-    yield run
-    bundle.unlink()
+    return run
 
 
 @pytest.mark.parametrize("rate", [8000, 11025, 16000, 22050, 44100, 48000, 192000])

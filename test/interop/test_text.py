@@ -4,19 +4,15 @@ import json
 import subprocess
 import sys
 import unicodedata
-from pathlib import Path
 
 import pytest
 import text_references as references
-
-ROOT = Path(__file__).parents[2]
+from conftest import bundle_driver
 
 
 @pytest.fixture(scope="module")
-def earmark(tmp_path_factory):
-    bundle = tmp_path_factory.mktemp("text") / "driver.cjs"
-    options = ["--bundle", "--platform=node", "--target=node18", "--log-level=warning", f"--outfile={bundle}"]
-    subprocess.run(["npx", "esbuild", "test/interop/text-driver.js", *options], cwd=ROOT, check=True)
+def earmark():
+    bundle = bundle_driver("text")
 
     def run(**request):
         reply = subprocess.run(["node", bundle], input=json.dumps(request).encode(), stdout=subprocess.PIPE, check=True)
