@@ -116,7 +116,10 @@ const suites = {
 
   package(report) {
     if (process.platform === 'win32' || !findProgram('git')) return 'run npm test on Linux or macOS, with git';
-    return inBackground(process.execPath, vitestArgs(report, 'package'), report, { ...env, EARMARK_TEST_GIT: chosen.includes('package') ? '1' : '' });
+    return inBackground(process.execPath, vitestArgs(report, 'package'), report, {
+      ...env,
+      EARMARK_TEST_GIT: chosen.includes('package') ? '1' : '',
+    });
   },
 
   python(report) {
