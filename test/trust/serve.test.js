@@ -69,6 +69,7 @@ const anyArguments = {
   ...{ filter: [], sort: null, columns: 10, startSeconds: 0, endSeconds: 0.1, level: 0, index: 0, start: 0, count: 9 },
   ...{ vad: 'webrtc', model: null, fromBlock: 0, augment: [], seed: 0, copy: 0, ...defaultSplitSettings },
   settings: defaultSplitSettings,
+  keeps: true,
 };
 
 test('no method takes the path of a file outside the sources for an id', async () => {
