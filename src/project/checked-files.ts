@@ -14,11 +14,14 @@ async function withFile<T>(path: string, use: (file: FileHandle) => Promise<T>):
   return use(file).finally(() => file.close());
 }
 
+/** Reads on, and gives the number of bytes. Without a length, Node 18 reads none. */
+const readInto = async (file: FileHandle, buffer: Buffer) => (await file.read(buffer, 0, buffer.length)).bytesRead;
+
 export function checksumOf(path: string): Promise<number> {
   return withFile(path, async (file) => {
     const buffer = Buffer.allocUnsafe(2 ** 20);
     let checksum = 0;
-    for (let bytes; (bytes = (await file.read(buffer)).bytesRead) > 0;)
+    for (let bytes; (bytes = await readInto(file, buffer)) > 0;)
       checksum = crc32(buffer.subarray(0, bytes), checksum);
     return checksum;
   });
@@ -31,9 +34,9 @@ function framed(content: Buffer): Buffer[] {
 
 async function readFrame(file: FileHandle): Promise<Buffer> {
   const frame = new Int32Array(2);
-  await file.read(bytesOf(frame));
+  await readInto(file, bytesOf(frame));
   const content = Buffer.alloc(Math.min(frame[0]!, (await file.stat()).size));
-  await file.read(content);
+  await readInto(file, content);
   if (content.length === 0 || (crc32(content) | 0) !== frame[1]) throw new Error('A file of the cache is damaged.');
   return content;
 }
@@ -59,7 +62,7 @@ export function readBlocks(path: string, owner: string): Promise<Blocks> {
     const blocks: Blocks = [];
     for (const [digest, bytes, checksum] of writtenBy === owner ? entries : []) {
       const value = new Int32Array(bytes / 4);
-      await file.read(bytesOf(value));
+      await readInto(file, bytesOf(value));
       blocks.push(crc32(bytesOf(value)) === checksum ? { digest, value } : undefined);
     }
     return blocks;
