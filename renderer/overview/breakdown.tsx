@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useDeferredValue, type ReactNode } from 'react';
 import type { Bar, Breakdown } from '../../src/project/overview.ts';
 import { formatCount, formatDuration, formatNumber } from '../../src/units.ts';
 import { showClips } from '../state/clip-list.ts';
@@ -6,6 +6,8 @@ import { useRovingFocus } from '../ui/hooks.ts';
 import { Panel } from '../ui/page.tsx';
 
 const MOST_IN_ONE_COLUMN = 6;
+/** About what a panel shows without scrolling. The rest follow a frame later. */
+const FIRST_BARS = 30;
 
 /** What a bar's length stands for. */
 export type Measure = 'clips' | 'seconds';
@@ -36,6 +38,7 @@ export function BreakdownPanel({
   actions,
 }: BreakdownProps) {
   const focus = useRovingFocus(bars.length);
+  const drawn = useDeferredValue(Infinity, FIRST_BARS);
   if (distinct === 0 && !actions) return null;
   const most = Math.max(...bars.map((bar) => bar[measure])) || 1;
   const note = distinct > bars.length ? `the largest ${bars.length} of ${formatNumber(distinct)}` : distinct || 'none';
@@ -45,6 +48,7 @@ export function BreakdownPanel({
         {bars
           .map((bar) => ({ ...bar, label: bar.label && nameOf(bar.label) }))
           .sort((a, b) => b[measure] - a[measure])
+          .slice(0, drawn)
           .map((bar, index) => (
             <button
               key={bar.label}

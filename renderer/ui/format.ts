@@ -11,9 +11,11 @@ export function formatSigned(value: number, decimals: number): string {
   return value < 0 && Number(digits) !== 0 ? `−${digits}` : digits;
 }
 
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+
 /** "950", "12.4k", "3.1M": for places too narrow for every digit. */
 export function formatCompact(value: number): string {
-  return value.toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 }).replace('K', 'k');
+  return compact.format(value).replace('K', 'k');
 }
 
 const audioNames: Record<string, string> = {

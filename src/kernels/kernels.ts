@@ -98,7 +98,16 @@ export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKern
   ): void;
 
   foldCrc32c(message: Address, bytes: number, state: number, scratch: Address): Address;
-  findBytes(text: Address, from: number, end: number, wanted: Address, length: number): number;
+  markTexts(
+    text: Address,
+    bounds: Address,
+    count: number,
+    wanted: Address,
+    length: number,
+    asWord: boolean,
+    marks: Address,
+  ): void;
+  tallyEntries(entries: Address, isWide: boolean, ends: Address, seconds: Address, count: number, sums: Address): void;
   createFft(size: number): Address;
   releaseFft(fft: Address): void;
   logSpectra(

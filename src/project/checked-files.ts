@@ -21,8 +21,7 @@ export function checksumOf(path: string): Promise<number> {
   return withFile(path, async (file) => {
     const buffer = Buffer.allocUnsafe(2 ** 20);
     let checksum = 0;
-    for (let bytes; (bytes = await readInto(file, buffer)) > 0;)
-      checksum = crc32(buffer.subarray(0, bytes), checksum);
+    for (let bytes; (bytes = await readInto(file, buffer)) > 0;) checksum = crc32(buffer.subarray(0, bytes), checksum);
     return checksum;
   });
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Catalogue } from './catalogue.ts';
 import { tallyCharacters } from './rows/character-counts.ts';
 import { NOT_EXCLUDED, type Condition } from './filter.ts';
@@ -53,7 +52,8 @@ function binWidthMs(rangeSeconds: number): number {
 function select(values: Float64Array, rank: number): number {
   for (let low = 0, high = values.length - 1; low < high;) {
     const pivot = values[low + Math.floor(Math.random() * (high - low + 1))]!;
-    let [left, right] = [low, high];
+    let left = low;
+    let right = high;
     while (left <= right) {
       while (values[left]! < pivot) left++;
       while (values[right]! > pivot) right--;
@@ -68,15 +68,35 @@ function select(values: Float64Array, rank: number): number {
   return values[rank]!;
 }
 
+function extentOf(seconds: Float64Array): { min: number; max: number; sum: number } {
+  const extent = { min: Infinity, max: 0, sum: 0 };
+  for (let at = 0; at < seconds.length; at++) {
+    const length = seconds[at]!;
+    if (length < extent.min) extent.min = length;
+    if (length > extent.max) extent.max = length;
+    extent.sum += length;
+  }
+  return extent;
+}
+
+/** Rounding first puts a duration that lies on an edge in the bin that the edge's own filter selects. */
+const binOf = (seconds: number, widthMs: number) => Math.floor(Math.floor(seconds * 1e9 + 0.5) / (widthMs * 1e6));
+
+/** The last of `bins` takes all that is longer. */
+function fillBins(seconds: Float64Array, widthMs: number, first: number, bins: number) {
+  const filled = { clipsIn: new Int32Array(bins), secondsIn: new Float64Array(bins) };
+  for (let at = 0; at < seconds.length; at++) {
+    const index = Math.min(binOf(seconds[at]!, widthMs) - first, bins - 1) | 0;
+    filled.clipsIn[index]!++;
+    filled.secondsIn[index]! += seconds[at]!;
+  }
+  return filled;
+}
+
 /** Reorders `seconds`, of which there must be at least one. The bars' filters hold only their bounds. */
 function describeDurations(seconds: Float64Array): Pick<Overview, 'duration' | 'durations'> {
   const count = seconds.length;
-  let [min, max, sum] = [Infinity, 0, 0];
-  for (let at = 0; at < count; at++) {
-    min = Math.min(min, seconds[at]!);
-    max = Math.max(max, seconds[at]!);
-    sum += seconds[at]!;
-  }
+  const { min, max, sum } = extentOf(seconds);
   const lowerMiddle = (count - 1) >> 1;
   const middle = select(seconds, lowerMiddle);
   const upperHalf = seconds.subarray(lowerMiddle);
@@ -87,16 +107,8 @@ function describeDurations(seconds: Float64Array): Pick<Overview, 'duration' | '
   const top = max > tail * 1.5 ? tail : max;
   const widthMs = binWidthMs(top - min);
   const edge = (bin: number) => (bin * widthMs) / 1000;
-  // Rounding first puts a duration that lies on an edge in the bin that the edge's own filter selects.
-  const binOf = (duration: number) => Math.floor(Math.floor(duration * 1e9 + 0.5) / (widthMs * 1e6));
-  const [first, overflow] = [binOf(min), binOf(top) + 1];
-  const bins = Math.min(binOf(max), overflow) - first + 1;
-  const [clipsIn, secondsIn] = [new Int32Array(bins), new Float64Array(bins)];
-  for (let at = 0; at < count; at++) {
-    const index = Math.min(binOf(seconds[at]!), overflow) - first;
-    clipsIn[index]!++;
-    secondsIn[index]! += seconds[at]!;
-  }
+  const [first, overflow] = [binOf(min, widthMs), binOf(top, widthMs) + 1];
+  const { clipsIn, secondsIn } = fillBins(seconds, widthMs, first, Math.min(binOf(max, widthMs), overflow) - first + 1);
   const durations = Array.from(clipsIn, (clips, index) => {
     const bin = first + index;
     const [from, to] = [edge(bin), bin === overflow ? null : edge(bin + 1)];
@@ -109,7 +121,8 @@ function describeDurations(seconds: Float64Array): Pick<Overview, 'duration' | '
 }
 
 /** The largest groups of each field. One pass over the clips serves them all. */
-function groupsOf(catalogue: Catalogue, { where, parameters }: Selection): Promise<Group[]> {
+function groupsOf(catalogue: Catalogue, selection: Selection): Promise<Group[]> {
+  const { where, parameters } = selection.sql();
   const largest = (field: string) => `(
     SELECT '${field}' AS field, coalesce("${field}"::VARCHAR, '') AS value, sum(members)::INTEGER AS clips,
       coalesce(sum(length), 0) AS seconds, (count(*) FILTER (value <> '') OVER ())::INTEGER AS "distinct"
@@ -123,16 +136,17 @@ function groupsOf(catalogue: Catalogue, { where, parameters }: Selection): Promi
 }
 
 /** `byNumber` is as `tallyCharacters` takes it, and `measured` has the lengths that are known. */
-function withoutExcluded({ n, duration, excluded, inOrder }: Selection, places: number) {
-  const least = inOrder ? 0 : n.reduce((low, each) => Math.min(low, each), 0);
+function withoutExcluded({ n, duration, excluded, least }: Selection, places: number) {
   const byNumber = new Float64Array(places - least).fill(-1);
   const measured = new Float64Array(n.length);
-  let [clips, known, seconds] = [0, 0, 0];
+  let clips = 0;
+  let known = 0;
+  let seconds = 0;
   for (let at = 0; at < n.length; at++) {
     if (excluded[at] === 1) continue;
     const length = duration[at]!;
     clips++;
-    byNumber[(n[at]! | 0) - least] = length < 0 ? 0 : length;
+    byNumber[n[at]! - least] = length < 0 ? 0 : length;
     if (length >= 0) seconds += measured[known++] = length;
   }
   return { clips, seconds, least, byNumber, measured: measured.subarray(0, known) };
@@ -149,10 +163,9 @@ export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]):
   // DuckDB groups on its own threads while the rest is summed here.
   const grouping = groupsOf(catalogue, selection);
   grouping.catch(() => {});
-  await setImmediate();
   const { clips, seconds, least, byNumber, measured } = withoutExcluded(selection, catalogue.count);
+  const { words, characters } = await tallyCharacters(counts, byNumber, least);
   const { duration, durations } = measured.length > 0 ? describeDurations(measured) : { duration: null, durations: [] };
-  const { words, characters } = tallyCharacters(counts, byNumber, least);
   const groups = await grouping;
 
   function breakdown(field: (typeof brokenDown)[number], format = (value: string) => value): Breakdown {

@@ -15,7 +15,7 @@ export async function alphabetSample(catalogue: Catalogue, text: TextSettings): 
   if (samples.get(catalogue)?.settings !== settings) {
     const make = covering(createNormaliser(text));
     const derivation = {
-      text: 'if(excluded, NULL, text)',
+      texts: ['if(excluded, NULL, text)'],
       inputs: ['text', 'excluded'],
       flags: ['retyped', 'excluded'],
     };

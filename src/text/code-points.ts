@@ -44,11 +44,19 @@ const assignedBlocks = [
 let blockTexts: string[] | undefined;
 const knownRanges = new Map<string, [first: number, last: number][]>();
 
+function textOfRange(start: number, end: number): string {
+  const codes = new Array<number>(256);
+  let text = '';
+  for (let first = start; first < end; first += codes.length) {
+    for (let at = 0; at < codes.length; at++) codes[at] = first + at;
+    text += String.fromCodePoint(...codes);
+  }
+  return text;
+}
+
 /** The members of a set, for where a property cannot be named: in another engine, or negated inside a class. */
 export function rangesOf(source: string): [first: number, last: number][] {
-  blockTexts ??= assignedBlocks.map(([start, end]) =>
-    Array.from({ length: end - start }, (_, index) => String.fromCodePoint(start + index)).join(''),
-  );
+  blockTexts ??= assignedBlocks.map(([start, end]) => textOfRange(start, end));
   let ranges = knownRanges.get(source);
   if (!ranges) {
     const runs = blockTexts.flatMap((text) => text.match(new RegExp(`(?:${source}){1,4096}`, 'gu')) ?? []);

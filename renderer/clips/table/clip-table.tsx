@@ -35,18 +35,20 @@ function Heading({ column: { field, title, numeric, descendsFirst = false }, sor
 interface RowProps {
   row: number;
   clip: Clip | undefined;
+  /** `clip` is about to be replaced. */
+  stale: boolean;
   /** `clip` is another row's, shown for the moment that this one takes to come. */
   standIn: boolean;
   selected: boolean;
   columns: Column[];
 }
 
-const Row = memo(function Row({ row, clip, standIn, selected, columns }: RowProps) {
+const Row = memo(function Row({ row, clip, stale, standIn, selected, columns }: RowProps) {
   return (
     <div
       {...rowProps(TABLE_ID, row, selected)}
       data-excluded={clip?.excluded}
-      aria-busy={standIn || undefined}
+      aria-busy={stale || undefined}
       onMouseDown={() => moveCursor(clip && !standIn ? { row, id: clip.id, listed: clip } : { row, id: null })}
       onDoubleClick={focusTranscript}
     >
@@ -123,9 +125,17 @@ export function ClipTable({ total, columns, placeholder }: ClipTableProps) {
       placeholder={placeholder}
     >
       {(row) => {
-        const { item, standIn = false } = rowAt(row) ?? {};
+        const { item, stale = false, standIn = false } = rowAt(row) ?? {};
         return (
-          <Row key={row} row={row} clip={item} standIn={standIn} selected={row === cursor.row} columns={columns} />
+          <Row
+            key={row}
+            row={row}
+            clip={item}
+            stale={stale}
+            standIn={standIn}
+            selected={row === cursor.row}
+            columns={columns}
+          />
         );
       }}
     </LongTable>

@@ -23,7 +23,7 @@ export { decodeMp3Frame, finishMp3Run, mp3WorkspaceBytes, startMp3 } from './mp3
 export { floatToInt16, mixChannels, pcmToFloat, pickChannel } from './pcm';
 export { resampleInterpolated, resamplePeriods } from './resample';
 export { prepareSpectralTable, resampleSpectral } from './resample-spectral';
-export { findBytes } from './search';
+export { markTexts, tallyEntries } from './search';
 export { allFinite, maximum, minimum, readPadded, sumSquares } from './signal';
 
 /** Blocks are aligned to 16 bytes. */

@@ -1,5 +1,5 @@
 /** The offset of the first `wanted` in the bytes from `from` up to `end`, or -1. It reads up to 16 bytes past `end`. */
-export function findBytes(text: usize, from: i32, end: i32, wanted: usize, length: i32): i32 {
+function findBytes(text: usize, from: i32, end: i32, wanted: usize, length: i32): i32 {
   const first = v128.load8_splat(wanted);
   const last = v128.load8_splat(wanted + length - 1);
   for (let at = from; at + length <= end; at += 16) {
@@ -14,4 +14,54 @@ export function findBytes(text: usize, from: i32, end: i32, wanted: usize, lengt
     }
   }
   return -1;
+}
+
+/**
+ * Sets a byte of `marks` to 1 for each of `count` texts that holds `wanted`. `bounds` has their `count + 1` offsets in
+ * `text`, as i32. With `asWord`, a match does not count where one of the letters a to z touches another at its edge.
+ */
+export function markTexts(
+  text: usize,
+  bounds: usize,
+  count: i32,
+  wanted: usize,
+  length: i32,
+  asWord: bool,
+  marks: usize,
+): void {
+  const last = load<i32>(bounds + 4 * count);
+  for (let from = load<i32>(bounds), row = 0; ;) {
+    const start = findBytes(text, from, last, wanted, length);
+    if (start < 0) return;
+    while (load<i32>(bounds + 4 * row, 4) <= start) row++;
+    const rowEnd = load<i32>(bounds + 4 * row, 4);
+    const end = start + length;
+    const isInsideWord =
+      asWord &&
+      ((start > load<i32>(bounds + 4 * row) && lettersMeetAt(text + start)) ||
+        (end < rowEnd && lettersMeetAt(text + end)));
+    if (end <= rowEnd && !isInsideWord) store<u8>(marks + row, 1);
+    from = isInsideWord ? start + 1 : rowEnd;
+  }
+}
+
+function lettersMeetAt(address: usize): bool {
+  return <u32>load<u8>(address - 1) - 0x61 < 26 && <u32>load<u8>(address) - 0x61 < 26;
+}
+
+/**
+ * Each of `count` clips has a run of `entries` (u16, or u32 if `isWide`), up to its i32 in `ends`. Unless its f64 in
+ * `seconds` is negative, each entry names a pair of f64 in `sums`, which gains 1 and those seconds.
+ */
+export function tallyEntries(entries: usize, isWide: bool, ends: usize, seconds: usize, count: i32, sums: usize): void {
+  for (let clip = 0, at = 0; clip < count; clip++) {
+    const end = load<i32>(ends + 4 * clip);
+    const length = load<f64>(seconds + 8 * clip);
+    const gain = f64x2.replace_lane(f64x2.splat(1), 1, length);
+    for (; length >= 0 && at < end; at++) {
+      const sum = sums + 16 * (isWide ? load<u32>(entries + 4 * at) : <u32>load<u16>(entries + 2 * at));
+      v128.store(sum, f64x2.add(v128.load(sum), gain));
+    }
+    at = end;
+  }
 }

@@ -1,7 +1,6 @@
 // The catalogue's tables. `ClipRow` says what most columns mean.
 import { EDIT_TABLES_SQL } from '../follow/apply-edits.ts';
 import { columnDefinitions } from './database.ts';
-import {} from '../sizes.ts';
 
 export const sourceColumns = {
   n: 'INTEGER',

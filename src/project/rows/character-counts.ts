@@ -1,92 +1,134 @@
 // Each clip's characters are counted once. The table for any choice of clips is then a sum, which needs no text.
+import { setImmediate } from 'node:timers/promises';
 import type { TextTableRow } from '../../audit/text/tables.ts';
+import { kernels } from '../../kernels/kernels.ts';
+import { bytesAt, copyBytes, Scratch } from '../../kernels/memory.ts';
 import { CODE_POINTS } from '../../text/code-points.ts';
 import { forEachWord } from '../../text/words.ts';
 import type { Derivation } from './text-blocks.ts';
 
-/**
- * A block holds its highest code point, then a record for each clip: its `n`, its words, the number of entries, and the
- * entries. An entry has a code point in its low bits and a count above them. A count of 0 stands for MOST_COUNTED more.
- */
-const CODE_BITS = 21;
-const CODE_MASK = 2 ** CODE_BITS - 1;
-const MOST_COUNTED = 1023;
+/** With more kinds of entry than this, an entry takes four bytes in place of two. */
+const MOST_NARROW_KINDS = 2 ** 16;
 
+/**
+ * A clip has an entry for each of its characters, which names a kind: that character, so many times. A block holds the
+ * numbers of clips and kinds; each clip's `n`, its words and where its entries end; each kind's code point and count;
+ * and the entries.
+ */
 export const characterCounts: Derivation<Int32Array> = {
-  text: 'text',
+  texts: ['text'],
   inputs: ['text'],
   flags: ['retyped'],
   make: countBlock,
 };
 
+function partsOf(block: Int32Array) {
+  const [clips, kinds] = [block[0]!, block[1]!];
+  let end = 2;
+  const next = (length: number) => block.subarray(end, (end += length));
+  const parts = { n: next(clips), words: next(clips), ends: next(clips), codes: next(kinds), counts: next(kinds) };
+  return { ...parts, entries: block.subarray(end), isWide: kinds > MOST_NARROW_KINDS };
+}
+
 /** `seconds` has each clip's length at its `n` less `least`, and -1 for a clip that does not count. Commonest first. */
-export function tallyCharacters(
+export async function tallyCharacters(
   blocks: Int32Array[],
   seconds: Float64Array,
   least: number,
-): { words: number; characters: TextTableRow[] } {
-  // For each code point: occurrences, clips and seconds.
-  const sums = new Float64Array(3 * (1 + blocks.reduce((highest, block) => Math.max(highest, block[0]!), 0)));
+): Promise<{ words: number; characters: TextTableRow[] }> {
+  const byCode = new Map<number, TextTableRow>();
   let words = 0;
-  for (const block of blocks) words += addBlock(block, seconds, least, sums);
-  const characters: TextTableRow[] = [];
-  for (let at = 0; at < sums.length; at += 3) {
-    if (sums[at] === 0) continue;
-    const text = String.fromCodePoint(at / 3);
-    characters.push({ text, occurrences: sums[at]!, clips: sums[at + 1]!, seconds: sums[at + 2]! });
+  for (const block of blocks) {
+    await setImmediate();
+    words += addBlock(block, seconds, least, byCode);
   }
-  return { words, characters: characters.sort((a, b) => b.occurrences - a.occurrences) };
+  const characters = [...byCode].sort(([a, first], [b, second]) => second.occurrences - first.occurrences || a - b);
+  return { words, characters: characters.map(([, row]) => row) };
 }
+
+const scratch = new Scratch();
 
 /** Returns the number of words. */
-function addBlock(block: Int32Array, chosen: Float64Array, least: number, sums: Float64Array): number {
-  let words = 0;
-  for (let at = 1, end; at < block.length; at = end) {
-    end = at + 3 + block[at + 2]!;
-    const index = block[at]! - least;
-    const seconds = index >= 0 && index < chosen.length ? chosen[index]! : -1;
-    if (seconds < 0) continue;
-    words += block[at + 1]!;
-    for (at += 3; at < end; at++) {
-      const entry = block[at]!;
-      const sum = (entry & CODE_MASK) * 3;
-      const count = entry >> CODE_BITS;
-      if (count === 0) {
-        sums[sum]! += MOST_COUNTED;
-        continue;
-      }
-      sums[sum]! += count;
-      sums[sum + 1]!++;
-      sums[sum + 2]! += seconds;
-    }
+function addBlock(block: Int32Array, chosen: Float64Array, least: number, byCode: Map<number, TextTableRow>): number {
+  const { n, words, ends, codes, counts, entries, isWide } = partsOf(block);
+  const sumsAt = scratch.reserve(16 * codes.length + 8 * n.length + block.byteLength);
+  const { buffer } = bytesAt(sumsAt, 0);
+  const sums = new Float64Array(buffer, sumsAt, 2 * codes.length).fill(0);
+  const seconds = new Float64Array(buffer, sumsAt + sums.byteLength, n.length);
+  const wordCount = gatherChosen(n, words, chosen, least, seconds);
+  if (wordCount < 0) return 0;
+
+  const blockAt = seconds.byteOffset + seconds.byteLength;
+  copyBytes(block, bytesAt(blockAt, block.byteLength));
+  const addressOf = (part: Int32Array) => blockAt + part.byteOffset - block.byteOffset;
+  kernels().tallyEntries(addressOf(entries), isWide, addressOf(ends), seconds.byteOffset, n.length, sumsAt);
+  for (let kind = 0; kind < codes.length; kind++) {
+    const clips = sums[2 * kind]!;
+    if (clips === 0) continue;
+    const code = codes[kind]!;
+    let row = byCode.get(code);
+    if (!row) byCode.set(code, (row = { text: String.fromCodePoint(code), occurrences: 0, clips: 0, seconds: 0 }));
+    row.occurrences += clips * counts[kind]!;
+    row.clips += clips;
+    row.seconds += sums[2 * kind + 1]!;
   }
-  return words;
+  return wordCount;
 }
 
-/** By code point, where the current clip's entry is, if it lies in the current record. */
-let entryOfCode: Int32Array | undefined;
+/** Fills `seconds` for the clips `n`. Returns the words of those that count, or -1 if none does. */
+function gatherChosen(n: Int32Array, words: Int32Array, chosen: Float64Array, least: number, seconds: Float64Array) {
+  let clips = 0;
+  let wordCount = 0;
+  for (let clip = 0; clip < n.length; clip++) {
+    const index = n[clip]! - least;
+    const length = (seconds[clip] = index >= 0 && index < chosen.length ? chosen[index]! : -1);
+    const counts = Number(length >= 0);
+    clips += counts;
+    wordCount += counts * words[clip]!;
+  }
+  return clips > 0 ? wordCount : -1;
+}
+
+/** By code point, how often the current clip has it. */
+let countsByCode: Int32Array | undefined;
 
 function countBlock(numbers: number[], texts: (string | null)[]): Int32Array {
-  const entryOf = (entryOfCode ??= new Int32Array(CODE_POINTS));
-  const block = new Int32Array(texts.reduce((most, text) => most + 3 + (text?.length ?? 0), 1));
-  let end = 1;
-  for (const [row, text] of texts.entries()) {
-    if (!text) continue;
-    const record = end;
-    const entries = (end += 3);
+  const countOf = (countsByCode ??= new Int32Array(CODE_POINTS));
+  const entries = new Uint32Array(texts.reduce((most, text) => most + (text?.length ?? 0), 0));
+  const [words, ends] = [new Int32Array(texts.length), new Int32Array(texts.length)];
+  /** By count × CODE_POINTS + code point. */
+  const kinds = new Map<number, number>();
+  let end = 0;
+  for (let clip = 0; clip < texts.length; clip++) {
+    const [text, first] = [texts[clip] ?? '', end];
     for (let at = 0; at < text.length; at++) {
       const code = text.codePointAt(at)!;
       if (code > 0xffff) at++;
-      if (code > block[0]!) block[0] = code;
-      let entry = entryOf[code]!;
-      if (entry < entries || entry >= end || (block[entry]! & CODE_MASK) !== code)
-        block[(entry = entryOf[code] = end++)] = code;
-      else if (block[entry]! >> CODE_BITS === MOST_COUNTED) block[entry] = block[end++] = code;
-      block[entry]! += 1 << CODE_BITS;
+      if (countOf[code]!++ === 0) entries[end++] = code;
     }
-    block[record] = numbers[row]!;
-    forEachWord(text, () => block[record + 1]!++);
-    block[record + 2] = end - entries;
+    for (let at = first; at < end; at++) {
+      const code = entries[at]!;
+      const key = countOf[code]! * CODE_POINTS + code;
+      countOf[code] = 0;
+      entries[at] = kinds.get(key) ?? kinds.set(key, kinds.size).size - 1;
+    }
+    forEachWord(text, () => words[clip]!++);
+    ends[clip] = end;
   }
-  return block.slice(0, end);
+
+  const Entries = kinds.size > MOST_NARROW_KINDS ? Uint32Array : Uint16Array;
+  const block = new Int32Array(
+    2 + 3 * texts.length + 2 * kinds.size + Math.ceil((end * Entries.BYTES_PER_ELEMENT) / 4),
+  );
+  block.set([texts.length, kinds.size]);
+  const parts = partsOf(block);
+  parts.n.set(numbers);
+  parts.words.set(words);
+  parts.ends.set(ends);
+  kinds.forEach((kind, key) => {
+    parts.codes[kind] = key % CODE_POINTS;
+    parts.counts[kind] = Math.floor(key / CODE_POINTS);
+  });
+  new Entries(block.buffer, parts.entries.byteOffset, end).set(entries.subarray(0, end));
+  return block;
 }

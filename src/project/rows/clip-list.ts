@@ -18,8 +18,8 @@ const RUN_ROWS = 50_000;
 export class ClipList {
   private readonly everything = rememberLatest<Selection>(1);
   private readonly selections = rememberLatest<Selection>(1);
-  private readonly heads = rememberLatest<Float64Array>(2);
-  private readonly orders = rememberLatest<Float64Array>(1);
+  private readonly heads = rememberLatest<Int32Array>(2);
+  private readonly orders = rememberLatest<Int32Array>(1);
   private readonly sortInTurn = oneAtATime();
   private readonly numberOfId = new Map<string, number>();
   private ahead: { list: string; timer: NodeJS.Timeout } | undefined;
@@ -42,10 +42,12 @@ export class ClipList {
   /** The clip's position in the list, if it is in it. */
   async locate(id: string, filter: Condition[], sort: Sort | null): Promise<number | null> {
     const clip = await this.catalogue.get(id).catch(() => null);
-    if (!clip || !(await this.selection(filter)).n.includes(clip.n)) return null;
-    let index = (await this.head(filter, sort)).indexOf(clip.n);
-    if (index < 0) index = (await this.order(filter, sort)).indexOf(clip.n);
-    return index < 0 ? null : index;
+    const selection = await this.selection(filter);
+    const unsorted = clip ? selection.n.indexOf(clip.n) : -1;
+    if (unsorted < 0) return null;
+    if (!sort && selection.inOrder) return unsorted;
+    const index = (await this.head(filter, sort)).indexOf(clip!.n);
+    return index < 0 ? countBefore(await this.catalogue.aside(), selection, sort, clip!) : index;
   }
 
   /** Some columns of the whole list, a run at a time. */
@@ -112,7 +114,7 @@ export class ClipList {
     };
   }
 
-  private async head(filter: Condition[], sort: Sort | null): Promise<Float64Array> {
+  private async head(filter: Condition[], sort: Sort | null): Promise<Int32Array> {
     // An edit may land while the selection is being made.
     const { revision } = this.catalogue;
     const selection = await this.selection(filter);
@@ -123,7 +125,7 @@ export class ClipList {
   }
 
   /** A sort that has had to wait is of the latest revision, so a burst of edits costs two. */
-  private async order(filter: Condition[], sort: Sort | null): Promise<Float64Array> {
+  private async order(filter: Condition[], sort: Sort | null): Promise<Int32Array> {
     const { n, inOrder } = await this.selection(filter);
     if (n.length <= HEAD_ROWS || (!sort && inOrder)) return this.head(filter, sort);
     return this.sortInTurn(() =>
@@ -135,10 +137,30 @@ export class ClipList {
   }
 }
 
-async function sorted(database: Database, selection: Selection, sort: Sort | null, limit = ''): Promise<Float64Array> {
+async function sorted(database: Database, selection: Selection, sort: Sort | null, limit = ''): Promise<Int32Array> {
+  const { where, parameters } = selection.sql();
   const first = sort ? `"${sort.field}" ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ` : '';
-  const sql = `SELECT n FROM clips WHERE ${selection.where} ORDER BY ${first}${selection.inOrder ? 'n' : SOURCE_ORDER} ${limit}`;
-  return (await database.numbers(sql, selection.parameters))[0]!;
+  const sql = `SELECT n FROM clips WHERE ${where} ORDER BY ${first}${selection.inOrder ? 'n' : SOURCE_ORDER} ${limit}`;
+  return (await database.numbers([Int32Array], sql, parameters))[0];
+}
+
+/** How many clips `sorted` puts ahead of this one. Counting them is several times quicker than sorting. */
+async function countBefore(database: Database, selection: Selection, sort: Sort | null, clip: ClipRow) {
+  const { where, parameters } = selection.sql();
+  const values = [...parameters];
+  const bind = (value: string | number) => `$${values.push(value)}${typeof value === 'number' ? '::DOUBLE' : ''}`;
+  let isAhead = selection.inOrder
+    ? `n < ${clip.n}`
+    : `(${SOURCE_ORDER}) < (${clip.place}, ${bind(clip.start)}, ${Math.abs(clip.n)})`;
+  if (sort) {
+    const [column, value] = [`"${sort.field}"`, clip[sort.field]];
+    isAhead =
+      value === null
+        ? `${column} IS NOT NULL OR ${isAhead}`
+        : `${column} ${sort.descending ? '>' : '<'} ${bind(value)} OR (${column} = $${values.length} AND ${isAhead})`;
+  }
+  const sql = `SELECT count(*)::INTEGER AS count FROM clips WHERE ${where} AND (${isAhead})`;
+  return (await database.one<{ count: number }>(sql, values)).count;
 }
 
 function inOrderOf<Row extends { n: number }>(numbers: number[], rows: Row[]): Row[] {

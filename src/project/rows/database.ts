@@ -4,6 +4,8 @@ import { oneAtATime } from '../../jobs/one-at-a-time.ts';
 /** Column names and their SQL types. */
 export type Columns = Record<string, string>;
 
+type NumberArray = Int32Array | Float64Array | Uint8Array;
+
 /** A connection to a DuckDB of this process's own, which runs one statement at a time. Users' text reaches it only as a parameter. */
 export class Database {
   private readonly inTurn = oneAtATime();
@@ -66,10 +68,14 @@ export class Database {
   }
 
   /** The columns of a result that holds only numbers, and no NULL, in the order of its rows. */
-  numbers(sql: string, parameters: DuckDBValue[] = []): Promise<Float64Array[]> {
+  numbers<const Types extends (new (length: number) => NumberArray)[]>(
+    types: Types,
+    sql: string,
+    parameters: DuckDBValue[] = [],
+  ): Promise<{ [At in keyof Types]: InstanceType<Types[At]> }> {
     return this.whileOpen(async () => {
       const result = await this.connection.run(sql, parameters);
-      const columns = Array.from({ length: result.columnCount }, () => new Float64Array(result.rowCount));
+      const columns = types.map((Type) => new Type(result.rowCount));
       for (let index = 0, first = 0, chunks = result.chunkCount; index < chunks; index++) {
         const chunk = result.getChunk(index);
         // Asking for the values one by one takes ten times as long.
@@ -77,7 +83,7 @@ export class Database {
         columns.forEach((column, at) => column.set(itemsOf(at), first));
         first += chunk.rowCount;
       }
-      return columns;
+      return columns as never;
     });
   }
 

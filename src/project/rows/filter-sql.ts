@@ -20,8 +20,8 @@ const MAY_NORMALISE = String.raw`[^\x00-\x{2ff}\x{390}-\x{482}\x{2010}-\x{2027}\
 export const folded = (sql: string) =>
   `lower(CASE WHEN regexp_matches(${sql}, '${MAY_NORMALISE}') THEN nfc_normalize(${sql}) ELSE ${sql} END)`;
 
-/** What a search looks through. */
-export const SEARCHED_SQL = folded('concat_ws(chr(10), id, text, speaker, label)');
+export const searchedFields = ['id', 'text', 'speaker', 'label'] as const;
+const SEARCHED_SQL = folded(`concat_ws(chr(10), ${searchedFields.join(', ')})`);
 
 export const jsonPointerOf = (field: SourceField) =>
   `/${field.slice('field:'.length).replaceAll('~', '~0').replaceAll('/', '~1')}`;

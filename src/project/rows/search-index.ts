@@ -1,46 +1,53 @@
 // What a search looks through, folded once and laid end to end.
 import { kernels } from '../../kernels/kernels.ts';
 import { bytesAt, copyBytes, Scratch } from '../../kernels/memory.ts';
-import { SEARCHED_SQL } from './filter-sql.ts';
+import { folded, searchedFields } from './filter-sql.ts';
 import type { Derivation } from './text-blocks.ts';
 
-/** A block holds the number of rows, each row's `n`, the offset where each row's text ends, and the texts in UTF-8. */
+export interface Sought {
+  /** Folded, and not empty. */
+  text: string;
+  fields: readonly (typeof searchedFields)[number][];
+  /** Passes over what is plainly only part of a word. */
+  asWord: boolean;
+}
+
+/**
+ * A block holds the number of rows, each row's `n`, the bounds of the texts, and the texts in UTF-8: the first field of
+ * every row, then the second, and so on.
+ */
 export const searchIndex: Derivation<Int32Array> = {
-  text: SEARCHED_SQL,
+  texts: searchedFields.map((field) => folded(`coalesce(${field}, '')`)),
   inputs: ['text', 'speaker', 'label'],
   flags: ['retyped', 'adjusted'],
-  make(numbers, texts) {
-    const rows = numbers.length;
+  make(numbers, ...fields) {
+    const texts = ([] as string[]).concat(...(fields as string[][]));
     const bytes = Buffer.from(texts.join(''));
-    const block = new Int32Array(1 + 2 * rows + Math.ceil(bytes.length / 4));
-    block.set([rows, ...numbers]);
-    for (let row = 0, end = 0; row < rows; row++) block[1 + rows + row] = end += Buffer.byteLength(texts[row]!);
-    bytes.copy(new Uint8Array(block.buffer), 4 * (1 + 2 * rows));
+    const bounds = 1 + numbers.length;
+    const block = new Int32Array(bounds + texts.length + 1 + Math.ceil(bytes.length / 4));
+    block.set([numbers.length, ...numbers]);
+    for (let at = 0, end = 0; at < texts.length; at++) block[bounds + at + 1] = end += Buffer.byteLength(texts[at]!);
+    bytes.copy(new Uint8Array(block.buffer), 4 * (bounds + texts.length + 1));
     return block;
   },
 };
 
 const scratch = new Scratch();
 
-/** Calls `visit` with the `n` of each row that holds the text, which must be folded and not empty. */
-export function findInBlocks(blocks: Int32Array[], folded: string, visit: (n: number) => void): void {
-  const wasm = kernels();
-  const wanted = Buffer.from(folded);
-  for (const block of blocks) {
-    const rows = block[0]!;
-    const texts = block.subarray(1 + 2 * rows);
-    const address = scratch.reserve(wanted.length + texts.byteLength);
-    const text = address + wanted.length;
-    copyBytes(wanted, bytesAt(address, wanted.length));
-    copyBytes(texts, bytesAt(text, texts.byteLength));
-    const ends = block.subarray(1 + rows, 1 + 2 * rows);
-    for (let from = 0, row = 0; row < rows;) {
-      const start = wasm.findBytes(text, from, ends[rows - 1]!, address, wanted.length);
-      if (start < 0) break;
-      while (ends[row]! <= start) row++;
-      // What runs on into the next row is no match.
-      if (start + wanted.length <= ends[row]!) visit(block[1 + row]!);
-      from = ends[row++]!;
-    }
+/** Sets `found[n - least]` to 1 for each row of the block that holds the text. */
+export function findInBlock(block: Int32Array, { text, fields, asWord }: Sought, found: Uint8Array, least: number) {
+  const wanted = Buffer.from(text);
+  const rows = block[0]!;
+  const address = scratch.reserve(block.byteLength + wanted.length + rows);
+  const [wantedAt, marksAt] = [address + block.byteLength, address + block.byteLength + wanted.length];
+  copyBytes(block, bytesAt(address, block.byteLength));
+  copyBytes(wanted, bytesAt(wantedAt, wanted.length));
+  const marks = bytesAt(marksAt, rows).fill(0);
+  const boundsAt = (field: number) => address + 4 * (1 + rows + field * rows);
+  const textsAt = boundsAt(searchedFields.length) + 4;
+  for (const field of fields) {
+    const bounds = boundsAt(searchedFields.indexOf(field));
+    kernels().markTexts(textsAt, bounds, rows, wantedAt, wanted.length, asWord, marksAt);
   }
+  for (let row = 0; row < rows; row++) if (marks[row] === 1) found[block[1 + row]! - least] = 1;
 }

@@ -37,6 +37,8 @@ interface About extends Reading {
 /** With six more characters, the name of a folder in the system's temporary one, which only its owner can read. */
 const PRIVATE_PREFIX = 'earmark-rows-';
 
+/** It changes with the layout of the indexes. */
+const LAYOUT = 2;
 const indexes = ['characters', 'searched'] as const;
 /** Fewer are made again sooner than an index is written. */
 const FEWEST_UNSAVED_BLOCKS = 4;
@@ -70,7 +72,7 @@ export class Snapshot {
       relocations,
     ]);
     this.settings = createHash('sha256')
-      .update(JSON.stringify([version, LISTED_SQL, homedir(), sources]))
+      .update(JSON.stringify([version, LAYOUT, LISTED_SQL, homedir(), sources]))
       .digest('hex');
   }
 

@@ -4,13 +4,13 @@ import { TEXT_BLOCK_PLACES } from '../sizes.ts';
 
 /** What is worked out from the clips' text. */
 export interface Derivation<Value> {
-  /** SQL for a row's text. */
-  text: string;
-  /** The columns that `text` reads and that an edit can change. */
+  /** SQL for each of a row's texts. */
+  texts: string[];
+  /** The columns that `texts` read and that an edit can change. */
   inputs: string[];
   /** Boolean columns, one of which is true wherever an edit has changed an input. */
   flags: string[];
-  make: (numbers: number[], texts: (string | null)[]) => Value;
+  make: (numbers: number[], ...texts: (string | null)[][]) => Value;
 }
 
 /** `digest` stands for the block's rows and the edits to them, as they were when `value` was made. */
@@ -81,11 +81,15 @@ export class TextBlocks<Value> {
       .map(({ condition, hash }) => `coalesce(sum(${hash}) FILTER (${condition}), 0)`)
       .join(' + ');
     const array = (sql: string) => `coalesce(to_json(list(${sql}) FILTER (NOT hidden))::VARCHAR, '[]')`;
-    const block = await this.catalogue.database.one<Record<'digest' | 'numbers' | 'texts', string>>(
-      `SELECT (${digest})::VARCHAR AS digest, ${array('n')} AS numbers, ${array(this.derivation.text)} AS texts
+    const lists = ['n', ...this.derivation.texts].map(array);
+    const block = await this.catalogue.database.one<{ digest: string; lists: string[] }>(
+      `SELECT (${digest})::VARCHAR AS digest, [${lists.join(', ')}] AS lists
        FROM listed WHERE place >= ${first} AND place < ${end}`,
     );
-    const value = this.derivation.make(JSON.parse(block.numbers) as number[], JSON.parse(block.texts) as string[]);
-    return { digest: `${end} ${block.digest}`, value };
+    const [numbers, ...texts] = block.lists.map((json) => JSON.parse(json) as unknown);
+    return {
+      digest: `${end} ${block.digest}`,
+      value: this.derivation.make(numbers as number[], ...(texts as string[][])),
+    };
   }
 }
