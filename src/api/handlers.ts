@@ -177,9 +177,9 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
       if (!summary) throw new UserError('bad-request', `This epoch has only ${epoch.batches.length} batches.`);
       const { samples, frames, tokens, sampleRateHz } = epoch.set.lengths;
       const items = membersOf(epoch, request.index).map((at) => ({
-        id: epoch.set.clips[at]!.id,
-        copyOf: epoch.set.clips[at]!.copy?.of,
-        text: epoch.set.clips[at]!.text,
+        id: epoch.set.clips.at(at).id,
+        copyOf: epoch.set.clips.at(at).copy?.of,
+        text: epoch.set.clips.at(at).text,
         seconds: samples[at]! / sampleRateHz,
         frames: frames[at]!,
         keptFrames: Math.min(frames[at]!, summary.frameLength),

@@ -51,10 +51,11 @@ export class Workspace {
   private readonly wholeOverview = rememberLatest<Overview>(1);
   private readonly overviews = rememberLatest<Overview>(2);
   private readonly vocabularies = rememberLatest<Vocabulary>(1);
-  private readonly sets = rememberLatest<TrainingSet>(2);
+  private readonly sets = rememberLatest<TrainingSet>(1);
   private readonly blocks: BlockMemory;
   private readonly tables = rememberLatest<TextTableRow[]>(2);
-  private readonly epochs = rememberLatest<PlannedEpoch>(2);
+  /** They go when their set does. */
+  private readonly epochs = new WeakMap<TrainingSet, ReturnType<typeof rememberLatest<PlannedEpoch>>>();
 
   /** With `previous`, it is the same dataset read again, and the page keeps its place. */
   constructor(
@@ -140,13 +141,13 @@ export class Workspace {
 
   /** Keeps search and Overview ready in a large dataset. It waits for a pause in the edits, and for the first screen. */
   private prepareIndexes(): void {
-    const { catalogue, editRevision } = this.dataset;
+    const { catalogue, editor, editRevision } = this.dataset;
     if (!catalogue.isComplete || catalogue.count < LARGE_CLIPS || editRevision === this.prepared.editRevision) return;
     clearTimeout(this.prepared.timer);
     const isFirst = !this.prepared.timer;
     const prepare = async () => {
-      await catalogue.searched.current();
-      await (isFirst ? this.overview([]) : catalogue.characters.current());
+      for (const index of [catalogue.searched, catalogue.characters]) await index.refresh(() => editor.isBusy);
+      if (isFirst && !editor.isBusy) await this.overview([]);
     };
     this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
   }
@@ -204,9 +205,9 @@ export class Workspace {
       evaluation,
     });
     const { recipe } = request;
-    await this.dataset.measure();
-    return this.epochs([...this.stateFor(filter), request], async () => {
-      const originals = await this.trainingSet(recipe, filter);
+    const originals = await this.trainingSet(recipe, filter);
+    if (!this.epochs.has(originals)) this.epochs.set(originals, rememberLatest(2));
+    return this.epochs.get(originals)!([request], async () => {
       const set = await withBatchedCopies(this.dataset, await this.vocabulary(this.dataset.recipe), originals, request);
       return planAndSummarise(set, recipe, request);
     });
@@ -219,7 +220,7 @@ export class Workspace {
     this.exporting = this.dataset.run('Exporting', 'clips', async (job) => {
       this.lastExport = { state: 'running', folder, jobId: job.id };
       try {
-        const result = await runExport(this.dataset, request, job);
+        const result = await runExport(this.dataset, request, job, this.blocks);
         this.lastExport = doneState(folder, result, (performance.now() - startedMs) / 1000);
       } catch (error) {
         this.lastExport = isCancellation(error)

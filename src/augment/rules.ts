@@ -17,6 +17,7 @@ export function checkPreviewLength(seconds: number): void {
 }
 
 export const copyId = (id: string, number: number) => `${id}_aug${number}`;
+export const mayBeCopyId = (id: string) => id.includes('_aug');
 
 /** The steps that no audio file can hold. */
 export function stepsOffWaveform(specs: readonly string[]): Link[] {

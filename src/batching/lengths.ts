@@ -1,3 +1,5 @@
+export type Texts = Pick<readonly string[], 'length' | 'at'>;
+
 /** All that batching needs to know about a set of clips. Each array has `count` entries, in source order. */
 export interface Lengths {
   count: number;
@@ -9,8 +11,8 @@ export interface Lengths {
   tokens: Int32Array;
   /** Which of the project's sources lists the clip. */
   source: Uint16Array;
-  ids: readonly string[];
-  paths: readonly string[];
+  ids: Texts;
+  paths: Texts;
   sampleRateHz: number;
   /** Values in a frame; 1 for waveforms. */
   frameWidth: number;

@@ -1,16 +1,17 @@
 import { hashText, randomBelow, seededRandom, type Random } from '../random.ts';
+import type { Texts } from './lengths.ts';
 import { sortByKeyThenText } from './sort.ts';
 
 /**
  * Shuffles clips by sorting on a hash of `key` and each id. Two clips therefore come out in the same order however the
  * manifest is ordered and whichever other clips are in it.
  */
-export function shuffleById(clips: Int32Array, ids: readonly string[], ...key: (string | number)[]): Int32Array {
+export function shuffleById(clips: Int32Array, ids: Texts, ...key: (string | number)[]): Int32Array {
   const salt = randomBelow(2 ** 31, seededRandom(...key));
   const hashes = new Int32Array(ids.length);
   for (let at = 0; at < clips.length; at++) {
     const clip = clips[at]!;
-    hashes[clip] = hashText(ids[clip]!, salt) >>> 1;
+    hashes[clip] = hashText(ids.at(clip)!, salt) >>> 1;
   }
   return sortByKeyThenText(clips, hashes, ids);
 }

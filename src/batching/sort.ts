@@ -1,3 +1,5 @@
+import type { Texts } from './lengths.ts';
+
 const digitBits = 11;
 const digitMask = (1 << digitBits) - 1;
 
@@ -48,7 +50,7 @@ export function sortByKey(order: Int32Array, keys: Int32Array | Uint16Array, des
  * Sorts `order` by `keys[index]`, then by `texts[index]` in code point order (as Python compares strings). Ties keep
  * their order. The result is a new array.
  */
-export function sortByKeyThenText(order: Int32Array, keys: Int32Array, texts: readonly string[]): Int32Array {
+export function sortByKeyThenText(order: Int32Array, keys: Int32Array, texts: Texts): Int32Array {
   const sorted = sortByKey(order, keys);
   const sortedKeys = gather(keys, sorted);
   for (let start = 0, end = 1; start < sorted.length; start = end++) {
@@ -59,9 +61,9 @@ export function sortByKeyThenText(order: Int32Array, keys: Int32Array, texts: re
 }
 
 /** A stable radix sort from the first character on, in place. Unlike comparing, it reads a shared folder name once. */
-function sortByText(order: Int32Array, allTexts: readonly string[]): void {
+function sortByText(order: Int32Array, allTexts: Texts): void {
   const texts = new Array<string>(order.length);
-  for (let at = 0; at < order.length; at++) texts[at] = allTexts[order[at]!]!;
+  for (let at = 0; at < order.length; at++) texts[at] = allTexts.at(order[at]!)!;
   const places = indices(order.length);
   const units = new Int32Array(order.length);
   const dealt = new Int32Array(order.length);

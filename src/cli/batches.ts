@@ -56,7 +56,7 @@ export function batches(runtime: Runtime, paths: string[], options: BatchesOptio
     for (const row of dataset.badRows) printNote(describeProblem(row));
     if (options.json) {
       const rows = epoch.batches.map((batch) => ({
-        ids: membersOf(epoch, batch.index).map((at) => set.clips[at]!.id),
+        ids: membersOf(epoch, batch.index).map((at) => set.clips.at(at).id),
         ...batch,
       }));
       await printJson({
@@ -136,7 +136,7 @@ function describeEpoch(epoch: PlannedEpoch, unit: string): string[] {
       String(batch.index + 1),
       String(batch.clips),
       isCropped ? formatDuration(batch.croppedSeconds) : formatShare(batch.padding),
-      set.clips[culprit]!.id,
+      set.clips.at(culprit).id,
     ];
   });
   const header = ['WORST BATCH', 'CLIPS', ...(isCropped ? ['LOST', 'SHORTEST CLIP'] : ['PADDING', 'LONGEST CLIP'])];

@@ -1,5 +1,6 @@
 // What an export holds once its shards are finished: their files, the manifests beside them, and the counts for the report.
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { wordTimeFiles } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { LeftOut } from '../recipes/left-out.ts';
@@ -9,9 +10,9 @@ import { formatFacts } from './options.ts';
 import type { ExportPlan } from './plan.ts';
 import type { ExportReport } from './report.ts';
 import type { Finished } from './resume.ts';
-import { finishedShard } from './staged-shard.ts';
-import { summaryFiles, type WrittenClip } from './summaries.ts';
-import type { OutputFile } from './writer.ts';
+import { finishedShard, resultsOf } from './staged-shard.ts';
+import { hasSummary, summaryFiles, type WrittenClip } from './summaries.ts';
+import type { LongFile } from './writer.ts';
 
 const MOST_LISTED_CLIPPED = 1000;
 
@@ -21,10 +22,10 @@ export type Contents = Pick<
 > & {
   /** Those with `clips` are listed as shards. */
   deliveries: (Delivery & { clips?: number })[];
-  smallFiles: OutputFile[];
+  smallFiles: LongFile[];
 };
 
-export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
+export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<Contents> {
   const { settings, vocabulary } = plan;
   const writer = writerOf(settings.format);
   const listsShards = formatFacts[settings.format].layout !== 'files';
@@ -41,15 +42,20 @@ export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
   if (plan.words) contents.wordTimes = { format: settings.wordTimes!, model: plan.words.model, clips: 0, without: [] };
   const { augmentation, wordTimes } = contents;
   // A recipe that repeats may put a clip in two batches. It is counted once.
-  const written = new Map<string, WrittenClip>();
+  const counted = settings.format === 'npz' ? new Set<string>() : null;
+  const written: WrittenClip[] | null = hasSummary(settings) ? [] : null;
   const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
 
   let firstShard = 0;
   for (const series of plan.series) {
     const split = { name: series.name, clips: 0, seconds: 0 };
     let samples = 0;
-    const finished = plan.shards.slice(firstShard, (firstShard += series.shardCount)).map((planned) => {
-      const { files, results, folder } = receipts.get(planned)!;
+    const finished = [];
+    for (const planned of plan.shards.slice(firstShard, (firstShard += series.shardCount))) {
+      await setImmediate();
+      const receipt = receipts.get(planned)!;
+      const { files, folder } = receipt;
+      const results = resultsOf(receipt);
       results.forEach((result, at) => {
         const member = planned.members[at]!;
         const clip = plan.factsOf(member);
@@ -63,8 +69,9 @@ export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
             line,
             ...(copy && { copyOf: copy.of }),
           });
-        } else if (!written.has(clip.id)) {
-          written.set(clip.id, {
+        } else if (!counted?.has(clip.id)) {
+          counted?.add(clip.id);
+          written?.push({
             id: writer.utteranceKey?.(plan.orderOf(member)) ?? clip.id,
             series: series.name,
             sampleCount: result.sampleCount,
@@ -86,25 +93,25 @@ export function contentsOf(plan: ExportPlan, receipts: Finished): Contents {
           staged: folder && join(folder, String(at)),
         });
       });
-      const shard = finishedShard(plan, planned, results);
+      const shard = finishedShard(plan, planned, resultsOf.bind(null, receipt));
       for (const { clip } of writer.storedId ? shard.entries : []) {
         const as = writer.storedId!(clip, planned.shard, settings);
         if (as !== clip.id) contents.renamed.push({ id: clip.id, as });
       }
-      return shard;
-    });
+      for (const { clip, words } of wordTimes ? shard.entries : []) {
+        if (words) wordTimes!.clips++;
+        else wordTimes!.without.push(clip.id);
+      }
+      finished.push(shard);
+    }
     contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
     contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
     for (const file of wordTimeFiles(series, finished, settings, writer)) contents.smallFiles.push(file);
-    for (const { clip, words } of wordTimes ? finished.flatMap(({ entries }) => entries) : []) {
-      if (words) wordTimes!.clips++;
-      else wordTimes!.without.push(clip.id);
-    }
   }
   contents.smallFiles.push(
     ...(writer.finishExport?.(plan.series, settings) ?? []),
     ...vocabulary.files,
-    ...summaryFiles(settings, [...written.values()], vocabulary.size),
+    ...summaryFiles(settings, written ?? [], vocabulary.size),
   );
   contents.leftOut = [...plan.badRows, ...refused.values()];
   return contents;

@@ -3,20 +3,24 @@ import { basename, resolve, sep } from 'node:path';
 import type { Augmenting, CopyOf } from '../augment/copy.ts';
 import { chainOf, drawChain } from '../augment/draw.ts';
 import { heldOutAudio } from '../augment/held-out.ts';
-import { chainNotes, copyId, namesAtWork, stepsOffWaveform } from '../augment/rules.ts';
+import { chainNotes, copyId, mayBeCopyId, namesAtWork, stepsOffWaveform } from '../augment/rules.ts';
 import { listSounds, soundsOf } from '../augment/sound-lists.ts';
 import { firstPlanOf, samplesAfter, samplesUnderTempo } from '../augment/tempo.ts';
-import type { Lengths } from '../batching/lengths.ts';
+import { gather } from '../batching/sort.ts';
 import { UserError } from '../errors.ts';
 import { isManifestName, soundsHeldOut, splitNamed } from '../formats/file-names.ts';
 import { realPath } from '../formats/real-path.ts';
 import type { Source } from '../formats/source.ts';
+import { inTurns } from '../jobs/in-turns.ts';
+import type { RowList } from '../packed-rows.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { inputLength, lengthProblem } from '../recipes/shapes.ts';
 import type { Targets, Vocabulary } from '../recipes/targets.ts';
 import {
   chosenColumns,
+  groupsOf,
+  identitiesOf,
   isTrainingSplit,
   leaveOut,
   type ChosenClip,
@@ -26,11 +30,11 @@ import { formatCount, formatNumber } from '../units.ts';
 import type { Store } from './options.ts';
 import type { ExportRequest } from './settings.ts';
 
-/** The plan holds every clip and copy in memory. */
+/** The plan holds each copy's lengths and place in memory. */
 const MOST_PLANNED_COPIES = 3_000_000;
 
 export type PlannedClip = ChosenClip & { copy?: CopyOf };
-export type PlannedSet = Omit<TrainingSet, 'clips'> & { clips: PlannedClip[] };
+export type PlannedSet = Omit<TrainingSet, 'clips'> & { clips: RowList<PlannedClip> };
 
 export interface CopyPlan {
   /** Of each training clip. */
@@ -40,7 +44,7 @@ export interface CopyPlan {
   notes: string[];
 }
 
-/** It reads its original's fields instead of holding them, which takes a tenth of the memory. */
+/** It reads its original's fields. */
 class CopiedClip {
   static {
     for (const column of chosenColumns.filter((name) => name !== 'id')) {
@@ -121,72 +125,74 @@ function describeSplits(splits: (string | null)[], trained: Set<string | null>):
 }
 
 /** Each copy follows its original. One that the recipe's limits rule out is listed as left out, under its own id. */
-function withCopies(
+async function withCopies(
   dataset: Dataset,
   vocabulary: Vocabulary,
   set: TrainingSet,
   { recipe, epoch, clock = 0 }: Pick<ExportRequest, 'recipe' | 'epoch' | 'clock'>,
   copiesOf: (clip: ChosenClip) => number,
-): PlannedSet {
+): Promise<PlannedSet> {
   const { cropSamples } = recipe.audio;
   const plan = firstPlanOf(recipe);
-  const taken = new Set([...set.lengths.ids, ...set.leftOut.map(({ id }) => id)]);
-  const clips: PlannedClip[] = [];
-  const leftOut = [...set.leftOut];
-  const [samples, originals] = [[], []] as [number[], number[]];
-  /** Where each original lies in `clips`. */
-  const starts = new Int32Array(set.clips.length + 1);
-  const add = (clip: PlannedClip, original: number, sampleCount: number) => {
-    clips.push(clip);
-    originals.push(original);
-    samples.push(sampleCount);
+  // An export that is augmented again already has clips of the copies' names.
+  const taken = new Set(set.leftOut.flatMap(({ id }) => (mayBeCopyId(id!) ? id! : [])));
+  await inTurns(set.clips.length, (at) => {
+    const { id } = set.clips.at(at);
+    if (mayBeCopyId(id)) taken.add(id);
+  });
+  const copyOf = (clip: ChosenClip, number: number) => {
+    let id = copyId(clip.id, number);
+    while (taken.has(id)) id += 'x';
+    return new CopiedClip(clip, id, number) as CopiedClip & PlannedClip;
   };
 
-  set.clips.forEach((clip, at) => {
-    add(clip, at, set.lengths.samples[at]!);
+  const leftOut = [...set.leftOut];
+  /** For each clip and copy. An original has the number 0. */
+  const [samples, originals, numbers] = [[], [], []] as [number[], number[], number[]];
+  const add = (original: number, number: number, sampleCount: number) => {
+    originals.push(original);
+    numbers.push(number);
+    samples.push(sampleCount);
+  };
+  await inTurns(set.clips.length, (at) => {
+    const clip = set.clips.at(at);
+    add(at, 0, set.lengths.samples[at]!);
     const count = copiesOf(clip);
     const targets = count > 0 ? (vocabulary.targetsOf(clip) as Targets) : null;
     for (let number = 1; number <= count; number++) {
-      let id = copyId(clip.id, number);
-      // An export that is augmented again already has clips of such names.
-      while (taken.size === taken.add(id).size) id += 'x';
-      const copy = new CopiedClip(clip, id, number) as CopiedClip & PlannedClip;
       // Only decoding tells the length before cropping, so the worker judges that.
-      if (cropSamples) add(copy, at, cropSamples);
+      if (cropSamples) add(at, number, cropSamples);
       else {
         const draws = drawChain(recipe.augment, { seed: recipe.seed, epoch, id: clip.id, copy: number, clock });
         const length = samplesUnderTempo(draws.reduce(samplesAfter, set.lengths.samples[at]!), draws, plan);
         const problem = lengthProblem(recipe, length, targets!);
-        if (problem) leftOut.push(leaveOut(dataset, copy, problem));
-        else add(copy, at, length);
+        if (problem) leftOut.push(leaveOut(dataset, copyOf(clip, number), problem));
+        else add(at, number, length);
       }
     }
-    starts[at + 1] = clips.length;
   });
 
-  const lengthsOf = (members: Int32Array): Lengths => ({
+  const clips: RowList<PlannedClip> = {
+    length: originals.length,
+    at(at) {
+      const original = set.clips.at(originals[at]!);
+      return numbers[at] === 0 ? original : copyOf(original, numbers[at]!);
+    },
+  };
+  const sampleCounts = new Int32Array(samples.splice(0));
+  const lengths = {
     ...set.lengths,
-    count: members.length,
-    samples: members.map((at) => samples[at]!),
-    frames: members.map((at) => inputLength(recipe, samples[at]!)),
-    tokens: members.map((at) => set.lengths.tokens[originals[at]!]!),
-    source: Uint16Array.from(members, (at) => clips[at]!.source),
-    ids: Array.from(members, (at) => clips[at]!.id),
-    paths: Array.from(members, (at) => clips[at]!.audio!),
-  });
-  const groups = set.groups.map((group) => {
-    const all: number[] = [];
-    for (const original of group.members)
-      for (let at = starts[original]!; at < starts[original + 1]!; at++) all.push(at);
-    const members = Int32Array.from(all);
-    return { ...group, members, lengths: lengthsOf(members) };
-  });
-  const lengths = groups.length === 1 ? groups[0]!.lengths : lengthsOf(Int32Array.from(clips.keys()));
-  return { clips, lengths, groups, leftOut };
+    ...identitiesOf(clips),
+    samples: sampleCounts,
+    frames: sampleCounts.map((count) => inputLength(recipe, count)),
+    tokens: gather(set.lengths.tokens, new Int32Array(originals)),
+  };
+  return { clips, lengths, groups: groupsOf(recipe, clips, lengths), leftOut };
 }
 
 function refuseTooMany(set: TrainingSet, copiesOf: (clip: ChosenClip) => number): void {
-  const total = set.clips.reduce((sum, clip) => sum + copiesOf(clip), 0);
+  let total = 0;
+  for (let at = 0; at < set.clips.length; at++) total += copiesOf(set.clips.at(at));
   if (total <= MOST_PLANNED_COPIES) return;
   const sizes = `${formatCount(total, 'copy', 'copies')}, and the limit is ${formatNumber(MOST_PLANNED_COPIES)}`;
   refuse(`That would make ${sizes}. Take fewer at a time, each export with its own epoch and folder.`);
@@ -219,7 +225,9 @@ export async function planCopies(
   const copies = whyNoCopies(request) ? 0 : (request.copies ?? 1);
   if (copies === 0 || set.clips.length === 0) return { set, copies: null, augmenting: null };
 
-  const splits = [...new Set(set.clips.map(({ split }) => split))];
+  const seen = new Set<string | null>();
+  for (let at = 0; at < set.clips.length; at++) seen.add(set.clips.at(at).split);
+  const splits = [...seen];
   const trained = new Set(splits.filter(await getsCopies(dataset, recipe)));
   const onSplits = describeSplits(splits, trained);
   if (trained.size === 0) {
@@ -244,7 +252,7 @@ export async function planCopies(
       `No step applies to about ${Math.round(idleChance * 100)}% of the copies, which then equal their originals.`,
     );
   return {
-    set: withCopies(dataset, vocabulary, set, request, copiesOf),
+    set: await withCopies(dataset, vocabulary, set, request, copiesOf),
     copies: { copies, clock, notes: [onSplits, ...chainNotes(recipe), ...notes] },
     augmenting: { clock, sounds },
   };

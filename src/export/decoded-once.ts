@@ -3,12 +3,13 @@
 // on the export's order, copies or number of workers.
 import { rmSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { canSeek, seeksForFree } from '../audio/containers.ts';
 import type { AudioSpan } from '../audio/decode.ts';
 import { parseAudioPath } from '../audio/embedded.ts';
 import type { Pool } from '../jobs/pool.ts';
 import type { ClipOrder } from './example.ts';
-import type { ClipFacts } from './plan.ts';
+import type { ClipFacts, PlannedShard } from './plan.ts';
 
 /** Stretches of this length let every worker take part of one recording, and keep little on disk in the source's order. */
 const STRETCH_SECONDS = 600;
@@ -28,10 +29,11 @@ interface Place {
 interface Stretch {
   kind: Place['kind'];
   file: string;
-  /** By `spanKey`. */
-  clips: Map<string, { span: AudioSpan; position: number }>;
+  /** Each as often as it will be written. */
+  members: number[];
   /** How many records have yet to be written. */
   uses: number;
+  /** What it takes on disk, once that is known. */
   bytes: number;
   storing?: Promise<void>;
   stored?: Map<string, Pick<AudioSpan, 'stored' | 'unpacked'>>;
@@ -58,49 +60,55 @@ function placeOf({ span, encoding, seconds }: ClipFacts): Place | null {
 }
 
 export class DecodedOnce {
-  private readonly stretchOf = new Map<number, Stretch>();
+  /** By member. */
+  private readonly stretchOf: (Stretch | undefined)[] = [];
+  private readonly stretches = new Map<string, Stretch>();
   private roomBytes: number | undefined;
 
-  /** `members` are the clips that will be written, each as often as it will be. */
   constructor(
     private readonly pool: Pool,
     private readonly folder: string,
-    factsOf: (member: number) => ClipFacts,
-    members: number[],
-  ) {
-    const stretches = new Map<string, Stretch>();
-    for (const member of members) {
-      const facts = factsOf(member);
-      const place = placeOf(facts);
-      if (!place) continue;
-      const { kind, position, mostBytes } = place;
-      const file = join(folder, `decoded-${stretches.size}`);
-      const stretch: Stretch = stretches.get(place.stretch) ?? { kind, file, clips: new Map(), uses: 0, bytes: 0 };
-      if (!stretch.clips.has(spanKey(facts.span))) stretch.bytes += mostBytes;
-      stretch.clips.set(spanKey(facts.span), { span: facts.span, position });
-      stretch.uses++;
-      stretches.set(place.stretch, stretch);
-      this.stretchOf.set(member, stretch);
+    private readonly factsOf: (member: number) => ClipFacts,
+  ) {}
+
+  /** Takes note of the shards that will be written. */
+  async expect(shards: PlannedShard[]): Promise<void> {
+    const { stretches, stretchOf } = this;
+    for (const { members } of shards) {
+      await setImmediate();
+      for (const member of members) {
+        const place = placeOf(this.factsOf(member));
+        if (!place) continue;
+        const file = join(this.folder, `decoded-${stretches.size}`);
+        const stretch: Stretch = stretches.get(place.stretch) ?? {
+          kind: place.kind,
+          file,
+          members: [],
+          uses: 0,
+          bytes: 0,
+        };
+        stretch.uses = stretch.members.push(member);
+        stretches.set(place.stretch, stretch);
+        stretchOf[member] = stretch;
+      }
     }
   }
 
   /** Reads the stretches of these members, unless that has been done. */
   async prepare(members: number[]): Promise<void> {
-    const stretches = members
-      .flatMap((member) => this.stretchOf.get(member) ?? [])
-      .filter(({ clips }) => clips.size > 1);
+    const stretches = members.flatMap((member) => this.stretchOf[member] ?? []);
     await Promise.all(stretches.map((stretch) => (stretch.storing ??= this.store(stretch))));
   }
 
   /** The order, told where its audio waits if it does. */
   attach(member: number, order: ClipOrder): ClipOrder {
-    const waiting = this.stretchOf.get(member)?.stored?.get(spanKey(order.span));
+    const waiting = this.stretchOf[member]?.stored?.get(spanKey(order.span));
     return waiting ? { ...order, span: { ...order.span, ...waiting } } : order;
   }
 
   /** Call once the member's record has been written. */
   release(member: number): void {
-    const stretch = this.stretchOf.get(member);
+    const stretch = this.stretchOf[member];
     if (!stretch?.stored || --stretch.uses > 0) return;
     rmSync(stretch.file, { force: true });
     this.roomBytes! += stretch.bytes;
@@ -108,14 +116,17 @@ export class DecodedOnce {
   }
 
   async close(): Promise<void> {
-    for (const { storing, file } of new Set(this.stretchOf.values()))
-      await storing?.then(() => rmSync(file, { force: true }));
+    for (const { storing, file } of this.stretches.values()) await storing?.then(() => rmSync(file, { force: true }));
   }
 
   /** After any failure the clips are read one by one, which finds the one to blame. */
   private async store(stretch: Stretch): Promise<void> {
     const { kind, file } = stretch;
-    const spans = [...stretch.clips.values()].sort((a, b) => a.position - b.position).map(({ span }) => span);
+    const placed = stretch.members.map(this.factsOf).map((facts) => ({ span: facts.span, ...placeOf(facts)! }));
+    const clips = [...new Map(placed.map((clip) => [spanKey(clip.span), clip])).values()];
+    if (clips.length < 2) return;
+    stretch.bytes = clips.reduce((sum, { mostBytes }) => sum + mostBytes, 0);
+    const spans = clips.sort((a, b) => a.position - b.position).map(({ span }) => span);
     try {
       if (this.roomBytes === undefined) {
         const { bavail, bsize } = statfsSync(this.folder);
@@ -127,13 +138,13 @@ export class DecodedOnce {
         const stored = await this.pool.run('storeSpans', { spans, file });
         stretch.stored = new Map(spans.map((span, at) => [spanKey(span), { stored: stored[at] ?? undefined }]));
       } else {
-        const { clips, sizeBytes } = await this.pool.run('storeUnpacked', {
+        const { clips: unpacked, sizeBytes } = await this.pool.run('storeUnpacked', {
           paths: spans.map(({ path }) => path),
           file,
         });
         this.roomBytes += stretch.bytes - sizeBytes;
         stretch.bytes = sizeBytes;
-        stretch.stored = new Map(spans.map((span, at) => [spanKey(span), { unpacked: clips[at] ?? undefined }]));
+        stretch.stored = new Map(spans.map((span, at) => [spanKey(span), { unpacked: unpacked[at] ?? undefined }]));
       }
     } catch {
       rmSync(file, { force: true });

@@ -1,4 +1,7 @@
 import { createHash } from 'node:crypto';
+import type { Texts } from '../batching/lengths.ts';
+import { inTurns } from '../jobs/in-turns.ts';
+import { hashText } from '../random.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import type { Shard } from './writer.ts';
 
@@ -19,14 +22,33 @@ export function seriesNamer({ shards }: Recipe, hasSplits = false): (split: stri
 const isPlainKey = (id: string) =>
   /^[A-Za-z0-9][\w-]{0,79}$/.test(id) && !/-sub|^(con|prn|aux|nul|com\d|lpt\d)$/i.test(id);
 
+/** The positions of plain ids that an earlier one equals in another letter case. Hashes spare holding every id. */
+async function caseRepeatsAmong(ids: Texts): Promise<Set<number>> {
+  const hashes = new Int32Array(ids.length);
+  await inTurns(ids.length, (at) => (hashes[at] = hashText(ids.at(at)!.toLowerCase(), 0)));
+  const shared = new Set(
+    hashes
+      .slice()
+      .sort()
+      .filter((hash, at, sorted) => hash === sorted[at + 1]),
+  );
+  const [taken, repeats] = [new Set<string>(), new Set<number>()];
+  hashes.forEach((hash, at) => {
+    const id = shared.has(hash) ? ids.at(at)! : '';
+    if (isPlainKey(id) && taken.size === taken.add(id.toLowerCase()).size) repeats.add(at);
+  });
+  return repeats;
+}
+
 /**
- * Returns a function that gives each clip its key (see `ClipOrder`). An id that cannot be one keeps what is readable,
- * and a hash of itself, so its key does not depend on the other clips.
+ * Returns a function that gives the clip at a position its key (see `ClipOrder`). An id that cannot be one keeps what is
+ * readable, and a hash of itself, so its key does not depend on the other clips.
  */
-export function clipKeyer(): (id: string) => string {
-  const taken = new Set<string>();
-  return (id) => {
-    if (isPlainKey(id) && taken.size < taken.add(id.toLowerCase()).size) return id;
+export async function clipKeyer(ids: Texts): Promise<(at: number) => string> {
+  const repeats = await caseRepeatsAmong(ids);
+  return (at) => {
+    const id = ids.at(at)!;
+    if (isPlainKey(id) && !repeats.has(at)) return id;
     const readable = id
       .replace(/\.[a-z0-9]{2,4}$/i, '')
       .replace(/[^A-Za-z0-9]+/g, '-')

@@ -22,12 +22,12 @@ export async function ordersFor(
   { hasDrafts }: ExportSettings,
 ) {
   const fieldsByClip = await manifestFields(dataset, request);
-  const keys = set.clips.map(({ id }) => id).map(clipKeyer());
+  const keyOf = await clipKeyer(set.lengths.ids);
   const writer = writerOf(request.format);
 
   // Orders are made when needed and not kept, because a million clips' tokens would fill the memory.
   function orderOf(member: number): ClipOrder {
-    const clip = set.clips[member]!;
+    const clip = set.clips.at(member);
     const { id, text, speaker, split, label, copy } = clip;
     const { tokens, tokenCount, ctcFrames, labelCount, classId, speakerId } = vocabulary.targetsOf(clip) as Targets;
     return {
@@ -38,7 +38,7 @@ export async function ordersFor(
       classId,
       speakerId,
       id,
-      key: keys[member]!,
+      key: keyOf(member),
       span: spanOf(clip),
       seconds: clip.duration!,
       encoding: clip.encoding!,
@@ -53,7 +53,7 @@ export async function ordersFor(
   }
 
   function factsOf(member: number): ClipFacts {
-    const clip = set.clips[member]!;
+    const clip = set.clips.at(member);
     return {
       id: clip.id,
       span: spanOf(clip),
@@ -68,7 +68,7 @@ export async function ordersFor(
   }
 
   function problemOf(member: number): Reason | null {
-    const fields = fieldsByClip?.get(set.clips[member]!.n);
+    const fields = fieldsByClip?.get(set.clips.at(member).n);
     if (fields && 'message' in fields) return fields as Reason;
     const message = writer.cannotHold?.(orderOf(member));
     return message ? { code: 'cannot-hold', message } : null;
@@ -77,10 +77,10 @@ export async function ordersFor(
   /** All that an order depends on besides the recipe and the vocabulary. Tokens follow from the text, unless they are frame labels. */
   function essenceOf(member: number): unknown {
     if (request.recipe.frameLabels ?? fieldsByClip) return orderOf(member);
-    const clip = set.clips[member]!;
+    const clip = set.clips.at(member);
     return [
       clip.id,
-      keys[member],
+      keyOf(member),
       spanOf(clip),
       clip.text,
       clip.speaker,

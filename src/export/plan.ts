@@ -5,6 +5,7 @@ import type { GpuWorkers } from '../devices/gpu-workers.ts';
 import { UserError } from '../errors.ts';
 import type { TimedWord } from '../formats/word-times/words.ts';
 import { writerOf } from '../formats/writers.ts';
+import { inTurns } from '../jobs/in-turns.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { seededRandom } from '../random.ts';
 import { membersOf, planAndSummarise } from '../recipes/epoch-views.ts';
@@ -78,18 +79,21 @@ export async function planExport(
 ): Promise<ExportPlan & { set: PlannedSet }> {
   const { recipe, format, epoch } = request;
   if (vocabulary.lacks) throw new UserError('bad-recipe', vocabulary.lacks);
-  const isMostlyFlac =
-    originals.clips.filter(({ encoding }) => encoding === 'flac').length * 2 > originals.clips.length;
+  const has = { flacClips: 0, drafts: false, splits: false };
+  await inTurns(originals.clips.length, (at) => {
+    const { encoding, draftBy, split } = originals.clips.at(at);
+    if (encoding === 'flac') has.flacClips++;
+    has.drafts ||= draftBy !== null;
+    has.splits ||= split !== null;
+  });
+  const isMostlyFlac = has.flacClips * 2 > originals.clips.length;
   const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
   const { set, copies, augmenting } = await planCopies(dataset, vocabulary, originals, request, settings.store);
   if (augmenting) settings.augmenting = augmenting;
-  if (set.clips.some(({ draftBy }) => draftBy !== null)) settings.hasDrafts = true;
+  if (has.drafts) settings.hasDrafts = true;
   const { problemOf, essenceOf, ...orders } = await ordersFor(dataset, vocabulary, set, request, settings);
-  const nameOf = seriesNamer(
-    recipe,
-    set.clips.some(({ split }) => split !== null),
-  );
-  const wordsOf = (member: number) => words?.byId.get(set.clips[member]!.copy?.of ?? set.clips[member]!.id);
+  const nameOf = seriesNamer(recipe, has.splits);
+  const wordsOf = (member: number) => words?.byId.get(set.clips.at(member).copy?.of ?? set.clips.at(member).id);
   const files = vocabulary.files();
   const plan: ExportPlan & { set: PlannedSet } = {
     settings,
@@ -127,7 +131,7 @@ export async function planExport(
   };
   const isHeld = (member: number) => {
     const problem = problemOf(member);
-    if (problem) plan.leftOut.push(leaveOut(dataset, set.clips[member]!, problem));
+    if (problem) plan.leftOut.push(leaveOut(dataset, set.clips.at(member), problem));
     return !problem;
   };
 
@@ -155,13 +159,16 @@ export async function planExport(
   // Each split has its own shards, so that test clips never sit among training clips.
   const bySplit = new Map<string | null, number[]>();
   const sizes = clipSizes(settings, set);
-  set.clips.forEach(({ split }, member) => {
+  await inTurns(set.clips.length, (member) => {
     if (!isHeld(member)) return;
+    const { split } = set.clips.at(member);
     if (!bySplit.get(split)?.push(member)) bySplit.set(split, [member]);
     plan.estimatedBytes += sizes.likely(member);
   });
+  const draws = new Float64Array(request.order === 'source' ? 0 : set.clips.length);
+  await inTurns(draws.length, (at) => (draws[at] = seededRandom(recipe.seed, epoch, set.clips.at(at).id, 'shard')()));
   for (const [split, members] of bySplit)
-    addSeries(split, isEvaluationSplit(recipe, split), cutIntoShards(members, set, request, sizes.most));
+    addSeries(split, isEvaluationSplit(recipe, split), cutIntoShards(members, set, draws, request, sizes.most));
   return plan;
 }
 
@@ -197,20 +204,16 @@ function clipSizes({ recipe, format, store, codec }: ExportSettings, { lengths }
   };
 }
 
+/** `draws` has a random number for each clip, unless they keep the source's order. */
 function cutIntoShards(
   members: number[],
   set: TrainingSet,
+  draws: Float64Array,
   request: ExportRequest,
   bytesOf: (member: number) => number,
 ): number[][] {
   const { recipe, format, order, clipsPerShard } = request;
-  const draws =
-    order === 'source'
-      ? null
-      : new Map(
-          members.map((member) => [member, seededRandom(recipe.seed, request.epoch, set.clips[member]!.id, 'shard')()]),
-        );
-  const byDraw = (a: number, b: number) => draws!.get(a)! - draws!.get(b)!;
+  const byDraw = (a: number, b: number) => draws[a]! - draws[b]!;
   if (order === 'shuffled') members.sort(byDraw);
   if (order === 'bucketed') members.sort((a, b) => set.lengths.samples[a]! - set.lengths.samples[b]! || byDraw(a, b));
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+import { inTurns } from '../jobs/in-turns.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { formatFilter } from '../project/filter.ts';
 import { groupLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-out.ts';
@@ -90,13 +91,23 @@ async function forecastShards(
 ): Promise<Forecast> {
   const plan = await planExport(dataset, vocabulary, originals, request);
   const { set, copies } = plan;
-  const members = [...new Set(plan.shards.flatMap((shard) => shard.members))];
+  const isPlanned = new Uint8Array(plan.clipCount);
+  for (const { members } of plan.shards) for (const member of members) isPlanned[member] = 1;
+  const counts = { clips: 0, copies: 0, drafts: 0, samples: 0 };
+  await inTurns(plan.clipCount, (member) => {
+    if (!isPlanned[member]) return;
+    const { copy, draftBy } = set.clips.at(member);
+    counts.clips++;
+    counts.samples += set.lengths.samples[member]!;
+    if (copy) counts.copies++;
+    if (draftBy !== null) counts.drafts++;
+  });
   return {
     settings: plan.settings,
-    clips: members.length,
-    augmentation: copies && { ...copies, planned: members.filter((member) => set.clips[member]!.copy).length },
-    drafts: members.filter((member) => set.clips[member]!.draftBy !== null).length,
-    seconds: members.reduce((sum, member) => sum + set.lengths.samples[member]!, 0) / set.lengths.sampleRateHz,
+    clips: counts.clips,
+    augmentation: copies && { ...copies, planned: counts.copies },
+    drafts: counts.drafts,
+    seconds: counts.samples / set.lengths.sampleRateHz,
     estimatedBytes: Math.round(plan.estimatedBytes),
     shards: formatFacts[request.format].layout === 'files' ? null : plan.shards.length,
     leftOut: [...plan.badRows, ...plan.leftOut],

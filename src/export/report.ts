@@ -12,6 +12,8 @@ import type { ExportRequest } from './settings.ts';
 
 export const REPORT_FILE = exportReportName;
 
+const ROWS_AT_ONCE = 4096;
+
 export interface FileSummary extends Checksum {
   /** Relative to the export's folder, with forward slashes. */
   file: string;
@@ -84,7 +86,12 @@ export function* reportText({
 }: ExportReport): Generator<string> {
   yield JSON.stringify(head, null, 2).slice(0, -2);
   for (const [name, rows] of Object.entries({ shards, files, renamed, modelLabelled, leftOut })) {
-    yield `,\n  "${name}": [${rows.map((row) => `\n    ${JSON.stringify(row)}`).join(',')}${rows.length > 0 ? '\n  ' : ''}]`;
+    yield `,\n  "${name}": [`;
+    for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
+      const lines = rows.slice(first, first + ROWS_AT_ONCE).map((row) => `\n    ${JSON.stringify(row)}`);
+      yield (first > 0 ? ',' : '') + lines.join(',');
+    }
+    yield rows.length > 0 ? '\n  ]' : ']';
   }
   yield '\n}\n';
 }

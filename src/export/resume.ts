@@ -8,7 +8,7 @@ import type { Pool } from '../jobs/pool.ts';
 import { changedFiles } from './changed-files.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
 import type { FileSummary } from './report.ts';
-import { hashStamps, RECEIPT_FILE, type Receipt } from './staged-shard.ts';
+import { hashStamps, RECEIPT_FILE, resultsOf, type Receipt } from './staged-shard.ts';
 
 /** Reasons that another try, or another plan, may not find in the same files. */
 const PASSING_CODES = ['crashed', 'unreadable', 'duration-mismatch'];
@@ -31,6 +31,15 @@ export interface Search {
   onFound?(count: number): void;
 }
 
+/** Why clips of a shard were left out. Null for a damaged receipt. */
+function codesIn(receipt: Receipt): string[] | null {
+  try {
+    return resultsOf(receipt).flatMap((result) => ('code' in result ? result.code : []));
+  } catch {
+    return null;
+  }
+}
+
 /** Those of `shards` that need no writing. */
 export async function findFinished(plan: ExportPlan, shards: PlannedShard[], search: Search): Promise<Finished> {
   const { pool, signal, earlier } = search;
@@ -38,12 +47,12 @@ export async function findFinished(plan: ExportPlan, shards: PlannedShard[], sea
     earlier.get(file)?.crc32 === crc32 && earlier.get(file)?.bytes === bytes;
 
   async function holds(receipt: Receipt, folder: string | null, { members }: PlannedShard) {
-    const { files, results, stamps, adapter } = receipt;
+    const { files, stamps, adapter } = receipt;
     if (plan.gpu && adapter?.name !== plan.gpu.adapter.name) return false;
     const staged = files.flatMap((summary, at) => (isInPlace(summary) ? [] : { ...summary, file: String(at) }));
     if (folder === null && staged.length > 0) return false;
-    const mayPass = results.some((result) => 'code' in result && PASSING_CODES.includes(result.code));
-    if (mayPass && !search.acceptsFailures) return false;
+    const codes = codesIn(receipt);
+    if (!codes || (!search.acceptsFailures && codes.some((code) => PASSING_CODES.includes(code)))) return false;
     const paths = members.map((member) => plan.factsOf(member).span.path);
     if (stamps !== hashStamps(await pool.run('stampFiles', paths))) return false;
     if (folder === null || search.skipsChecksums) return true;

@@ -6,6 +6,7 @@ import { refuseIfNotInstalled } from '../devices/presence.ts';
 import { writerOf } from '../formats/writers.ts';
 import type { Job } from '../jobs/job-board.ts';
 import type { Dataset } from '../project/dataset.ts';
+import type { BlockMemory } from '../recipes/block-memory.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
 import { trainingSetOf } from '../recipes/training-set.ts';
@@ -43,11 +44,12 @@ async function checkRequest(dataset: Dataset, asked: ExportRequest, job: Job): P
   return { ...request, device: await chooseDevice(dataset, request, job) };
 }
 
-/** Measures, plans and looks at the folder. It writes nothing there. */
+/** Measures, plans and looks at the folder. It writes nothing there. `memory` may hold the clips that a preview chose. */
 export async function prepareExport(
   dataset: Dataset,
   asked: ExportRequest,
   job: Job,
+  memory?: BlockMemory,
 ): Promise<{ plan: ExportPlan; destination: Destination; receipts: string }> {
   const request = await checkRequest(dataset, asked, job);
   const pool = dataset.runtime.background;
@@ -57,7 +59,7 @@ export async function prepareExport(
   // No edit may land between building the alphabet and choosing the clips, or the two could disagree.
   const plan = await withWordTimes(dataset, request, job.signal, async (words) => {
     const vocabulary = await Vocabulary.load(dataset, request.recipe);
-    const set = await trainingSetOf(dataset, request.recipe, vocabulary, request.filter);
+    const set = await trainingSetOf(dataset, request.recipe, vocabulary, request.filter, memory);
     return planExport(dataset, vocabulary, set, request, words);
   });
   const { folder } = plan.settings;
@@ -71,9 +73,14 @@ export function snippetsOf({ series, settings }: ExportPlan): ExportResult['snip
 }
 
 /** Writes the export and its report. If it fails or is cancelled, the folder's files are left as they were. */
-export async function runExport(dataset: Dataset, request: ExportRequest, job: Job): Promise<ExportResult> {
+export async function runExport(
+  dataset: Dataset,
+  request: ExportRequest,
+  job: Job,
+  memory?: BlockMemory,
+): Promise<ExportResult> {
   if (request.format === 'source') return exportManifests(dataset, await checkRequest(dataset, request, job), job);
-  const { plan, destination, receipts } = await prepareExport(dataset, request, job);
+  const { plan, destination, receipts } = await prepareExport(dataset, request, job, memory);
   const { folder, earlier, abandoned, staging } = destination;
   const hasParts = existsSync(partsPaths(folder).root);
   if (hasParts) await (await import('../cluster/submission.ts')).refuseWhileSubmitted(folder);

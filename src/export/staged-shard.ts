@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { constants, open, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Adapter } from '../devices/names.ts';
 import { writerOf } from '../formats/writers.ts';
+import { LARGE_CLIPS } from '../project/sizes.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { mapWords, type TimeMap } from '../formats/word-times/words.ts';
 import { checksumOf, joinChecksums, type Checksum } from './checksum.ts';
@@ -11,17 +13,19 @@ import type { Delivery } from './destination.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
 import type { FileSummary } from './report.ts';
-import type { Entry, FinishedShard, OutputFile } from './writer.ts';
+import type { Entry, FinishedShard, LongFile } from './writer.ts';
 
 export const RECEIPT_FILE = 'receipt';
 const NOTHING = new Uint8Array();
+
+type Result = Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string; timeMap?: TimeMap });
 
 /** All that is known of a finished shard, which is enough to use it again without encoding it. */
 export interface Receipt {
   /** Its streams first. In staging, each is named by its position here. */
   files: FileSummary[];
-  /** For each planned member. */
-  results: (Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string; timeMap?: TimeMap }))[];
+  /** What `resultsOf` reads: deflated JSON in base 64, since a large export holds a receipt for every shard. */
+  results: string;
   /** A hash of the sizes and times of its audio files. */
   stamps: string;
   /** The GPU that computed its features. */
@@ -32,31 +36,50 @@ export function hashStamps(stamps: (string | null)[]): string {
   return createHash('sha256').update(stamps.join()).digest('hex');
 }
 
+/** For each planned member. */
+export function resultsOf({ results }: Receipt): Result[] {
+  return JSON.parse(inflateRawSync(Buffer.from(results, 'base64')).toString()) as Result[];
+}
+
 export function finishedShard(
   plan: ExportPlan,
   { shard, members }: PlannedShard,
-  results: Receipt['results'],
+  results: () => Result[],
 ): FinishedShard<unknown> {
-  let entries: Entry<unknown>[] | undefined;
+  let kept: Entry<unknown>[] | undefined;
   return {
     ...shard,
+    get entryCount() {
+      return results().filter((result) => !('code' in result)).length;
+    },
     // Making the orders again tokenizes every transcript, which most formats have no use for here.
     get entries() {
-      return (entries ??= results.flatMap((result, at) => {
-        if ('code' in result) return [];
-        const clip = plan.orderOf(members[at]!);
-        const words = result.timeMap && plan.words?.of(members[at]!);
-        const seconds = result.sampleCount / plan.settings.recipe.audio.sampleRateHz;
-        return [{ ...result, clip, words: words && mapWords(words, result.timeMap!, seconds) }];
-      }));
+      const entries =
+        kept ??
+        results().flatMap((result, at) => {
+          if ('code' in result) return [];
+          const clip = plan.orderOf(members[at]!);
+          const words = result.timeMap && plan.words?.of(members[at]!);
+          const seconds = result.sampleCount / plan.settings.recipe.audio.sampleRateHz;
+          return [{ ...result, clip, words: words && mapWords(words, result.timeMap!, seconds) }];
+        });
+      if (plan.clipCount < LARGE_CLIPS) kept = entries;
+      return entries;
     },
   };
 }
 
-export async function stageFile(staged: string, { name, content }: OutputFile): Promise<Delivery> {
-  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  await writeFile(staged, bytes);
-  return { file: name, ...checksumOf(bytes), staged };
+export async function stageFile(staged: string, { name, content }: LongFile): Promise<Delivery> {
+  const whole = typeof content === 'string' ? Buffer.from(content) : content;
+  let checksum = checksumOf(NOTHING);
+  function* summed(pieces: Iterable<Uint8Array>) {
+    for (const piece of pieces) {
+      checksum = joinChecksums(checksum, checksumOf(piece));
+      yield piece;
+    }
+  }
+  await writeFile(staged, summed(whole instanceof Uint8Array ? [whole] : whole));
+  return { file: name, ...checksum, staged };
 }
 
 interface GrowingFile {
@@ -71,7 +94,7 @@ interface GrowingFile {
 export class StagedShard {
   private readonly files: GrowingFile[] = [];
   private readonly streams = new Map<string, GrowingFile>();
-  private readonly results: Receipt['results'] = [];
+  private readonly results: Result[] = [];
   private readonly stamps: (string | null)[] = [];
   /** Writes that must land before the shard can be finished. */
   readonly writes: Promise<unknown>[] = [];
@@ -116,7 +139,11 @@ export class StagedShard {
     const { plan, planned, results } = this;
     const sizes = Object.fromEntries([...this.streams].map(([name, { size }]) => [name, size]));
     const ending =
-      writerOf(plan.settings.format).finishShard?.(finishedShard(plan, planned, results), plan.settings, sizes) ?? {};
+      writerOf(plan.settings.format).finishShard?.(
+        finishedShard(plan, planned, () => results),
+        plan.settings,
+        sizes,
+      ) ?? {};
     for (const [name, { path, size, pieces }] of this.streams) {
       const [header, footer] = [ending.headers?.[name] ?? NOTHING, ending.footers?.[name] ?? NOTHING];
       pieces.unshift(checksumOf(header));
@@ -136,7 +163,8 @@ export class StagedShard {
       const { file, bytes, crc32 } = await stageFile(join(this.folder, String(files.length)), extra);
       files.push({ file, bytes, crc32 });
     }
-    const receipt = { files, results, stamps: hashStamps(this.stamps), adapter: plan.gpu?.adapter };
+    const packed = deflateRawSync(JSON.stringify(results), { level: 1 }).toString('base64');
+    const receipt = { files, results: packed, stamps: hashStamps(this.stamps), adapter: plan.gpu?.adapter };
     await writeFile(join(this.folder, 'draft'), JSON.stringify(receipt));
     await rename(join(this.folder, 'draft'), join(this.folder, RECEIPT_FILE));
     return receipt;

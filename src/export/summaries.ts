@@ -14,6 +14,8 @@ function summaryOf({ recipe, format }: ExportSettings): Recipe['shards']['summar
   return ['kaldi', 'npz', 'tfrecord', 'tensorflow-asr'].includes(format) ? recipe.shards.summary : 'none';
 }
 
+export const hasSummary = (settings: ExportSettings) => summaryOf(settings) !== 'none';
+
 /** Whether `summaryFiles` could give this name. */
 export function isSummaryName(settings: ExportSettings, name: string): boolean {
   if (summaryOf(settings) === 'espnet-shapes') return /^([\w-]+\.)?(speech|text)_shape$/.test(name);
@@ -22,7 +24,7 @@ export function isSummaryName(settings: ExportSettings, name: string): boolean {
 
 /** The files of lengths that the recipe's trainer reads beside its data. */
 export function summaryFiles(settings: ExportSettings, written: WrittenClip[], vocabularySize: number): OutputFile[] {
-  if (summaryOf(settings) === 'none') return [];
+  if (!hasSummary(settings)) return [];
   const { recipe } = settings;
   const bySeries = new Map<string, WrittenClip[]>();
   for (const clip of written) if (!bySeries.get(clip.series)?.push(clip)) bySeries.set(clip.series, [clip]);

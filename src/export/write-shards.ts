@@ -32,16 +32,14 @@ function crashed({ factsOf }: ExportPlan, { members }: PlannedRecord): EncodedRe
 }
 
 /** Runs of records from several shards in turn. The system lets one process at a time write to a file, so workers need several. */
-function interleaved(shards: PlannedShard[], runLength: number, atOnce: number): PlannedRecord[] {
-  const records: PlannedRecord[] = [];
+function* interleaved(shards: PlannedShard[], runLength: number, atOnce: number): Generator<PlannedRecord> {
   const open: { planned: PlannedShard; done: number }[] = [];
   for (let next = 0; next < shards.length || open.length > 0;) {
     while (open.length < atOnce && next < shards.length) open.push({ planned: shards[next++]!, done: 0 });
     const { planned, done } = open.shift()!;
-    for (const member of planned.members.slice(done, done + runLength)) records.push({ planned, members: [member] });
+    for (const member of planned.members.slice(done, done + runLength)) yield { planned, members: [member] };
     if (done + runLength < planned.members.length) open.push({ planned, done: done + runLength });
   }
-  return records;
 }
 
 /** Writes each shard into the folder that `folderOf` gives it. No worker is still writing when this settles. */
@@ -64,12 +62,13 @@ export async function writeShards(
   const chunkSize = isBatched
     ? 1
     : Math.min(mostClips, Math.ceil((parcelBytes * plan.clipCount) / plan.estimatedBytes));
+  const total = shards.reduce((sum, { members }) => sum + members.length, 0);
   const records = isBatched
     ? shards.map((planned) => ({ planned, members: planned.members }))
-    : interleaved(shards, chunkSize, Math.min(encoders.size, MOST_OPEN_SHARDS));
+    : Object.assign(interleaved(shards, chunkSize, Math.min(encoders.size, MOST_OPEN_SHARDS)), { length: total });
 
-  const allMembers = shards.flatMap(({ members }) => members);
-  const decoded = new DecodedOnce(pool, scratchFolder, plan.factsOf, allMembers);
+  const decoded = new DecodedOnce(pool, scratchFolder, plan.factsOf);
+  await decoded.expect(shards);
 
   async function encode(chunk: PlannedRecord[], isRetry = false, onCpu = false) {
     await decoded.prepare(chunk.flatMap(({ members }) => members));
@@ -126,7 +125,6 @@ export async function writeShards(
     running.add(settled);
   };
 
-  const total = allMembers.length;
   let done = 0;
   job.progress(done, total);
   const open = new Map<PlannedShard, StagedShard>();

@@ -59,6 +59,9 @@ export interface OutputFile {
   content: string | Uint8Array;
 }
 
+/** The same, or one too large for that, whose pieces are made as they are written. */
+export type LongFile = OutputFile | { name: string; content: Iterable<Uint8Array> };
+
 /** Bytes appended to a returned sink belong to that stream or file, until the next call. Each is opened once for a record. */
 export interface RecordOutput {
   stream(name: string): ByteSink;
@@ -80,8 +83,9 @@ export interface Entry<Note> {
 }
 
 export interface FinishedShard<Note> extends Shard {
-  /** In order. Fewer than planned, or even none, if some audio turned out to be damaged. */
+  /** In order. Fewer than planned, or even none, if some audio turned out to be damaged. Read it once, and do not keep it. */
   entries: Entry<Note>[];
+  entryCount: number;
 }
 
 export interface Writer<Note = unknown> {
@@ -109,7 +113,7 @@ export interface Writer<Note = unknown> {
     sizes: Record<string, number>,
   ): { headers?: Record<string, Uint8Array>; footers?: Record<string, Uint8Array>; files?: OutputFile[] };
   /** Files for each split, such as its manifest. */
-  finishSeries?(series: Series, shards: FinishedShard<Note>[], settings: ExportSettings): OutputFile[];
+  finishSeries?(series: Series, shards: FinishedShard<Note>[], settings: ExportSettings): LongFile[];
   /** Files for the whole export. */
   finishExport?(series: Series[], settings: ExportSettings): OutputFile[];
   /**

@@ -95,7 +95,7 @@ async function planFix(
   if (isColumnFix(fix)) {
     const isSpared = (source: number, field: Field, clip: string) => handwork[source]!({ clip, field });
     const shown: number[] = [];
-    for await (const outcome of columnOutcomes(dataset.catalogue, fix, scope, replays ? isSpared : null)) {
+    for await (const outcome of columnOutcomes(dataset, fix, scope, replays ? isSpared : null)) {
       const { source, run, emptied } = outcome;
       preview.matched += outcome.matched;
       preview.changed += run.clips.length;

@@ -1,13 +1,16 @@
 // The fixes that set one field from itself: text, speaker, label, split, and excluding. They are the ones made on millions
 // of clips, so they work on columns, and what DuckDB wrote as JSON goes into the journal as it is.
-import type { Catalogue } from '../project/catalogue.ts';
+import { randomUUID } from 'node:crypto';
+import { WorkerCrash } from '../jobs/worker-process.ts';
+import type { Dataset } from '../project/dataset.ts';
 import { SOURCE_ORDER } from '../project/rows/catalogue-tables.ts';
-import { wellFormedJson, type Database } from '../project/rows/database.ts';
+import { runStarts, type Database } from '../project/rows/database.ts';
 import type { ColumnRun } from '../project/journal/edit-writer.ts';
 import { filterSql } from '../project/rows/filter-sql.ts';
 import type { Condition } from '../project/filter.ts';
-import { jsonBytes } from '../project/journal/journal-lines.ts';
-import { PART_CHANGES } from '../project/sizes.ts';
+import { jsonBytes, parseList } from '../text/json-lists.ts';
+import { LARGE_CLIPS, PART_CHANGES } from '../project/sizes.ts';
+import { rewriteBlock, type RewriteOrder } from './rewrite-task.ts';
 import { isTextFix, type Fix, type FixOf, type TextFix } from './schema.ts';
 import { rewriterOf } from './text.ts';
 
@@ -17,6 +20,7 @@ export const isColumnFix = (fix: Fix): fix is ColumnFix =>
   isTextFix(fix) || fix.kind === 'set' || fix.kind === 'exclude' || fix.kind === 'include';
 
 const QUERY_PLACES = 10 * PART_CHANGES;
+const BLOCKS_PER_WORKER = 4;
 
 /** What a fix makes of some neighbouring clips of one source. The lists run beside `run.clips`. */
 export interface ColumnOutcome {
@@ -64,60 +68,78 @@ async function blockReader(
   };
 }
 
-const bufferOf = (bytes: Uint8Array | null | undefined) =>
-  bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) : Buffer.from('[]');
+const NO_VALUES = jsonBytes([]);
+
+const inWords = (value: unknown) =>
+  typeof value === 'boolean' ? (value ? 'excluded' : 'included') : ((value as string | null) ?? 'none');
+
+/** Only for the few changes that a preview shows. */
+function describer({ same, each }: ColumnRun): ColumnOutcome['describe'] {
+  const lists: Record<string, unknown[]> = {};
+  const valueAt = (name: string, at: number) => (each[name] ? (lists[name] ??= parseList(each[name]))[at] : same[name]);
+  return (at) => ({ before: inWords(valueAt('from', at)), after: inWords(valueAt('to', at)) });
+}
+
+function rewriterFor({ catalogue, runtime }: Dataset, fix: TextFix) {
+  // A bad pattern is refused here, whether or not any clip passes the filter.
+  rewriterOf(fix);
+  const runId = randomUUID();
+  return async (texts: Uint8Array, spared: number[]) => {
+    const order: RewriteOrder = { fix, runId, texts, spared };
+    if (catalogue.count < LARGE_CLIPS) return rewriteBlock(order);
+    return runtime.background.run('rewriteBlock', order).catch((error: unknown) => {
+      if (error instanceof WorkerCrash) return rewriteBlock(order);
+      throw error;
+    });
+  };
+}
 
 /** `isSpared` names clips that must be left as they are. */
 export async function* columnOutcomes(
-  catalogue: Catalogue,
+  dataset: Dataset,
   fix: ColumnFix,
   filter: Condition[],
   isSpared: ((source: number, field: ColumnRun['field'], clip: string) => boolean) | null,
 ): AsyncGenerator<ColumnOutcome> {
-  const rewrite = isTextFix(fix) ? rewriterOf(fix) : null;
+  const { catalogue, runtime } = dataset;
+  const rewrite = isTextFix(fix) ? rewriterFor(dataset, fix) : null;
   const field = fix.kind === 'set' ? fix.field : rewrite ? 'text' : 'excluded';
   const to = fix.kind === 'set' ? fix.value?.trim() || null : rewrite ? undefined : fix.kind === 'exclude';
-  const inWords = (value: unknown) =>
-    typeof value === 'boolean' ? (value ? 'excluded' : 'included') : ((value as string | null) ?? 'none');
 
-  const outcomeOf = ({ source, matched, ...lists }: Block): ColumnOutcome => {
-    const parsed = <Value>(name: string) => JSON.parse(bufferOf(lists[`_${name}`]).toString()) as Value[];
-    const [clips, befores] = [parsed<string>('clip'), parsed<string | boolean | null>('from')];
-    const afters = rewrite?.(befores as string[]);
-    const due: number[] = [];
-    for (let at = 0; at < clips.length; at++)
-      if (afters?.[at] !== befores[at] && !isSpared?.(source, field, clips[at]!)) due.push(at);
-    const isAll = due.length === clips.length;
-    const pick = <Value>(values: Value[]) => (isAll ? values : due.map((at) => values[at]!));
-    const jsonOf = (name: string) => (isAll ? bufferOf(lists[`_${name}`]) : jsonBytes(pick(parsed(name))));
+  async function outcomeOf({ source, matched, ...lists }: Block): Promise<ColumnOutcome> {
+    const bytesOf = (name: string) => lists[`_${name}`] ?? NO_VALUES;
+    const parsed = <Value>(name: string) => parseList<Value>(bytesOf(name));
+    const clips = parsed<string>('clip');
+    const spared = new Set(isSpared && [...clips.keys()].filter((at) => isSpared(source, field, clips[at]!)));
+    const rewritten = clips.length > 0 ? await rewrite?.(bytesOf('from'), [...spared]) : null;
+    const due = rewritten ? rewritten.due : spared.size > 0 ? [...clips.keys()].filter((at) => !spared.has(at)) : null;
+    const pick = <Value>(values: Value[]) => due?.map((at) => values[at]!) ?? values;
+    const jsonOf = (name: string) => (due ? jsonBytes(pick(parsed(name))) : bytesOf(name));
 
     const run: ColumnRun = { field, clips: pick(clips), numbers: pick(parsed<number>('n')), same: {}, each: {} };
+    const befores = rewrite ? null : parsed('from');
     for (const name of ['clip', 'from', 'source', 'draftBy', 'conflict'])
-      if (name === 'from' && !afters && befores.every((value) => value === befores[0])) run.same.from = befores[0];
+      if (name === 'from' && befores?.every((value) => value === befores[0])) run.same.from = befores[0];
       else if (`_${name}` in lists) run.each[name] = jsonOf(name);
-    if (afters) run.each.to = Buffer.from(wellFormedJson(pick(afters)));
+    if (rewritten) run.each.to = rewritten.texts;
     else run.same.to = to;
-    return {
-      source,
-      matched,
-      run,
-      seconds: pick(parsed<number>('microseconds')).reduce((sum, each) => sum + each, 0) / 1e6,
-      describe: (at) => ({ before: inWords(befores[due[at]!]), after: afters?.[due[at]!] ?? inWords(to) }),
-      emptied: afters ? [...due.keys()].filter((at) => afters[due[at]!]!.trim() === '') : [],
-    };
-  };
+    const seconds = pick(parsed<number>('microseconds')).reduce((sum, each) => sum + each, 0) / 1e6;
+    return { source, matched, run, seconds, describe: describer(run), emptied: rewritten?.emptied ?? [] };
+  }
 
   // DuckDB reads the next places while these are worked on, and takes in the last ones on the other connection.
   const database = await catalogue.database.beside();
+  const started: Promise<ColumnOutcome>[] = [];
   try {
     const read = await blockReader(database, { field, to }, filter);
-    let next = read(0);
-    for (let end = QUERY_PLACES; end - QUERY_PLACES < catalogue.count; end += QUERY_PLACES) {
-      const blocks = await next;
-      if (end < catalogue.count) (next = read(end)).catch(() => {});
-      for (const block of blocks) yield outcomeOf(block);
+    for await (const [, blocks] of database.oneAhead(runStarts(catalogue.count, QUERY_PLACES), read)) {
+      for (const block of blocks) {
+        started.push(outcomeOf(block));
+        started.at(-1)!.catch(() => {});
+        if (started.length > BLOCKS_PER_WORKER * runtime.background.size) yield started.shift()!;
+      }
     }
-    await next;
+    while (started.length > 0) yield started.shift()!;
   } finally {
     await database.close();
   }

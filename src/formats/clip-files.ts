@@ -15,7 +15,7 @@ export interface ClipFile {
 
 export const AUDIO_FOLDER = 'audio';
 
-export function audioName(clip: ClipOrder, series: Series, { codec }: ExportSettings): string {
+export function audioName(clip: Pick<ClipOrder, 'key'>, series: Series, { codec }: ExportSettings): string {
   return `${AUDIO_FOLDER}/${series.name}/${clip.key}.${codec}`;
 }
 
@@ -35,8 +35,14 @@ export function encodeClipFile(
   return writeClipFile(output, example, audioName(example.clip, series, settings));
 }
 
-export function entriesOf<Note>(shards: FinishedShard<Note>[]): Entry<Note>[] {
-  return shards.flatMap(({ entries }) => entries);
+/** A manifest with a line for each entry, a shard at a time. */
+export function* manifestPieces<Note>(
+  shards: FinishedShard<Note>[],
+  line: (entry: Entry<Note>) => string,
+  header?: string,
+): Generator<Buffer> {
+  if (header !== undefined) yield Buffer.from(`${header}\n`);
+  for (const { entries } of shards) yield linesOf(entries, line);
 }
 
 export function secondsOf({ sampleCount, note }: Entry<{ sampleRateHz: number }>): number {
@@ -48,14 +54,16 @@ export function absolutePath({ folder }: ExportSettings, name: string): string {
   return join(folder, name).replaceAll(sep, '/');
 }
 
-/** Lines as bytes, since a large manifest is longer than a string can be. */
-export function linesOf<Item>(items: Item[], line: (item: Item) => string, header?: string): Buffer {
-  const blocks = header === undefined ? [] : [Buffer.from(`${header}\n`)];
+export function* linePieces<Item>(items: Item[], line: (item: Item) => string): Generator<Buffer> {
   for (let start = 0; start < items.length; start += 4096) {
     const lines = items.slice(start, start + 4096).map((item) => `${line(item)}\n`);
-    blocks.push(Buffer.from(lines.join('')));
+    yield Buffer.from(lines.join(''));
   }
-  return Buffer.concat(blocks);
+}
+
+/** Lines as bytes, since a large manifest is longer than a string can be. */
+export function linesOf<Item>(items: Item[], line: (item: Item) => string): Buffer {
+  return Buffer.concat([...linePieces(items, line)]);
 }
 
 /** A clip's own fields as JSON holds them. Those that it does not have are undefined, and so are left out. */

@@ -25,7 +25,7 @@ interface Chunk<Item, Output> {
  * items are tried one by one; one that crashes again is yielded alone with a null output.
  */
 export async function* runInOrder<Item, Output>(
-  items: readonly Item[],
+  items: Iterable<Item> & { readonly length: number },
   options: InOrder<Item, Output>,
 ): AsyncGenerator<{ items: Item[]; output: Output | null }> {
   const window = options.workers * 4;
@@ -34,6 +34,7 @@ export async function* runInOrder<Item, Output>(
   const fullSize = Math.max(1, Math.min(options.chunkSize, Math.ceil(items.length / window)));
   let size = fullSize;
   let taken = 0;
+  const waiting = items[Symbol.iterator]();
   const putBack = (rest: Item[], each: number, crashedBefore: boolean) => {
     for (let end = rest.length; end > 0; end -= each)
       chunks.unshift({ items: rest.slice(Math.max(0, end - each), end), crashedBefore });
@@ -41,8 +42,10 @@ export async function* runInOrder<Item, Output>(
   try {
     while (taken < items.length || chunks.length > 0) {
       options.signal.throwIfAborted();
-      while (chunks.length < window && taken < items.length)
-        chunks.push({ items: items.slice(taken, (taken += size)), crashedBefore: false });
+      for (; chunks.length < window && taken < items.length; taken += size) {
+        const next = Array.from({ length: Math.min(size, items.length - taken) }, () => waiting.next().value as Item);
+        chunks.push({ items: next, crashedBefore: false });
+      }
       for (const chunk of chunks.slice(0, window)) {
         chunk.outcome ??= options.run(chunk.items).then(
           (output) => ({ output }),

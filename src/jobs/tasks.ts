@@ -7,6 +7,7 @@ import { deviceTasks } from '../devices/tasks.ts';
 import { draftTasks } from '../draft/tasks.ts';
 import { checksumFiles } from '../export/checksum.ts';
 import { encodeParcel, writeParcel } from '../export/parcel.ts';
+import type { RewriteOrder } from '../fixes/rewrite-task.ts';
 import {
   clipAudio,
   clipExtent,
@@ -35,6 +36,7 @@ export const tasks = {
   writeParcel,
   checksumFiles,
   storeUnpacked,
+  rewriteBlock: async (order: RewriteOrder) => (await import('../fixes/rewrite-task.ts')).rewriteBlock(order),
   stampFiles: (paths: string[]) => paths.map(stampOf),
   clipAudio,
   clipPeaks,

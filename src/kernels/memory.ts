@@ -85,10 +85,10 @@ export class Scratch {
 
 const borrowed = new Scratch();
 
-/** Where a kernel can read `samples`: in place if they are in kernel memory, else in a copy that the next call reuses. */
-export function addressOf(samples: Float32Array): Address {
-  if (kernelBuffers.has(samples.buffer)) return samples.byteOffset;
-  const address = borrowed.reserve(samples.byteLength);
-  copyBytes(samples, floatsAt(address, samples.length));
+/** Where a kernel can read `values`: in place if they are in kernel memory, else in a copy that the next call reuses. */
+export function addressOf(values: Float32Array | Int32Array): Address {
+  if (kernelBuffers.has(values.buffer)) return values.byteOffset;
+  const address = borrowed.reserve(values.byteLength);
+  copyBytes(values, bytesAt(address, values.byteLength));
   return address;
 }

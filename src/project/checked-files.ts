@@ -2,10 +2,6 @@
 import { open, writeFile, type FileHandle } from 'node:fs/promises';
 import { crc32 } from '@node-rs/crc32';
 import { replaceCacheFile } from './cache-files.ts';
-import type { Block } from './rows/text-blocks.ts';
-
-type Blocks = (Block<Int32Array> | undefined)[];
-type Entry = [digest: string, bytes: number, checksum: number];
 
 const bytesOf = ({ buffer, byteOffset, byteLength }: Int32Array) => Buffer.from(buffer, byteOffset, byteLength);
 
@@ -45,25 +41,3 @@ export function writeChecked(path: string, content: Buffer): Promise<boolean> {
 }
 
 export const readChecked = (path: string) => withFile(path, readFrame);
-
-/** `owner` names the rows that the blocks were made from. */
-export function writeBlocks(path: string, owner: string, blocks: Blocks): Promise<boolean> {
-  const contents = Array.from(blocks, (block) => bytesOf(block?.value ?? new Int32Array()));
-  const entries = contents.map((bytes, at): Entry => [blocks[at]?.digest ?? '', bytes.length, crc32(bytes)]);
-  const header = framed(Buffer.from(JSON.stringify([owner, entries])));
-  return replaceCacheFile(path, (temporary) => writeFile(temporary, [...header, ...contents]));
-}
-
-/** Leaves out what is damaged, and everything if the file has another owner. */
-export function readBlocks(path: string, owner: string): Promise<Blocks> {
-  return withFile(path, async (file) => {
-    const [writtenBy, entries] = JSON.parse((await readFrame(file)).toString()) as [string, Entry[]];
-    const blocks: Blocks = [];
-    for (const [digest, bytes, checksum] of writtenBy === owner ? entries : []) {
-      const value = new Int32Array(bytes / 4);
-      await readInto(file, bytesOf(value));
-      blocks.push(crc32(bytesOf(value)) === checksum ? { digest, value } : undefined);
-    }
-    return blocks;
-  }).catch(() => []);
-}

@@ -220,6 +220,7 @@ export class Dataset {
       if (!(await loader.restore())) await loader.read(job, () => this.catchUp().then(onRows));
       await this.inTurn(async () => {
         if (!loader.isRestored) await catalogue.separateDuplicates();
+        await loader.holdIndexes();
         catalogue.isComplete = true;
         await edits.rowsAreIn();
         if (loader.isRestored) await edits.rowsAreMeasured();

@@ -39,7 +39,7 @@ export async function copyNewEdits(from: Project, folder: string): Promise<void>
   for await (const line of linesOf(from.journal.path)) {
     if (known.has(digestOf(line))) continue;
     if (copied++ === 0) await mkdir(folder, { recursive: true });
-    await appendLine(journal, Buffer.from(line), { sync: false });
+    await appendLine(journal, [Buffer.from(line)], { sync: false });
   }
   if (copied > 0) await appendFile(journal, '', { flush: true });
 }

@@ -153,18 +153,18 @@ function withoutExcluded({ n, duration, excluded, least }: Selection, places: nu
 }
 
 export async function overviewOf(catalogue: Catalogue, userFilter: Condition[]): Promise<Overview> {
-  const [selection, { anyExcluded }, counts] = await Promise.all([
+  const [selection, { anyExcluded }] = await Promise.all([
     catalogue.list.selection(userFilter),
     catalogue.database.one<{ anyExcluded: boolean }>('SELECT count(*) > 0 AS anyExcluded FROM clips WHERE excluded'),
-    catalogue.characters.current(),
   ]);
   const barFilter = (...conditions: Condition[]) => (anyExcluded ? [...conditions, NOT_EXCLUDED] : conditions);
 
   // DuckDB groups on its own threads while the rest is summed here.
   const grouping = groupsOf(catalogue, selection);
   grouping.catch(() => {});
+  await catalogue.database.underWay();
   const { clips, seconds, least, byNumber, measured } = withoutExcluded(selection, catalogue.count);
-  const { words, characters } = await tallyCharacters(counts, byNumber, least);
+  const { words, characters } = await tallyCharacters(catalogue.characters, byNumber, least);
   const { duration, durations } = measured.length > 0 ? describeDurations(measured) : { duration: null, durations: [] };
   const groups = await grouping;
 

@@ -1,6 +1,6 @@
 // The sizes at which a dataset or an edit is handled another way. No result depends on them.
 
-/** From this many clips on, a dataset has a snapshot and a search index. A smaller one is read in about the time that they take to write. */
+/** From this many clips on, a dataset has a snapshot and a search index, and an export keeps less. A smaller one is read in about the time that they take to write. */
 export const LARGE_CLIPS = 20_000;
 
 /** The rows that DuckDB compresses together. */
@@ -14,6 +14,9 @@ export const MOST_INLINE = 1000;
 
 /** Few enough that reading a part again for the sake of one clip goes unnoticed. */
 export const PART_CHANGES = 4096;
+
+/** How many changes of a large edit DuckDB is handed in one statement. */
+export const STAGED_AT_ONCE = 32_768;
 
 /** From this many changes on, they are worth a checkpoint, and their clips are not named one by one. */
 export const MANY_CHANGES = 5000;

@@ -21,7 +21,9 @@ export async function alphabetSample(catalogue: Catalogue, text: TextSettings): 
     };
     samples.set(catalogue, { settings, blocks: new TextBlocks(catalogue, { ...derivation, make }) });
   }
-  return (await samples.get(catalogue)!.blocks.current()).flat();
+  const sample: string[] = [];
+  await samples.get(catalogue)!.blocks.forEach((texts) => sample.push(...texts));
+  return sample;
 }
 
 function covering(normalise: (text: string) => string) {

@@ -1,4 +1,5 @@
 // Which clips a recipe can train on, a block at a time, so that after an edit only its block is tokenized again.
+import type { PackedBlock } from '../packed-rows.ts';
 import { BLOCK_PLACES, BlockRevisions } from '../project/follow/block-revisions.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
@@ -8,11 +9,11 @@ import type { Vocabulary } from './targets.ts';
 import type { ChosenClip } from './training-set.ts';
 
 export interface SortedBlock {
-  clips: ChosenClip[];
+  clips: PackedBlock<ChosenClip>;
   /** Beside `clips`. */
-  samples: number[];
-  frames: number[];
-  tokens: number[];
+  samples: Int32Array;
+  frames: Int32Array;
+  tokens: Int32Array;
   leftOut: LeftOut[];
 }
 
@@ -20,16 +21,17 @@ export interface SortedBlock {
 export class BlockMemory {
   private readonly revisions: BlockRevisions;
   private key = '';
-  private kept: { revision: number; vocabulary: string; block: SortedBlock }[] = [];
+  private kept: { revision: number; vocabulary: string; block?: SortedBlock }[] = [];
 
-  constructor(dataset: Dataset) {
+  constructor(private readonly dataset: Dataset) {
     this.revisions = new BlockRevisions(dataset);
   }
 
-  /** `sort` makes the block of some places. Beside the edits, it depends only on `choice`. */
+  /** `read` and `sort` make the block of some places. Beside the edits, they depend only on `choice`. */
   async blocks(
     choice: { recipe: Recipe; vocabulary: Vocabulary; filter: Condition[]; toleranceSeconds: number },
-    sort: (first: number, end: number) => Promise<SortedBlock>,
+    read: (first: number, end: number) => Promise<ChosenClip[]>,
+    sort: (clips: ChosenClip[]) => SortedBlock,
   ): Promise<SortedBlock[]> {
     const { recipe, vocabulary, filter, toleranceSeconds } = choice;
     const { padToFrames, padToTokens } = recipe.batching;
@@ -41,21 +43,26 @@ export class BlockMemory {
     ]);
     // What these select or label can change without an edit of the block.
     const isFleeting = vocabulary.frameLabels || filter.some(({ field }) => field === 'finding' || field === 'doubt');
-    const earlier = key === this.key && !isFleeting ? this.kept : [];
+    let earlier = key === this.key && !isFleeting ? this.kept : [];
     const files = JSON.stringify(vocabulary.files());
     // An alphabet or a list of classes that comes from the data has all that any clip needs, and its size changes no length.
     const isFromData = !recipe.text || !('file' in recipe.text.tokenizer && recipe.text.tokenizer.file);
     const lacksNothing = ({ leftOut }: SortedBlock) =>
       isFromData && !leftOut.some(({ code }) => code === 'outside-alphabet' || code === 'no-label');
 
-    const kept = [];
-    for (const [index, revision] of (await this.revisions.current()).entries()) {
+    const kept = (await this.revisions.current()).map((revision, index) => {
       const old = earlier[index];
-      const isGood = old?.revision === revision && (old.vocabulary === files || lacksNothing(old.block));
-      const block = isGood ? old.block : await sort(index * BLOCK_PLACES, (index + 1) * BLOCK_PLACES);
-      kept.push({ revision, vocabulary: files, block });
-    }
+      const isGood = old?.revision === revision && (old.vocabulary === files || lacksNothing(old.block!));
+      return { revision, vocabulary: files, block: isGood ? old.block : undefined };
+    });
+    // Blocks that cannot be used again are let go before their replacements are made.
+    earlier = this.kept = [];
+    const due = [...kept.keys()].filter((index) => !kept[index]!.block);
+    const reads = this.dataset.catalogue.database.oneAhead(due, (index) =>
+      read(index * BLOCK_PLACES, (index + 1) * BLOCK_PLACES),
+    );
+    for await (const [index, clips] of reads) kept[index]!.block = sort(clips);
     [this.key, this.kept] = [key, kept];
-    return kept.map(({ block }) => block);
+    return kept.map(({ block }) => block!);
   }
 }

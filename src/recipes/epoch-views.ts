@@ -32,7 +32,7 @@ export function membersOf({ plan }: Pick<PlannedEpoch, 'plan'>, batch: number): 
 
 /** How many of the clips in the epoch's batches are augmented copies. */
 export function copiesIn({ set, plan }: PlannedEpoch): number {
-  return plan.order.reduce((count, at) => count + (set.clips[at]!.copy ? 1 : 0), 0);
+  return plan.order.reduce((count, at) => count + (set.clips.at(at).copy ? 1 : 0), 0);
 }
 
 /** A batch that is cropped has no padding; what it wastes is audio. */

@@ -4,7 +4,9 @@ import { fastestTempo } from '../augment/tempo.ts';
 import { planEpoch, type Epoch } from '../batching/epoch.ts';
 import type { Lengths } from '../batching/lengths.ts';
 import type { BatchingSettings } from '../batching/settings.ts';
+import { gather } from '../batching/sort.ts';
 import { soundsHeldOut } from '../formats/file-names.ts';
+import { rowPacker, type RowList } from '../packed-rows.ts';
 import { NO_AUDIO, spanColumns, type ClipRow } from '../project/catalogue.ts';
 import type { Dataset } from '../project/dataset.ts';
 import type { Condition } from '../project/filter.ts';
@@ -37,6 +39,7 @@ export const chosenColumns = [
   ] as const),
 ] as const;
 export type ChosenClip = Pick<ClipRow, (typeof chosenColumns)[number]>;
+const packer = rowPacker<ChosenClip>(chosenColumns);
 
 /** Clips that are batched together: the training splits, or any other one. */
 interface Group {
@@ -50,7 +53,7 @@ interface Group {
 
 /** The clips that a recipe can train on, with their lengths, and why it cannot use the rest. */
 export interface TrainingSet {
-  clips: ChosenClip[];
+  clips: RowList<ChosenClip>;
   lengths: Lengths;
   groups: Group[];
   leftOut: LeftOut[];
@@ -133,7 +136,8 @@ export async function trainingSetOf(
   const toleranceSeconds = await statedTolerance(dataset);
   const tempos = new Map<string | null, number>();
   const sort = (chosen: ChosenClip[]): SortedBlock => {
-    const block: SortedBlock = { clips: [], samples: [], frames: [], tokens: [], leftOut: [] };
+    const block = { clips: [] as ChosenClip[], leftOut: [] as LeftOut[] };
+    const [samples, frames, tokens] = [[], [], []] as [number[], number[], number[]];
     for (const clip of chosen) {
       const targets = vocabulary.targetsOf(clip);
       const length = audioProblem(clip, toleranceSeconds) ?? trimmed?.get(clip.n) ?? measuredSamples(recipe, clip)!;
@@ -145,59 +149,77 @@ export async function trainingSetOf(
         if (problem) block.leftOut.push(leaveOut(dataset, clip, problem));
         else {
           block.clips.push(clip);
-          block.samples.push(recipe.audio.cropSamples ?? length);
-          block.frames.push(inputLength(recipe, length));
-          block.tokens.push(targets.tokenCount);
+          samples.push(recipe.audio.cropSamples ?? length);
+          frames.push(inputLength(recipe, length));
+          tokens.push(targets.tokenCount);
         }
       }
     }
-    return block;
+    return {
+      clips: packer.pack(block.clips),
+      samples: new Int32Array(samples),
+      frames: new Int32Array(frames),
+      tokens: new Int32Array(tokens),
+      leftOut: block.leftOut,
+    };
   };
   let blocks: SortedBlock[] = [];
   // Trimmed lengths were taken before the blocks are, and would not follow an edit that fell between.
   if (memory && !trimmed) {
-    const sortPlaces = (first: number, end: number) =>
-      readColumns(catalogue, chosenColumns, filter, first, end).then(sort);
-    blocks = await memory.blocks({ recipe, vocabulary, filter, toleranceSeconds }, sortPlaces);
+    const read = (first: number, end: number) => readColumns(catalogue, chosenColumns, filter, first, end);
+    blocks = await memory.blocks({ recipe, vocabulary, filter, toleranceSeconds }, read, sort);
   } else for await (const chosen of scanColumns(catalogue, chosenColumns, filter)) blocks.push(sort(chosen));
 
-  const joined = <Item>(listOf: (block: SortedBlock) => Item[]) => ([] as Item[]).concat(...blocks.map(listOf));
-  const [clips, leftOut] = [joined(({ clips }) => clips), joined(({ leftOut }) => leftOut)];
-  const [samples, frames, tokens] = [joined((b) => b.samples), joined((b) => b.frames), joined((b) => b.tokens)];
-
-  const lengthsOf = (members: Int32Array): Lengths => {
-    const count = members.length;
-    const source = new Uint16Array(count);
-    const [ids, paths] = [new Array<string>(count), new Array<string>(count)];
-    for (let at = 0; at < count; at++) {
-      const clip = clips[members[at]!]!;
-      source[at] = clip.source;
-      ids[at] = clip.id;
-      paths[at] = clip.audio!;
-    }
-    return {
-      count,
-      samples: members.map((at) => samples[at]!),
-      frames: members.map((at) => frames[at]!),
-      tokens: members.map((at) => tokens[at]!),
-      source,
-      ids,
-      paths,
-      sampleRateHz: recipe.audio.sampleRateHz,
-      frameWidth: frameWidthOf(recipe),
-      vocabularySize: vocabulary.size,
-    };
+  const clips = packer.join(blocks.map((block) => block.clips));
+  const joined = (name: 'samples' | 'frames' | 'tokens') => {
+    const all = new Int32Array(clips.length);
+    blocks.reduce((first, block) => (all.set(block[name], first), first + block[name].length), 0);
+    return all;
   };
-  const groups = groupBySplit(recipe, clips).map((group) => ({ ...group, lengths: lengthsOf(group.members) }));
-  const lengths = groups.length === 1 ? groups[0]!.lengths : lengthsOf(new Int32Array(clips.length).map((_, at) => at));
-  return { clips, lengths, groups, leftOut };
+  const lengths: Lengths = {
+    samples: joined('samples'),
+    frames: joined('frames'),
+    tokens: joined('tokens'),
+    ...identitiesOf(clips),
+    sampleRateHz: recipe.audio.sampleRateHz,
+    frameWidth: frameWidthOf(recipe),
+    vocabularySize: vocabulary.size,
+  };
+  const leftOut = ([] as LeftOut[]).concat(...blocks.map((block) => block.leftOut));
+  return { clips, lengths, groups: groupsOf(recipe, clips, lengths), leftOut };
+}
+
+export function identitiesOf(clips: RowList<ChosenClip>): Pick<Lengths, 'count' | 'source' | 'ids' | 'paths'> {
+  const { length } = clips;
+  return {
+    count: length,
+    source: new Uint16Array(length).map((_, at) => clips.at(at).source),
+    ids: { length, at: (at) => clips.at(at).id },
+    paths: { length, at: (at) => clips.at(at).audio! },
+  };
+}
+
+function lengthsAmong(all: Lengths, members: Int32Array): Lengths {
+  const { length } = members;
+  if (length === all.count) return all;
+  return {
+    ...all,
+    count: length,
+    samples: gather(all.samples, members),
+    frames: gather(all.frames, members),
+    tokens: gather(all.tokens, members),
+    source: new Uint16Array(gather(all.source, members)),
+    ids: { length, at: (at) => all.ids.at(members[at]!) },
+    paths: { length, at: (at) => all.paths.at(members[at]!) },
+  };
 }
 
 /** Only splits that are plainly for training share batches. A split of any other name may be held out, so it stays apart. */
-function groupBySplit(recipe: Recipe, clips: ChosenClip[]): Omit<Group, 'lengths'>[] {
+export function groupsOf(recipe: Recipe, clips: RowList<ChosenClip>, lengths: Lengths): Group[] {
   const pooled = { name: null as string | null, evaluation: false, members: [] as number[] };
   const bySplit = new Map<string | null, typeof pooled>();
-  clips.forEach(({ split }, at) => {
+  for (let at = 0; at < clips.length; at++) {
+    const { split } = clips.at(at);
     if (!bySplit.has(split)) {
       const evaluation = isEvaluationSplit(recipe, split);
       const isTraining = isTrainingSplit(recipe, split);
@@ -205,11 +227,14 @@ function groupBySplit(recipe: Recipe, clips: ChosenClip[]): Omit<Group, 'lengths
       bySplit.set(split, isTraining ? pooled : { name: split, evaluation, members: [] });
     }
     bySplit.get(split)!.members.push(at);
-  });
+  }
   return [...new Set([pooled, ...bySplit.values()])]
     .filter(({ members }) => members.length > 0)
     .sort((a, b) => Number(a.evaluation) - Number(b.evaluation))
-    .map((group) => ({ ...group, members: Int32Array.from(group.members) }));
+    .map((group) => {
+      const members = new Int32Array(group.members);
+      return { ...group, members, lengths: lengthsAmong(lengths, members) };
+    });
 }
 
 /** Training batches, then each evaluation split's. `groupOfBatch` runs beside the batches. */
@@ -249,6 +274,6 @@ export function droppedFrom(dataset: Dataset, set: TrainingSet, { dropped }: Epo
   };
   return [
     ...set.leftOut,
-    ...dropped.map(({ index, code }) => leaveOut(dataset, set.clips[index]!, { code, message: messages[code] })),
+    ...dropped.map(({ index, code }) => leaveOut(dataset, set.clips.at(index), { code, message: messages[code] })),
   ];
 }

@@ -1,5 +1,5 @@
 import { python, type Entry, type Series, type Writer } from '../../export/writer.ts';
-import { type ClipFile, entriesOf, linesOf, whyAnyForbidden, writeClipFile } from '../clip-files.ts';
+import { type ClipFile, manifestPieces, whyAnyForbidden, writeClipFile } from '../clip-files.ts';
 import { DRAFT_FIELD } from '../source.ts';
 
 /**
@@ -11,7 +11,7 @@ export const audiofolderWriter: Writer<ClipFile> = {
   cannotHold: (clip) => whyAnyForbidden(clip, null, 'an audiofolder'),
   encode: (output, example, { series }, { codec }) =>
     writeClipFile(output, example, `${series.name}/${example.clip.key}.${codec}`),
-  finishSeries: ({ name }, shards) => [{ name: `${name}/metadata.jsonl`, content: linesOf(entriesOf(shards), rowOf) }],
+  finishSeries: ({ name }, shards) => [{ name: `${name}/metadata.jsonl`, content: manifestPieces(shards, rowOf) }],
 
   finishExport(series) {
     const splits = series.map((one) => `  - split: "${splitName(one)}"\n    path: "${one.name}/*"\n`);

@@ -4,8 +4,7 @@ import {
   absolutePath,
   type ClipFile,
   encodeClipFile,
-  entriesOf,
-  linesOf,
+  manifestPieces,
   manifestTerritory,
   whyAnyForbidden,
 } from '../clip-files.ts';
@@ -32,7 +31,7 @@ export const coquiCsvWriter: Writer<ClipFile> = {
   finishSeries: ({ name }, shards, { hasDrafts }) => [
     {
       name: `${name}.csv`,
-      content: linesOf(entriesOf(shards), rowOf, hasDrafts ? `${header},${DRAFT_FIELD}` : header),
+      content: manifestPieces(shards, rowOf, hasDrafts ? `${header},${DRAFT_FIELD}` : header),
     },
   ],
 

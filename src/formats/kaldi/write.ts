@@ -1,11 +1,12 @@
 import { UserError } from '../../errors.ts';
 import { python, type ExportSettings, type FinishedShard, type Shard, type Writer } from '../../export/writer.ts';
+import { rowPacker, type RowList } from '../../packed-rows.ts';
 import {
   absolutePath,
   AUDIO_FOLDER,
   audioName,
   identityOf,
-  linesOf,
+  linePieces,
   secondsOf,
   whyForbidden,
   writeClipFile,
@@ -51,37 +52,36 @@ export const kaldiWriter: Writer<Note> = {
   },
 
   finishSeries(series, shards, settings) {
-    const utterances = sortedUtterances(shards);
+    const packer = rowPacker<Utterance>(utteranceFields);
+    const all = packer.join(shards.map((shard) => packer.pack(utterancesOf(shard, settings))));
+    const order = sortedByKey([...new Array<unknown>(all.length).keys()], (at) => all.at(at).id);
     const table = (name: string, valueOf: (utterance: Utterance) => string | number) => ({
       name: `data/${series.name}/${name}`,
-      content: linesOf(utterances, (one) => `${one.utterance} ${valueOf(one)}`.trimEnd()),
+      content: linePieces(order, (at) => `${all.at(at).id} ${valueOf(all.at(at))}`.trimEnd()),
     });
     const files = [
-      table('text', ({ entry }) => entry.clip.text),
+      table('text', ({ text }) => text),
       table('utt2spk', ({ speaker }) => speaker),
-      { name: `data/${series.name}/spk2utt`, content: speakerLines(utterances) },
-      table('utt2dur', ({ entry }) => secondsOf(entry)),
-      table('utt2clip', ({ entry }) => JSON.stringify(identityOf(entry.clip))),
+      { name: `data/${series.name}/spk2utt`, content: speakerLines(all, order) },
+      table('utt2dur', ({ seconds }) => seconds),
+      table('utt2clip', ({ identity }) => identity),
     ];
     if (settings.store !== 'features') {
       files.push(
-        table('wav.scp', ({ entry }) => audioEntry(audioName(entry.clip, series, settings), settings)),
-        table('reco2dur', ({ entry }) => secondsOf(entry)),
+        table('wav.scp', ({ key }) => audioEntry(audioName({ key }, series, settings), settings)),
+        table('reco2dur', ({ seconds }) => seconds),
       );
     }
     if (settings.store !== 'audio') {
-      const matrixEntry = ({ shard, entry, utterance }: Utterance) =>
-        `${absolutePath(settings, arkName(shard))}:${entry.places.ark!.offset + Buffer.byteLength(utterance) + 1}`;
       files.push(
-        table('feats.scp', matrixEntry),
-        table('utt2num_frames', ({ entry }) => entry.note.frames!),
+        table('feats.scp', ({ ark, offset }) => `${absolutePath(settings, ark)}:${offset}`),
+        table('utt2num_frames', ({ frames }) => frames!),
       );
     }
     // Lhotse makes a cut as long as its features, and drops a transcript that is longer, unless it is given segments.
-    const endsEarly = ({ entry }: Utterance) =>
-      (entry.note.frames! * settings.recipe.features!.hopMs) / 1000 < secondsOf(entry);
-    if (settings.store === 'both' && utterances.some(endsEarly))
-      files.push(table('segments', ({ utterance, entry }) => `${utterance} 0 ${secondsOf(entry)}`));
+    const endsEarly = ({ frames, seconds }: Utterance) => (frames! * settings.recipe.features!.hopMs) / 1000 < seconds;
+    if (settings.store === 'both' && order.some((at) => endsEarly(all.at(at))))
+      files.push(table('segments', ({ id, seconds }) => `${id} 0 ${seconds}`));
     return files;
   },
 
@@ -103,17 +103,29 @@ export const kaldiWriter: Writer<Note> = {
   },
 };
 
-type Utterance = ReturnType<typeof sortedUtterances>[number];
+type Utterance = ReturnType<typeof utterancesOf>[number];
+const utteranceFields = ['id', 'key', 'speaker', 'text', 'identity', 'seconds', 'frames', 'ark', 'offset'] as const;
 
-function sortedUtterances(shards: FinishedShard<Note>[]) {
-  const all = shards.flatMap((shard) => shard.entries.map((entry) => ({ ...kaldiIds(entry.clip), shard, entry })));
-  return sortedByKey(all, ({ utterance }) => utterance);
+/** What the tables say of a shard's clips. They list every shard's together, sorted. */
+function utterancesOf(shard: FinishedShard<Note>, { store }: ExportSettings) {
+  const ark = arkName(shard);
+  return shard.entries.map((entry) => {
+    const { clip, note, places } = entry;
+    const { utterance: id, speaker } = kaldiIds(clip);
+    const offset = store === 'audio' ? null : places.ark!.offset + Buffer.byteLength(id) + 1;
+    const [identity, seconds] = [JSON.stringify(identityOf(clip)), secondsOf(entry)];
+    return { id, key: clip.key, speaker, text: clip.text, identity, seconds, frames: note.frames ?? null, ark, offset };
+  });
 }
 
-function speakerLines(utterances: Utterance[]): Buffer {
-  const lines = new Map<string, string>();
-  for (const { speaker, utterance } of utterances) lines.set(speaker, `${lines.get(speaker) ?? speaker} ${utterance}`);
-  return linesOf([...lines.values()], (line) => line);
+/** A speaker's utterances lie together in `order`. */
+function speakerLines(all: RowList<Utterance>, order: number[]): Generator<Buffer> {
+  const runs: number[][] = [];
+  for (const [place, at] of order.entries()) {
+    if (place > 0 && all.at(at).speaker === all.at(order[place - 1]!).speaker) runs.at(-1)!.push(at);
+    else runs.push([at]);
+  }
+  return linePieces(runs, (run) => [all.at(run[0]!).speaker, ...run.map((at) => all.at(at).id)].join(' '));
 }
 
 /** Kaldi reads only WAV, so FLAC goes through a command. Within single quotes, a shell expands nothing. */

@@ -1,12 +1,5 @@
-import { python, type Writer } from '../../export/writer.ts';
-import {
-  absolutePath,
-  AUDIO_FOLDER,
-  type ClipFile,
-  encodeClipFile,
-  entriesOf,
-  whyAnyForbidden,
-} from '../clip-files.ts';
+import { python, type Entry, type Writer } from '../../export/writer.ts';
+import { absolutePath, AUDIO_FOLDER, type ClipFile, encodeClipFile, whyAnyForbidden } from '../clip-files.ts';
 import { cutOf, gzipJsonLines, recordingOf, supervisionOf } from './cuts.ts';
 
 /** Cuts, recordings and supervisions for each split. Lhotse opens each path as written, so they are absolute. */
@@ -19,14 +12,16 @@ export const lhotseWriter: Writer<ClipFile> = {
   encode: encodeClipFile,
 
   finishSeries({ name }, shards, settings) {
-    const clips = entriesOf(shards).map(({ clip, sampleCount, note, words }) => {
+    const clipOf = ({ clip, sampleCount, note, words }: Entry<ClipFile>) => {
       const facts = { clip, sampleCount, sampleRateHz: note.sampleRateHz, words };
       return { facts, recording: recordingOf(facts, { type: 'file', source: absolutePath(settings, note.name) }) };
-    });
-    const manifest = (kind: string, rowOf: (clip: (typeof clips)[number]) => object) => ({
-      name: `${kind}_${name}.jsonl.gz`,
-      content: gzipJsonLines(clips.map(rowOf)),
-    });
+    };
+    type RowOf = (clip: ReturnType<typeof clipOf>) => object;
+    // Gzip streams that are laid end to end read as one.
+    function* piecesOf(rowOf: RowOf) {
+      for (const { entries } of shards) yield gzipJsonLines(entries.map((entry) => rowOf(clipOf(entry))));
+    }
+    const manifest = (kind: string, rowOf: RowOf) => ({ name: `${kind}_${name}.jsonl.gz`, content: piecesOf(rowOf) });
     return [
       manifest('cuts', ({ facts, recording }) => cutOf(facts, { recording })),
       manifest('recordings', ({ recording }) => recording),

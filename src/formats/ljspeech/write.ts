@@ -2,8 +2,7 @@ import { python, type Entry, type Series, type Writer } from '../../export/write
 import {
   absolutePath,
   type ClipFile,
-  entriesOf,
-  linesOf,
+  manifestPieces,
   pythonLineBreaks,
   whyForbidden,
   whyPadded,
@@ -33,9 +32,7 @@ export const ljspeechWriter: Writer<ClipFile> = {
   storedId: ({ key }) => key,
   encode: (output, example, { series }) =>
     writeClipFile(output, example, `${rootOf(series)}wavs/${example.clip.key}.wav`),
-  finishSeries: (series, shards) => [
-    { name: `${rootOf(series)}metadata.csv`, content: linesOf(entriesOf(shards), rowOf) },
-  ],
+  finishSeries: (series, shards) => [{ name: `${rootOf(series)}metadata.csv`, content: manifestPieces(shards, rowOf) }],
 
   snippet: (series, settings) => `import pathlib, soundfile
 

@@ -22,9 +22,13 @@ function manifestOf({ entries, index }: FinishedShard<unknown>, settings: Export
   );
 }
 
+function* manifestsOf(shards: FinishedShard<unknown>[], settings: ExportSettings): Generator<Buffer> {
+  for (const shard of shards) yield manifestOf(shard, settings);
+}
+
 /** How the set was made, in the keys of NeMo's own script. It has no time, so that it is the same on every run. */
 function metadataOf(shards: FinishedShard<unknown>[], { recipe }: ExportSettings): string {
-  const fewest = shards.reduce((least, { entries }) => Math.min(least, entries.length), shards[0]?.entries.length ?? 0);
+  const fewest = shards.reduce((least, { entryCount }) => Math.min(least, entryCount), shards[0]?.entryCount ?? 0);
   return `created_datetime: null
 version: 0
 num_samples_per_shard: ${fewest}
@@ -63,7 +67,7 @@ export const nemoTarredWriter: Writer = {
   }),
 
   finishSeries: ({ name }, shards, settings) => [
-    { name: `${name}/${MANIFEST}`, content: Buffer.concat(shards.map((shard) => manifestOf(shard, settings))) },
+    { name: `${name}/${MANIFEST}`, content: manifestsOf(shards, settings) },
     { name: `${name}/metadata.yaml`, content: metadataOf(shards, settings) },
   ],
 

@@ -3,9 +3,8 @@ import {
   absolutePath,
   type ClipFile,
   encodeClipFile,
-  entriesOf,
   identityOf,
-  linesOf,
+  manifestPieces,
   manifestTerritory,
   secondsOf,
   whyAnyForbidden,
@@ -16,7 +15,7 @@ export const nemoWriter: Writer<ClipFile> = {
   territory: (series) => manifestTerritory(series, 'jsonl'),
   cannotHold: (clip) => whyAnyForbidden(clip, null, 'a NeMo manifest'),
   encode: encodeClipFile,
-  finishSeries: ({ name }, shards) => [{ name: `${name}.jsonl`, content: linesOf(entriesOf(shards), rowOf) }],
+  finishSeries: ({ name }, shards) => [{ name: `${name}.jsonl`, content: manifestPieces(shards, rowOf) }],
 
   snippet: ({ name }, settings) => `import json, pathlib, soundfile
 

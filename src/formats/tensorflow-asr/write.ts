@@ -5,8 +5,7 @@ import {
   audioName,
   type ClipFile,
   encodeClipFile,
-  entriesOf,
-  linesOf,
+  manifestPieces,
   manifestTerritory,
   pythonLineBreaks,
   secondsOf,
@@ -38,7 +37,7 @@ export const tensorflowAsrWriter: Writer<ClipFile> = {
   finishSeries({ name }, shards, settings) {
     const rowOf = (entry: Entry<ClipFile>) =>
       `${absolutePath(settings, entry.note.name)}\t${secondsOf(entry)}\t${entry.clip.text}`;
-    return [{ name: `${name}.tsv`, content: linesOf(entriesOf(shards), rowOf, 'PATH\tDURATION\tTRANSCRIPT') }];
+    return [{ name: `${name}.tsv`, content: manifestPieces(shards, rowOf, 'PATH\tDURATION\tTRANSCRIPT') }];
   },
 
   snippet: ({ name }, settings) => `import pathlib, soundfile

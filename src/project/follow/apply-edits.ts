@@ -65,7 +65,7 @@ export const nullsSql = (facet: Facet) =>
     .map(([name, [type]]) => storedSql(name, `NULL::${type}`))
     .join(', ');
 
-export const COMPACT_TEXT_SQL = "ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''";
+const COMPACT_TEXT_SQL = "ALTER TABLE listed ALTER text TYPE VARCHAR USING text || ''";
 
 /** A draft gives way to a transcript that the source has gained since. */
 const IS_OVERTAKEN = `(e.draftBy IS NOT NULL AND e.oldSource != hash(sourceText) AND coalesce(trim(sourceText), '') != '')`;

@@ -1,101 +1,112 @@
-import { adjusting, COMPACT_TEXT_SQL, keepOriginalsSql } from './apply-edits.ts';
+import { adjusting, keepOriginalsSql } from './apply-edits.ts';
 import type { Database } from '../rows/database.ts';
 import type { ColumnRun } from '../journal/edit-writer.ts';
-import { MANY_ROWS } from '../sizes.ts';
-
-const ROWS_AT_ONCE = 32_768;
-
-/** JSON lists, none of them empty, as one. */
-const joinLists = (lists: Buffer[]) =>
-  Buffer.concat([
-    ...lists.flatMap((list, at) => [Buffer.from(at ? ',' : '['), list.subarray(1, -1)]),
-    Buffer.from(']'),
-  ]);
+import { jsonBytes, parseList } from '../../text/json-lists.ts';
+import { MANY_ROWS, STAGED_AT_ONCE } from '../sizes.ts';
 
 /**
  * The new values of a large edit, handed to DuckDB while it is being written, so that it need not be read back and folded.
- * They hold for every clip that nothing else has changed meanwhile, because such changes settle their facet.
+ * They hold for every clip that nothing else has changed meanwhile, because such changes settle their facet. New
+ * transcripts wait in the column `stagedText`, which nothing else reads.
  */
 export class ExpectedEdit {
   /** Clips in conflict with their source, whose earlier steps still count. They are left to the fold. */
   readonly unsettled: string[] = [];
   rows = 0;
+  /** Has each changed clip's `n`. */
   private readonly table: string;
-  private waiting: ColumnRun[] = [];
+  private waiting: { numbers: number[]; texts: Uint8Array }[] = [];
   /** What all the clips are set to, for any field but the text. */
   private value: string | boolean | null = null;
   private adding: Promise<unknown> | undefined;
 
   constructor(
     private readonly database: Database,
-    source: number,
+    private readonly source: number,
     readonly id: string,
     readonly facet: ColumnRun['field'],
   ) {
     this.table = `expected_${source}`;
   }
 
-  /** A relation of `key` and the facet's columns, as the fold would give them. The source's own words hand a clip back to it. */
+  /**
+   * Once it has been applied, and until the next edit: a relation of `key` and the facet's columns, as the fold would give
+   * them. The source's own words hand a clip back to it.
+   */
   get states(): string {
     const columns = {
-      text: 'nullif(new, sourceText) AS text, hash(sourceText) AS oldSource, if(new = sourceText, NULL, draftBy) AS draftBy',
-      excluded: 'nullif(new, false) AS excluded',
+      text: 'nullif(text, sourceText) AS text, hash(sourceText) AS oldSource, if(retyped, draftBy, NULL) AS draftBy',
+      excluded: 'nullif(excluded, false) AS excluded',
     }[this.facet as string];
-    return `(SELECT key, ${columns ?? "coalesce(new, '') AS name"} FROM listed JOIN ${this.table} USING (n))`;
+    // Under a plain join, DuckDB may hold every transcript in its hash table.
+    const isChanged = `coalesce(n IN (FROM ${this.table}), false)`;
+    return `(SELECT key, ${columns ?? `coalesce(${this.facet}, '') AS name`} FROM listed WHERE ${isChanged})`;
   }
 
-  async add(run: ColumnRun): Promise<void> {
-    const conflicts = JSON.parse(run.each.conflict?.toString() ?? '[]') as (boolean | null)[];
-    this.unsettled.push(...conflicts.flatMap((conflict, at) => (conflict ? run.clips[at]! : [])));
-    this.rows += run.clips.length;
-    this.value = run.same.to as string | boolean | null;
-    this.waiting.push({ ...run, clips: [], each: run.each.to ? { to: run.each.to } : {} });
-    if (this.waiting.reduce((sum, { numbers }) => sum + numbers.length, 0) >= ROWS_AT_ONCE) await this.send();
+  async add({ clips, numbers, same, each }: ColumnRun): Promise<void> {
+    const conflicts = each.conflict ? parseList<boolean | null>(each.conflict) : [];
+    this.unsettled.push(...conflicts.flatMap((conflict, at) => (conflict ? clips[at]! : [])));
+    this.rows += clips.length;
+    this.value = same.to as string | boolean | null;
+    this.waiting.push({ numbers, texts: each.to ?? jsonBytes([]) });
+    if (this.waiting.reduce((sum, run) => sum + run.numbers.length, 0) >= STAGED_AT_ONCE) await this.send();
   }
 
   async apply(): Promise<void> {
-    const { database, table, facet } = this;
+    const { database, table, facet, source, value } = this;
     if (this.waiting.length > 0) await this.send();
     await this.adding;
     const update = (assignments: string) => `UPDATE listed SET ${assignments} FROM ${table} e WHERE listed.n = e.n`;
     const overOriginals = (assignments: string) =>
       `UPDATE listed SET ${assignments} FROM ${table} e, originals o WHERE listed.n = e.n AND o.n = e.n`;
-    if (facet === 'excluded') await database.all(update('excluded = new'));
-    else if (facet !== 'text')
-      await database.all(
-        `
-        ${keepOriginalsSql(`n IN (SELECT n FROM ${table})`)};
-        ${update(`${facet} = new, adjusted = true`)};
-        ${overOriginals(adjusting({ [facet]: 'new' }))} AND o.${facet} IS NOT DISTINCT FROM $1`,
-        [this.value],
-      );
-    else
+    if (facet === 'excluded') await database.all(update('excluded = $1'), [value]);
+    else if (facet !== 'text') {
+      await database.all(keepOriginalsSql(`n IN (SELECT n FROM ${table})`));
+      await database.all(update(`${facet} = $1, adjusted = true`), [value]);
+      const asBefore = `${overOriginals(adjusting({ [facet]: `listed.${facet}` }))} AND o.${facet} IS NOT DISTINCT FROM $1`;
+      await database.all(asBefore, [value]);
+    } else {
+      const isStaged = `source = ${source} AND stagedText IS NOT NULL`;
+      const rewriteColumn = `ALTER TABLE listed ALTER text TYPE VARCHAR USING if(${isStaged}, stagedText, text)`;
       await database.all(`
-        ${update('text = new, retyped = new IS DISTINCT FROM sourceText')};
-        ${overOriginals('draftBy = o.draftBy')} AND NOT retyped AND listed.draftBy IS DISTINCT FROM o.draftBy`);
+        ${this.rows < MANY_ROWS ? update('text = stagedText') : rewriteColumn};
+        UPDATE listed SET retyped = stagedText IS DISTINCT FROM sourceText WHERE ${isStaged};
+        ${overOriginals('draftBy = o.draftBy')} AND NOT retyped AND listed.draftBy IS DISTINCT FROM o.draftBy;
+        ${this.unstageSql}`);
+    }
   }
 
   async drop(): Promise<void> {
     if (!this.adding) return;
     await this.database.all(`DROP TABLE IF EXISTS ${this.table}; DROP TABLE IF EXISTS ${this.table}_lists`);
-    if (this.facet === 'text' && this.rows >= MANY_ROWS) await this.database.all(COMPACT_TEXT_SQL);
+    if (this.facet === 'text') await this.database.all(this.unstageSql);
+  }
+
+  /** Writing the column anew gives back the memory that its updates hold. */
+  private get unstageSql(): string {
+    return `ALTER TABLE listed ALTER stagedText TYPE VARCHAR USING if(source = ${this.source}, NULL, stagedText)`;
   }
 
   private async send(): Promise<void> {
-    const { database, table, facet, waiting: runs } = this;
+    const { database, table, facet, waiting } = this;
     this.waiting = [];
-    const numbers = Buffer.from(`[${runs.map((run) => run.numbers.join()).join()}]`);
-    const texts = facet === 'text' ? joinLists(runs.map(({ each }) => each.to!)) : Buffer.from('[]');
+    // An edit that was given up may have left texts behind.
     await (this.adding ??= database.all(
-      `CREATE OR REPLACE TEMP TABLE ${table} (n INTEGER, new ${facet === 'excluded' ? 'BOOLEAN' : 'VARCHAR'})`,
+      `CREATE OR REPLACE TEMP TABLE ${table} (n INTEGER); ${facet === 'text' ? this.unstageSql : ''}`,
     ));
     await database.all(`CREATE OR REPLACE TEMP TABLE ${table}_lists (numbers BLOB, texts BLOB)`);
-    await database.appendBytes(`${table}_lists`, [numbers, texts]);
-    const listed = (column: string, type: string) => `unnest(from_json(decode(${column}), '["${type}"]'))`;
-    this.adding = database.all(
-      `INSERT INTO ${table} SELECT ${listed('numbers', 'INTEGER')}, ${facet === 'text' ? listed('texts', 'VARCHAR') : '$1'} FROM ${table}_lists`,
-      facet === 'text' ? [] : [this.value],
+    await database.appendBytes(
+      `${table}_lists`,
+      waiting.map(({ numbers, texts }) => [jsonBytes(numbers), texts]),
     );
+    const listed = (column: string, type: string) => `unnest(from_json(decode(${column}), '["${type}"]'))`;
+    const rows = `SELECT ${listed('numbers', 'INTEGER')} AS n`;
+    let [first, last] = [Infinity, -Infinity];
+    for (const { numbers } of waiting) for (const n of numbers) [first, last] = [Math.min(first, n), Math.max(last, n)];
+    const stage = `UPDATE listed SET stagedText = e.new FROM (${rows}, ${listed('texts', 'VARCHAR')} AS new FROM ${table}_lists) e
+      WHERE listed.n = e.n AND listed.n BETWEEN ${first} AND ${last}`;
+    this.adding = database.all(`INSERT INTO ${table} ${rows} FROM ${table}_lists; ${facet === 'text' ? stage : ''}`);
     this.adding.catch(() => {});
+    await database.underWay();
   }
 }

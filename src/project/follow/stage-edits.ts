@@ -1,7 +1,8 @@
 // Works out what the edits of some clips add up to, and hands that to DuckDB.
+import { wellFormedJson } from '../../text/json-lists.ts';
 import { facetColumns, nullsSql, storedSql } from './apply-edits.ts';
 import { countChanges, facetOf, type ClipEdits, type Edit, type Facet, type Field } from '../changes.ts';
-import { wellFormedJson, type Database } from '../rows/database.ts';
+import type { Database } from '../rows/database.ts';
 import { foldSteps } from '../journal/fold.ts';
 import type { Journal } from '../journal/journal.ts';
 
@@ -39,6 +40,7 @@ export class Stage {
     const sql = `INSERT INTO ${this.table} SELECT ${valuesSql('VARCHAR', keys)}, ${columns.join(', ')}`;
     await this.adding;
     this.adding = this.start(sql, parameters);
+    await this.database.underWay();
   }
 
   /** Resolves when the table has every row. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isTextFix, type labelFields } from '../../fixes/schema.ts';
+import { parseList } from '../../text/json-lists.ts';
 import { countClips, type Change, type Edit, type Field } from '../changes.ts';
 import { fromColumns, toColumns, type Columns } from './journal-lines.ts';
 import type { Journal } from './journal.ts';
@@ -51,7 +52,7 @@ export class EditWriter {
       this.clips += clips.length;
       return this.writePart(run);
     }
-    const columns = Object.entries(each).map(([name, json]) => [name, JSON.parse(json.toString()) as unknown]);
+    const columns = Object.entries(each).map(([name, json]) => [name, parseList(json)]);
     const changes = fromColumns({ same: { field, ...same }, each: Object.fromEntries(columns) as { clip: string[] } });
     return this.add(changes, clips.length);
   }

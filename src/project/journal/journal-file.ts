@@ -83,12 +83,13 @@ export function readBytes(path: string, offset: number, length: number): Buffer 
 }
 
 /** It is one write, so that no other process's line can land inside it. A torn line before it is ended first. */
-export async function appendLine(path: string, line: Buffer, { sync }: { sync: boolean }): Promise<void> {
+export async function appendLine(path: string, line: Uint8Array[], { sync }: { sync: boolean }): Promise<void> {
   const file = openSync(path, 'a+');
   try {
     const last = Buffer.of(NEWLINE);
     readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
-    const bytes = Buffer.concat([Buffer.from(last[0] === NEWLINE ? '' : '\n'), line, Buffer.of(NEWLINE)]);
+    const pieces = [Buffer.from(last[0] === NEWLINE ? '' : '\n'), ...line, Buffer.of(NEWLINE)];
+    const bytes = Buffer.concat(pieces);
     if (writeSync(file, bytes) < bytes.length) throw new Error('there is no space left on its disk.');
     if (sync) await promisify(fsync)(file);
   } finally {

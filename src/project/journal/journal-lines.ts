@@ -1,6 +1,7 @@
 // The lines of the journal. A large edit's changes go ahead of it in `part` lines, each of one field and in columns.
 import * as z from 'zod';
 import { fixSchema } from '../../fixes/schema.ts';
+import { jsonBytes } from '../../text/json-lists.ts';
 import { changeSchema, type Change, type Field } from '../changes.ts';
 
 const stamped = { id: z.string(), at: z.string() };
@@ -65,10 +66,8 @@ export interface Columns {
   field: Field;
   clips: string[];
   same: Record<string, unknown>;
-  each: Record<string, Buffer>;
+  each: Record<string, Uint8Array>;
 }
-
-export const jsonBytes = (values: unknown[]) => Buffer.from(JSON.stringify(values));
 
 /** The changes are all of one field. `source` is left out where it repeats `from`. */
 export function toColumns(changes: Change[]): Columns {
@@ -84,13 +83,17 @@ export function toColumns(changes: Change[]): Columns {
   return { field: changes[0]!.field, clips, same, each };
 }
 
-export function partLine(head: Pick<Part, 'op' | 'id' | 'edit' | 'index'>, { field, same, each }: Columns): Buffer {
+/** In pieces, without the newline. */
+export function partLine(
+  head: Pick<Part, 'op' | 'id' | 'edit' | 'index'>,
+  { field, same, each }: Columns,
+): Uint8Array[] {
   const start = `${JSON.stringify({ ...head, same: { field, ...same } }).slice(0, -1)},"each":{`;
   const columns = Object.entries(each).flatMap(([name, json], at) => [
     Buffer.from(`${at ? ',' : start}"${name}":`),
     json,
   ]);
-  return Buffer.concat([...columns, Buffer.from('}}')]);
+  return [...columns, Buffer.from('}}')];
 }
 
 export function fromColumns({ same, each }: Pick<PartLine, 'same' | 'each'>): Change[] {

@@ -19,6 +19,9 @@ import {
 import { JournalState } from './journal-state.ts';
 import { Steps } from './steps.ts';
 
+/** Parts go to the disk while later ones are worked out, so that the edit's own line does not wait for them all. */
+const PARTS_PER_SYNC = 16;
+
 /** What an earlier reading found in the file up to a mark. If the file still begins so, these parts need no parsing, and only the damaged lines need checking. */
 export interface Reading extends Mark {
   parts: Part[];
@@ -155,19 +158,22 @@ export class Journal {
 
   /** Resolves only once the entry is on disk and has been read back. */
   append(entry: Pick<Entry, 'op' | 'id' | 'at'> & Record<string, unknown>): Promise<void> {
-    return this.write(entry.id, Buffer.from(JSON.stringify(entry)), { sync: true });
+    return this.write(entry.id, [Buffer.from(JSON.stringify(entry))], { sync: true });
   }
 
-  /** It reaches the disk with its edit's own line. */
+  /** It reaches the disk with its edit's own line, at the latest. */
   async appendPart(edit: string, index: number, columns: Columns): Promise<void> {
     const head = { op: 'part', id: randomUUID(), edit, index } as const;
     const line = partLine(head, columns);
     const { field, clips } = columns;
-    this.trusted.set(head.id, { ...head, field, offset: 0, length: line.length, hashes: hashesOf(clips) });
-    await this.write(head.id, line, { sync: false }).finally(() => this.trusted.delete(head.id));
+    const length = line.reduce((sum, piece) => sum + piece.length, 0);
+    this.trusted.set(head.id, { ...head, field, offset: 0, length, hashes: hashesOf(clips) });
+    await this.write(head.id, line, { sync: (index + 1) % PARTS_PER_SYNC === 0 }).finally(() =>
+      this.trusted.delete(head.id),
+    );
   }
 
-  private async write(ownId: string, line: Buffer, options: { sync: boolean }): Promise<void> {
+  private async write(ownId: string, line: Uint8Array[], options: { sync: boolean }): Promise<void> {
     // Another process may leave a torn line between our look at the file's end and our write. Then we write again.
     for (let attempt = 0; attempt < 3; attempt++) {
       await appendLine(this.path, line, options).catch((error: unknown) => {

@@ -35,6 +35,7 @@ const editColumns = {
   key: 'VARCHAR',
   sourceId: 'VARCHAR',
   sourceText: 'VARCHAR',
+  stagedText: 'VARCHAR',
   gainDb: 'DOUBLE',
   dcOffset: 'DOUBLE',
   editedSeconds: 'DOUBLE',

@@ -1,14 +1,14 @@
 // Each clip's characters are counted once. The table for any choice of clips is then a sum, which needs no text.
-import { setImmediate } from 'node:timers/promises';
 import type { TextTableRow } from '../../audit/text/tables.ts';
 import { kernels } from '../../kernels/kernels.ts';
-import { bytesAt, copyBytes, Scratch } from '../../kernels/memory.ts';
+import { addressOf, bytesAt, Scratch } from '../../kernels/memory.ts';
 import { CODE_POINTS } from '../../text/code-points.ts';
 import { forEachWord } from '../../text/words.ts';
-import type { Derivation } from './text-blocks.ts';
+import type { Derivation, TextBlocks } from './text-blocks.ts';
 
 /** With more kinds of entry than this, an entry takes four bytes in place of two. */
 const MOST_NARROW_KINDS = 2 ** 16;
+const RECENT_KINDS = 8192;
 
 /**
  * A clip has an entry for each of its characters, which names a kind: that character, so many times. A block holds the
@@ -32,16 +32,13 @@ function partsOf(block: Int32Array) {
 
 /** `seconds` has each clip's length at its `n` less `least`, and -1 for a clip that does not count. Commonest first. */
 export async function tallyCharacters(
-  blocks: Int32Array[],
+  blocks: TextBlocks<Int32Array>,
   seconds: Float64Array,
   least: number,
 ): Promise<{ words: number; characters: TextTableRow[] }> {
   const byCode = new Map<number, TextTableRow>();
   let words = 0;
-  for (const block of blocks) {
-    await setImmediate();
-    words += addBlock(block, seconds, least, byCode);
-  }
+  await blocks.forEach((block) => (words += addBlock(block, seconds, least, byCode)));
   const characters = [...byCode].sort(([a, first], [b, second]) => second.occurrences - first.occurrences || a - b);
   return { words, characters: characters.map(([, row]) => row) };
 }
@@ -51,17 +48,22 @@ const scratch = new Scratch();
 /** Returns the number of words. */
 function addBlock(block: Int32Array, chosen: Float64Array, least: number, byCode: Map<number, TextTableRow>): number {
   const { n, words, ends, codes, counts, entries, isWide } = partsOf(block);
-  const sumsAt = scratch.reserve(16 * codes.length + 8 * n.length + block.byteLength);
+  const sumsAt = scratch.reserve(16 * codes.length + 8 * n.length);
   const { buffer } = bytesAt(sumsAt, 0);
   const sums = new Float64Array(buffer, sumsAt, 2 * codes.length).fill(0);
   const seconds = new Float64Array(buffer, sumsAt + sums.byteLength, n.length);
   const wordCount = gatherChosen(n, words, chosen, least, seconds);
   if (wordCount < 0) return 0;
 
-  const blockAt = seconds.byteOffset + seconds.byteLength;
-  copyBytes(block, bytesAt(blockAt, block.byteLength));
-  const addressOf = (part: Int32Array) => blockAt + part.byteOffset - block.byteOffset;
-  kernels().tallyEntries(addressOf(entries), isWide, addressOf(ends), seconds.byteOffset, n.length, sumsAt);
+  const offset = addressOf(block) - block.byteOffset;
+  kernels().tallyEntries(
+    offset + entries.byteOffset,
+    isWide,
+    offset + ends.byteOffset,
+    seconds.byteOffset,
+    n.length,
+    sumsAt,
+  );
   for (let kind = 0; kind < codes.length; kind++) {
     const clips = sums[2 * kind]!;
     if (clips === 0) continue;
@@ -98,6 +100,8 @@ function countBlock(numbers: number[], texts: (string | null)[]): Int32Array {
   const [words, ends] = [new Int32Array(texts.length), new Int32Array(texts.length)];
   /** By count × CODE_POINTS + code point. */
   const kinds = new Map<number, number>();
+  // The kinds that were last used, which are several times quicker to find here.
+  const [lastKeys, lastKinds] = [new Float64Array(RECENT_KINDS), new Int32Array(RECENT_KINDS)];
   let end = 0;
   for (let clip = 0; clip < texts.length; clip++) {
     const [text, first] = [texts[clip] ?? '', end];
@@ -109,8 +113,11 @@ function countBlock(numbers: number[], texts: (string | null)[]): Int32Array {
     for (let at = first; at < end; at++) {
       const code = entries[at]!;
       const key = countOf[code]! * CODE_POINTS + code;
+      const slot = (code * 17 + countOf[code]!) % RECENT_KINDS;
       countOf[code] = 0;
-      entries[at] = kinds.get(key) ?? kinds.set(key, kinds.size).size - 1;
+      if (lastKeys[slot] !== key) lastKinds[slot] = kinds.get(key) ?? kinds.set(key, kinds.size).size - 1;
+      lastKeys[slot] = key;
+      entries[at] = lastKinds[slot]!;
     }
     forEachWord(text, () => words[clip]!++);
     ends[clip] = end;

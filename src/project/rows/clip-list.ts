@@ -81,7 +81,7 @@ export class ClipList {
         `SELECT ${columns} FROM listed WHERE n IN (${wanted.join()})`,
       );
     // Unpacking transcripts is most of the cost, and few differ from the source's.
-    const rows = await fetch('* EXCLUDE (stamp, sourceText)', numbers);
+    const rows = await fetch('* EXCLUDE (stamp, sourceText, stagedText)', numbers);
     const retyped = rows.filter(({ retyped }) => retyped).map(({ n }) => n);
     const sources = new Map(
       (retyped.length > 0 ? await fetch('n, sourceText', retyped) : []).map((row) => [row.n, row]),

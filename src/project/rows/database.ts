@@ -1,5 +1,12 @@
-import { DuckDBInstance, type DuckDBConnection, type DuckDBValue } from '@duckdb/node-api';
+import {
+  DuckDBInstance,
+  JSDuckDBValueConverter,
+  type DuckDBConnection,
+  type DuckDBMaterializedResult,
+  type DuckDBValue,
+} from '@duckdb/node-api';
 import { oneAtATime } from '../../jobs/one-at-a-time.ts';
+import { wellFormedJson } from '../../text/json-lists.ts';
 
 /** Column names and their SQL types. */
 export type Columns = Record<string, string>;
@@ -10,6 +17,7 @@ type NumberArray = Int32Array | Float64Array | Uint8Array;
 export class Database {
   private readonly inTurn = oneAtATime();
   private closed = false;
+  private lastStart = Promise.resolve();
 
   private constructor(
     private readonly instance: DuckDBInstance,
@@ -47,18 +55,68 @@ export class Database {
     });
   }
 
-  all<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
-    return this.whileOpen(
-      async () => (await this.connection.runAndReadAll(sql, parameters)).getRowObjectsJS() as Row[],
-    );
+  /** With parameters, `sql` must be a single statement. */
+  private run<T>(sql: string, parameters: DuckDBValue[], read: (result: DuckDBMaterializedResult) => T): Promise<T> {
+    let onStart = () => {};
+    this.lastStart = new Promise((resolve) => (onStart = resolve));
+    return this.whileOpen(async () => {
+      const prepared = parameters.length > 0 ? await this.connection.prepare(sql) : null;
+      try {
+        prepared?.bind(parameters);
+        const running = prepared?.run() ?? this.connection.run(sql);
+        onStart();
+        return read(await running);
+      } finally {
+        prepared?.destroySync();
+      }
+    }).finally(onStart);
   }
 
-  /** Adds one row of bytes to a temporary table. As parameters, DuckDB would take them for constants and copy them several times over. */
-  appendBytes(table: string, values: Uint8Array[]): Promise<void> {
+  /** Resolves once DuckDB's own threads have the last statement. Until then, work on this thread would hold it up. */
+  underWay(): Promise<void> {
+    return this.lastStart;
+  }
+
+  /** Yields each item with its result. `read` asks at once, and DuckDB works on the next while the caller has this one. */
+  async *oneAhead<Item, Result>(items: Item[], read: (item: Item) => Promise<Result>): AsyncGenerator<[Item, Result]> {
+    let next = items.length > 0 ? read(items[0]!) : null;
+    for (const [at, item] of items.entries()) {
+      const result = await next!;
+      if (at + 1 < items.length) {
+        (next = read(items[at + 1]!)).catch(() => {});
+        await this.underWay();
+      }
+      yield [item, result];
+    }
+  }
+
+  all<Row>(sql: string, parameters: DuckDBValue[] = []): Promise<Row[]> {
+    return this.run(sql, parameters, (result) => {
+      const names = result.deduplicatedColumnNames();
+      const blank = Object.fromEntries(names.map((name) => [name, null]));
+      const rows: Record<string, unknown>[] = [];
+      for (let index = 0, chunks = result.chunkCount; index < chunks; index++) {
+        const chunk = result.getChunk(index);
+        const first = rows.length;
+        for (let count = chunk.rowCount; count > 0; count--) rows.push({ ...blank });
+        names.forEach((name, column) =>
+          chunk.visitColumnValues(column, (value, row, _, type) => {
+            if (value !== null) rows[first + row]![name] = JSDuckDBValueConverter(value, type, JSDuckDBValueConverter);
+          }),
+        );
+      }
+      return rows as Row[];
+    });
+  }
+
+  /** Adds rows of bytes to a temporary table. As parameters, DuckDB would take them for constants and copy them several times over. */
+  appendBytes(table: string, rows: Uint8Array[][]): Promise<void> {
     return this.whileOpen(async () => {
       const appender = await this.connection.createAppender(table, null, 'temp');
-      for (const value of values) appender.appendBlob(value);
-      appender.endRow();
+      for (const values of rows) {
+        for (const value of values) appender.appendBlob(value);
+        appender.endRow();
+      }
       appender.closeSync();
     });
   }
@@ -73,8 +131,7 @@ export class Database {
     sql: string,
     parameters: DuckDBValue[] = [],
   ): Promise<{ [At in keyof Types]: InstanceType<Types[At]> }> {
-    return this.whileOpen(async () => {
-      const result = await this.connection.run(sql, parameters);
+    return this.run(sql, parameters, (result) => {
       const columns = types.map((Type) => new Type(result.rowCount));
       for (let index = 0, first = 0, chunks = result.chunkCount; index < chunks; index++) {
         const chunk = result.getChunk(index);
@@ -128,13 +185,9 @@ export class Database {
   }
 }
 
-/** JSON.stringify escapes half a surrogate pair, which is not text and which DuckDB refuses. */
-export function wellFormedJson(values: unknown[]): string {
-  const json = JSON.stringify(values);
-  return json.includes('\\ud')
-    ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => (escape.length > 2 ? '\uFFFD' : escape))
-    : json;
-}
+/** The first of each run of `size` among `count` places. */
+export const runStarts = (count: number, size: number) =>
+  Array.from({ length: Math.ceil(count / size) }, (_, run) => run * size);
 
 export function columnDefinitions(columns: Columns): string {
   return Object.entries(columns)

@@ -81,11 +81,17 @@ export class Loader {
         await adding;
         adding = this.catalogue.add(index, clips);
         adding.catch(() => {});
+        await this.catalogue.database.underWay();
         if (rows === 0 && clips.length > 0) await adding.then(onFirstRows);
         job.progress((rows += clips.length), null);
       }
     }
     await adding;
+  }
+
+  /** Moves a large dataset's indexes to its cache. Call it once every row is in. */
+  async holdIndexes(): Promise<void> {
+    if (this.catalogue.count >= LARGE_CLIPS) await (await this.openSnapshot()).holdIndexes();
   }
 
   /** Looks at every file, also where the rows came with measurements. */

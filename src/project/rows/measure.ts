@@ -5,7 +5,7 @@ import type { Pool } from '../../jobs/pool.ts';
 import { replaceCacheFile } from '../cache-files.ts';
 import { measuredColumns } from './catalogue-tables.ts';
 import type { Catalogue, ClipMeasurement, ClipRow } from '../catalogue.ts';
-import type { Database } from './database.ts';
+import { runStarts, type Database } from './database.ts';
 import { measureSpan, type FileFormat } from './measure-spans.ts';
 import type { FileMeasurement } from './measure-task.ts';
 import { ROW_GROUP } from '../sizes.ts';
@@ -60,11 +60,9 @@ export class Measurer {
 
   async measure(job: Job): Promise<void> {
     const { catalogue } = this;
-    let next = this.listRun(0);
+    const runs = catalogue.database.oneAhead(runStarts(catalogue.count, RUN_PLACES), (first) => this.listRun(first));
     try {
-      for (let first = 0; first < catalogue.count; first += RUN_PLACES) {
-        const listed = await next;
-        if (first + RUN_PLACES < catalogue.count) (next = this.listRun(first + RUN_PLACES)).catch(() => {});
+      for await (const [first, listed] of runs) {
         await this.measureRun(first, listed, job);
         if (this.hasChangedRows && (first + RUN_PLACES) % (2 * ROW_GROUP) === 0) await catalogue.compact();
       }

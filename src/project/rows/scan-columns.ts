@@ -1,5 +1,6 @@
 // Reading many clips quickly. They cross from DuckDB as one JSON list for each column.
 import type { Catalogue, ClipRow, Selected } from '../catalogue.ts';
+import { runStarts } from './database.ts';
 import { filterSql } from './filter-sql.ts';
 import type { Condition } from '../filter.ts';
 
@@ -44,21 +45,13 @@ export async function readColumns<K extends keyof ClipRow>(
   );
 }
 
-/** The same of every place, a run at a time. DuckDB works on the next run while the caller has this one. */
+/** The same of every place, a run at a time. */
 export async function* scanColumns<K extends keyof ClipRow>(
   catalogue: Catalogue,
   columns: readonly K[],
   filter: Condition[],
 ): AsyncGenerator<Selected<K>[]> {
-  const read = (first: number) => {
-    const reading = readColumns(catalogue, columns, filter, first, first + RUN_PLACES);
-    reading.catch(() => {});
-    return reading;
-  };
-  let next = read(0);
-  for (let end = RUN_PLACES; end - RUN_PLACES < catalogue.count; end += RUN_PLACES) {
-    const rows = await next;
-    if (end < catalogue.count) next = read(end);
+  const read = (first: number) => readColumns(catalogue, columns, filter, first, first + RUN_PLACES);
+  for await (const [, rows] of catalogue.database.oneAhead(runStarts(catalogue.count, RUN_PLACES), read))
     if (rows.length > 0) yield rows;
-  }
 }

@@ -1,6 +1,6 @@
 // What a search looks through, folded once and laid end to end.
 import { kernels } from '../../kernels/kernels.ts';
-import { bytesAt, copyBytes, Scratch } from '../../kernels/memory.ts';
+import { addressOf, bytesAt, copyBytes, Scratch } from '../../kernels/memory.ts';
 import { folded, searchedFields } from './filter-sql.ts';
 import type { Derivation } from './text-blocks.ts';
 
@@ -38,9 +38,9 @@ const scratch = new Scratch();
 export function findInBlock(block: Int32Array, { text, fields, asWord }: Sought, found: Uint8Array, least: number) {
   const wanted = Buffer.from(text);
   const rows = block[0]!;
-  const address = scratch.reserve(block.byteLength + wanted.length + rows);
-  const [wantedAt, marksAt] = [address + block.byteLength, address + block.byteLength + wanted.length];
-  copyBytes(block, bytesAt(address, block.byteLength));
+  const address = addressOf(block);
+  const wantedAt = scratch.reserve(wanted.length + rows);
+  const marksAt = wantedAt + wanted.length;
   copyBytes(wanted, bytesAt(wantedAt, wanted.length));
   const marks = bytesAt(marksAt, rows).fill(0);
   const boundsAt = (field: number) => address + 4 * (1 + rows + field * rows);

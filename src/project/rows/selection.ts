@@ -7,7 +7,7 @@ import type { Condition } from '../filter.ts';
 import { findInBlock, type Sought } from './search-index.ts';
 import { LARGE_CLIPS } from '../sizes.ts';
 
-/** An index that takes longer than this to load or mend is left to finish, and the text itself is searched. */
+/** An index that takes longer than this to make or mend is left to finish, and the text itself is searched. */
 const INDEX_PATIENCE_MS = 500;
 
 interface Sql {
@@ -58,16 +58,15 @@ async function narrowByIndex(catalogue: Catalogue, filter: Condition[]) {
   const { count, isComplete, searched, database } = catalogue;
   const conditions = filter.filter(soughtBy);
   if (conditions.length === 0 || count < LARGE_CLIPS || !isComplete) return null;
-  const making = searched.current();
+  const making = searched.refresh().then(() => true);
   making.catch(() => {});
-  const blocks = await Promise.race([making, sleep(INDEX_PATIENCE_MS, null, { ref: false })]);
-  if (!blocks) return null;
+  if (!(await Promise.race([making, sleep(INDEX_PATIENCE_MS, false, { ref: false })]))) return null;
   const all = await catalogue.list.selection([]);
   let rows: Rows = all;
   for (const condition of conditions) {
     const { text } = await database.one<{ text: string }>(`SELECT ${folded('$1')} AS text`, condition.values);
     const found = new Uint8Array(count - all.least);
-    for (const block of blocks) findInBlock(block, { ...soughtBy(condition)!, text }, found, all.least);
+    await searched.forEach((block) => findInBlock(block, { ...soughtBy(condition)!, text }, found, all.least));
     rows = keepFound(rows, found, all.least);
   }
   // The index knows neither letter case nor every edge of a word.

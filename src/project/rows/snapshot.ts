@@ -1,5 +1,5 @@
 // A large dataset's rows and measurements, without edits, kept so that it need not be read again. `rows.duckdb` holds
-// the table, `about` what it was made from, and two more files its indexes.
+// the table, `about` what it was made from, and two folders its indexes.
 // Whatever is missing, damaged or out of date is as good as absent.
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
@@ -10,7 +10,8 @@ import { answersStand } from '../../formats/disk.ts';
 import type { SourceProblem } from '../../formats/source.ts';
 import { version } from '../../version.ts';
 import { HALF_WRITTEN, removeAbandoned, replaceCacheFile } from '../cache-files.ts';
-import { checksumOf, readBlocks, readChecked, writeBlocks, writeChecked } from '../checked-files.ts';
+import { checksumOf, readChecked, writeChecked } from '../checked-files.ts';
+import { BlockFiles } from './block-files.ts';
 import { LISTED_SQL } from './catalogue-tables.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { sqlString, type Database } from './database.ts';
@@ -37,11 +38,7 @@ interface About extends Reading {
 /** With six more characters, the name of a folder in the system's temporary one, which only its owner can read. */
 const PRIVATE_PREFIX = 'earmark-rows-';
 
-/** It changes with the layout of the indexes. */
-const LAYOUT = 2;
 const indexes = ['characters', 'searched'] as const;
-/** Fewer are made again sooner than an index is written. */
-const FEWEST_UNSAVED_BLOCKS = 4;
 
 const editable = ['speaker', 'label', 'split', 'channel', 'start', 'spanSeconds', 'statedSeconds', 'draftBy'];
 const unedited = (column: string) => `CASE WHEN o.n IS NULL THEN l.${column} ELSE o.${column} END AS ${column}`;
@@ -59,8 +56,6 @@ export class Snapshot {
   private readonly settings: string;
   private rowsId: string = randomUUID();
   private privateFolder: string | null = null;
-  /** The cache holds these rows, so their indexes are worth keeping beside them. */
-  private isKept = false;
 
   constructor(
     private readonly folder: string,
@@ -72,7 +67,7 @@ export class Snapshot {
       relocations,
     ]);
     this.settings = createHash('sha256')
-      .update(JSON.stringify([version, LAYOUT, LISTED_SQL, homedir(), sources]))
+      .update(JSON.stringify([version, LISTED_SQL, homedir(), sources]))
       .digest('hex');
   }
 
@@ -82,6 +77,7 @@ export class Snapshot {
     let copy: string;
     try {
       about = JSON.parse((await readChecked(join(this.folder, 'about'))).toString()) as About;
+      if (about.settings !== this.settings) await rm(this.folder, { recursive: true });
       if (about.settings !== this.settings || !answersStand(about.looks)) return null;
       this.privateFolder = await mkdtemp(join(tmpdir(), PRIVATE_PREFIX));
       copy = join(this.privateFolder, 'rows.duckdb');
@@ -99,8 +95,6 @@ export class Snapshot {
       await this.removeCopy();
     }
     this.rowsId = about.rowsId;
-    this.isKept = true;
-    for (const name of indexes) this.catalogue[name].load = () => readBlocks(join(this.folder, name), about.rowsId);
     return about;
   }
 
@@ -120,26 +114,24 @@ export class Snapshot {
       checksum = await checksumOf(file);
     });
     const about: About = { ...reading, settings: this.settings, rowsId: this.rowsId, count, checksum };
-    if (!isSaved) return;
-    this.isKept = await writeChecked(join(this.folder, 'about'), Buffer.from(JSON.stringify(about)));
-    await this.saveIndexes();
+    if (isSaved) await writeChecked(join(this.folder, 'about'), Buffer.from(JSON.stringify(about)));
+  }
+
+  /** Call it once every row is in. */
+  async holdIndexes(): Promise<void> {
+    for (const name of indexes) await this.catalogue[name].keepIn(new BlockFiles(this.indexFolder(name), this.rowsId));
   }
 
   /** Call it after the catalogue has closed. */
   async close(): Promise<void> {
-    await this.saveIndexes();
     await this.removeCopy();
     await removeAbandoned(tmpdir(), new RegExp(`^${PRIVATE_PREFIX}\\w{6}$`));
-    for (const folder of [this.folder, dirname(this.folder)]) await removeAbandoned(folder, HALF_WRITTEN);
+    const folders = [this.folder, dirname(this.folder), ...indexes.map((name) => this.indexFolder(name))];
+    for (const folder of folders) await removeAbandoned(folder, HALF_WRITTEN);
   }
 
-  private async saveIndexes(): Promise<void> {
-    for (const name of indexes) {
-      const index = this.catalogue[name];
-      if (!this.isKept || index.unsaved < FEWEST_UNSAVED_BLOCKS) continue;
-      index.unsaved = 0;
-      await writeBlocks(join(this.folder, name), this.rowsId, [...index.blocks]);
-    }
+  private indexFolder(name: (typeof indexes)[number]): string {
+    return join(this.folder, `${name}-blocks`);
   }
 
   private async removeCopy(): Promise<void> {

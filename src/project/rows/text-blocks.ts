@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { oneAtATime } from '../../jobs/one-at-a-time.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { TEXT_BLOCK_PLACES } from '../sizes.ts';
@@ -13,20 +14,31 @@ export interface Derivation<Value> {
   make: (numbers: number[], ...texts: (string | null)[][]) => Value;
 }
 
-/** `digest` stands for the block's rows and the edits to them, as they were when `value` was made. */
-export interface Block<Value> {
+/** `digest` stands for the block's rows and the edits to them, as they were when it was made. One without a value is in a file. */
+interface Block<Value> {
   digest: string;
-  value: Value;
+  value?: Value;
 }
+
+/** `lists` are JSON: each row's `n`, and then each of its texts. */
+interface BlockRows {
+  digest: string;
+  lists: string[];
+}
+
+export interface BlockStore<Value> {
+  has(index: number, digest: string): boolean;
+  read(index: number, digest: string): Value | null;
+  write(index: number, digest: string, value: Value): Promise<boolean>;
+}
+
+/** Visiting this many blocks takes a few milliseconds. */
+const BLOCKS_PER_TURN = 16;
 
 /** Keeps something that is worked out from text, for a block of clips at a time, so that an edit redoes one block. */
 export class TextBlocks<Value> {
-  /** A block that has not been made is absent. */
-  blocks: (Block<Value> | undefined)[] = [];
-  /** How many blocks have been made here, for whoever saves them to reset. */
-  unsaved = 0;
-  /** Gives the blocks of an earlier run, when they are first needed. */
-  load: (() => Promise<typeof this.blocks>) | undefined;
+  private store: BlockStore<Value> | undefined;
+  private readonly blocks: Block<Value>[] = [];
   private revision = -1;
   private readonly inTurn = oneAtATime();
   /** In SQL: which rows may differ from the source's, and a hash of how. */
@@ -44,24 +56,55 @@ export class TextBlocks<Value> {
     ];
   }
 
-  /** The value of every block, up to date. */
-  current(): Promise<Value[]> {
+  /** Keeps blocks there from now on, where those of an earlier run may be too. Until then, they are in memory. */
+  keepIn(store: BlockStore<Value>): Promise<void> {
     return this.inTurn(async () => {
-      if (this.load) this.blocks = await this.load();
-      this.load = undefined;
-      const { revision, count } = this.catalogue;
-      if (revision !== this.revision) {
-        const edits = await this.digestsOfEdits();
-        for (let block = 0; block * TEXT_BLOCK_PLACES < count; block++) {
-          const end = Math.min(count, (block + 1) * TEXT_BLOCK_PLACES);
-          if (this.blocks[block]?.digest === `${end} ${edits.get(block) ?? 0}`) continue;
-          this.blocks[block] = await this.makeBlock(block * TEXT_BLOCK_PLACES, end);
-          this.unsaved++;
-        }
-        this.revision = revision;
-      }
-      return this.blocks.map((block) => block!.value);
+      this.store = store;
+      for (const [index, block] of this.blocks.entries())
+        if (block?.value && (await store.write(index, block.digest, block.value))) delete block.value;
     });
+  }
+
+  /** Brings every block up to date, unless it is told to stop. */
+  refresh(mustStop?: () => boolean): Promise<void> {
+    return this.inTurn(() => this.refreshNow(mustStop));
+  }
+
+  /** Calls `visit` with each block's value, up to date. A value holds only until `visit` returns. */
+  forEach(visit: (value: Value) => void): Promise<void> {
+    return this.inTurn(async () => {
+      await this.refreshNow();
+      for (const [index, { digest, value }] of this.blocks.entries()) {
+        if (index % BLOCKS_PER_TURN === BLOCKS_PER_TURN - 1) await setImmediate();
+        // A block whose file was lost stays in memory, since another process may want that file for its own.
+        const found = value ?? this.store!.read(index, digest);
+        visit(found ?? (this.blocks[index] = this.blockFrom(await this.fetch(index))).value);
+      }
+    });
+  }
+
+  private async refreshNow(mustStop?: () => boolean): Promise<void> {
+    const { blocks, store, catalogue } = this;
+    const { revision, count } = catalogue;
+    if (revision === this.revision) return;
+    const edits = await this.digestsOfEdits();
+    const due: number[] = [];
+    for (let index = 0; index * TEXT_BLOCK_PLACES < count; index++) {
+      const digest = `${this.endOf(index)} ${edits.get(index) ?? 0}`;
+      if (blocks[index]?.digest === digest) continue;
+      if (store?.has(index, digest)) blocks[index] = { digest };
+      else due.push(index);
+    }
+    for await (const [index, rows] of catalogue.database.oneAhead(due, (each) => this.fetch(each))) {
+      const { digest, value } = this.blockFrom(rows);
+      blocks[index] = (await store?.write(index, digest, value)) ? { digest } : { digest, value };
+      if (mustStop?.()) return;
+    }
+    this.revision = revision;
+  }
+
+  private endOf(index: number): number {
+    return Math.min(this.catalogue.count, (index + 1) * TEXT_BLOCK_PLACES);
   }
 
   /** With one condition at a time, DuckDB unpacks only the text of the rows that meet it. */
@@ -76,20 +119,21 @@ export class TextBlocks<Value> {
   }
 
   /** The digest comes from the same statement as the rows, since an edit may fall between two. */
-  private async makeBlock(first: number, end: number): Promise<Block<Value>> {
+  private fetch(index: number): Promise<BlockRows> {
+    const [first, end] = [index * TEXT_BLOCK_PLACES, this.endOf(index)];
     const digest = this.edited
       .map(({ condition, hash }) => `coalesce(sum(${hash}) FILTER (${condition}), 0)`)
       .join(' + ');
     const array = (sql: string) => `coalesce(to_json(list(${sql}) FILTER (NOT hidden))::VARCHAR, '[]')`;
     const lists = ['n', ...this.derivation.texts].map(array);
-    const block = await this.catalogue.database.one<{ digest: string; lists: string[] }>(
-      `SELECT (${digest})::VARCHAR AS digest, [${lists.join(', ')}] AS lists
+    return this.catalogue.database.one(
+      `SELECT '${end} ' || (${digest}) AS digest, [${lists.join(', ')}] AS lists
        FROM listed WHERE place >= ${first} AND place < ${end}`,
     );
-    const [numbers, ...texts] = block.lists.map((json) => JSON.parse(json) as unknown);
-    return {
-      digest: `${end} ${block.digest}`,
-      value: this.derivation.make(numbers as number[], ...(texts as string[][])),
-    };
+  }
+
+  private blockFrom({ digest, lists }: BlockRows): Required<Block<Value>> {
+    const [numbers, ...texts] = lists.map((json) => JSON.parse(json) as unknown);
+    return { digest, value: this.derivation.make(numbers as number[], ...(texts as string[][])) };
   }
 }

@@ -27,8 +27,8 @@ test('a record has the bytes that the TFRecord format gives', () => {
   );
 });
 
-test('keys are short, dot-free and distinct', () => {
-  const keys = [
+test('keys are short, dot-free and distinct', async () => {
+  const ids = [
     'a',
     'A',
     'x-sub1',
@@ -39,7 +39,8 @@ test('keys are short, dot-free and distinct', () => {
     '한국어.wav',
     '日本語.wav',
     'x'.repeat(300),
-  ].map(clipKeyer());
+  ];
+  const keys = [...ids.keys()].map(await clipKeyer(ids));
   for (const key of keys) expect(key).toMatch(/^[A-Za-z0-9][\w-]{0,79}$/);
   expect(new Set(keys.map((key) => key.toLowerCase())).size).toBe(keys.length);
 });

@@ -33,15 +33,16 @@ async function write(format, clips, folder, codec = 'wav') {
   const series = { name: 'train', isSplit: true, isOnly: true, shardCount: 1 };
   const shard = { series, index: 0, entries: [] };
   const output = { file: (file) => ({ append: (bytes) => writeFile(join(folder, file), bytes) }) };
-  const keyOf = clipKeyer();
-  for (const fields of clips) {
-    const clip = { speaker: '', label: '', split: 'train', tokens: [1, 2], key: keyOf(fields.id), ...fields };
+  const keyOf = await clipKeyer(clips.map(({ id }) => id));
+  for (const [at, fields] of clips.entries()) {
+    const clip = { speaker: '', label: '', split: 'train', tokens: [1, 2], key: keyOf(at), ...fields };
     if (writer.cannotHold(clip)) continue;
     const example = { clip, sampleRateHz: 16000, audio: async () => Buffer.from(clip.id) };
     const note = await writer.encode(output, example, shard, settings);
     shard.entries.push({ clip, sampleCount: 8000, note, id: writer.storedId?.(clip, shard, settings) ?? clip.id });
   }
-  for (const file of writer.finishSeries(series, [shard], settings)) writeFile(join(folder, file.name), file.content);
+  for (const { name, content } of writer.finishSeries(series, [shard], settings))
+    writeFile(join(folder, name), Buffer.concat([...content]));
   return shard.entries;
 }
 

@@ -85,8 +85,8 @@ export async function writeShard(writer, examples, settings) {
   });
   for (const { name, content } of [
     ...files,
-    ...(writer.finishSeries?.(shard.series, [{ ...shard, entries }], settings) ?? []),
+    ...(writer.finishSeries?.(shard.series, [{ ...shard, entries, entryCount: entries.length }], settings) ?? []),
   ])
-    writeFile(join(settings.folder, name), content);
+    writeFile(join(settings.folder, name), content.next ? Buffer.concat([...content]) : content);
   return paths.map((path) => ({ path, bytes: readFileSync(path) }));
 }

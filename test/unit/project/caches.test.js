@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { applyFix } from '../../../src/fixes/apply.ts';
+import { columnOutcomes } from '../../../src/fixes/column-fixes.ts';
 import { fixSchema } from '../../../src/fixes/schema.ts';
 import { UserError } from '../../../src/errors.ts';
 import { Checkpoints } from '../../../src/project/follow/checkpoint.ts';
@@ -19,6 +20,7 @@ vi.mock('../../../src/project/sizes.ts', () => ({
   TEXT_BLOCK_PLACES: 25,
   MOST_INLINE: 6,
   PART_CHANGES: 16,
+  STAGED_AT_ONCE: 32,
   MANY_CHANGES: 20,
   MANY_ROWS: 60,
 }));
@@ -67,7 +69,7 @@ const idsFound = async ({ catalogue }, search, sort = null) =>
 async function viewOf(dataset) {
   await dataset.catchUp();
   const { catalogue } = dataset;
-  await catalogue.searched.current();
+  await catalogue.searched.refresh();
   const rows = (await catalogue.select(columns)).map((row) => JSON.stringify(columns.map((name) => row[name])));
   const found = [];
   for (const search of ['zebra', '-1', 's1', '@0.1'])
@@ -135,6 +137,24 @@ test('two open datasets, one opened from the cache and one without it all show t
   for (const each of pair) await each.close();
 });
 
+test('nothing shows of a large edit that was given up, then or after the next', async () => {
+  await inDataset(runtimeIn(scratch(), 1), segmentSet(scratch(), 100), async (dataset) => {
+    const texts = async () => (await dataset.catalogue.select(['text'])).map(({ text }) => text);
+    const before = await texts();
+    const givenUp = dataset.editor.commit(async (take) => {
+      const fix = fixSchema.parse({ kind: 'replace', find: '$', with: ' lost', regex: true });
+      for await (const { source, run } of columnOutcomes(dataset, fix, [], null)) await take.columns(source, run);
+      throw new Error('given up');
+    });
+    await expect(givenUp).rejects.toThrow('given up');
+    expect(await texts()).toEqual(before);
+    const fix = fixSchema.parse({ kind: 'replace', find: '$', with: ' kept', regex: true });
+    const ids = (await dataset.catalogue.select(['id'])).map(({ id }) => id);
+    await applyFix(dataset, { fix, filter: [{ field: 'id', op: '=', values: ids.slice(0, 70) }] });
+    expect(await texts()).toEqual(before.map((text, at) => (at < 70 ? `${text} kept` : text)));
+  });
+});
+
 test('a snapshot whose audio has changed is measured again, and can be edited', async () => {
   const [runtime, path] = [runtimeIn(scratch(), 1), segmentSet(scratch(), 100)];
   await inDataset(runtime, path, () => {});
@@ -149,7 +169,7 @@ test('a kept search index does not take one piece for another that was cut in it
   const [runtime, path] = [runtimeIn(scratch(), 1), writeSource(scratch(), 0)];
   await inDataset(runtime, path, async (dataset) => {
     await act(dataset, 'cut', 5);
-    await dataset.catalogue.searched.current();
+    await dataset.catalogue.searched.refresh();
   });
   await inDataset(runtime, path, async (dataset) => {
     await dataset.editor.revisit('undo');
@@ -160,7 +180,7 @@ test('a kept search index does not take one piece for another that was cut in it
     });
   });
   await inDataset(runtime, path, async (dataset) => {
-    await dataset.catalogue.searched.current();
+    await dataset.catalogue.searched.refresh();
     expect([await idsFound(dataset, '@0.1'), await idsFound(dataset, '@0.2')]).toMatchObject([[], { length: 1 }]);
   });
 });

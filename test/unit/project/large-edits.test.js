@@ -188,7 +188,8 @@ test('after an edit, a training set tokenizes only the block that it is in', asy
     let encoded = 0;
     vocabulary.tokenizer.encode = (text) => (encoded++, encode(text));
     const { lengths, leftOut } = await trainingSetOf(dataset, recipe, vocabulary, [], kept);
-    return { encoded, set: JSON.stringify([lengths, leftOut]), leftOut };
+    const ids = Array.from({ length: lengths.count }, (_, at) => lengths.ids.at(at));
+    return { encoded, set: JSON.stringify([lengths, ids, leftOut]), leftOut };
   };
   await setWith(memory);
   const ids = (await dataset.catalogue.select(['id'])).map(({ id }) => id);

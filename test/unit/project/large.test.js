@@ -6,6 +6,7 @@ import { answersStand, notingLooks } from '../../../src/formats/disk.ts';
 import { readSource } from '../../../src/formats/read.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { NOT_EXCLUDED, parseFilter } from '../../../src/project/filter.ts';
+import { characterCounts, tallyCharacters } from '../../../src/project/rows/character-counts.ts';
 import { MOST_CLIPS } from '../../../src/project/rows/limit.ts';
 import { overviewOf } from '../../../src/project/overview.ts';
 import { LARGE_CLIPS } from '../../../src/project/sizes.ts';
@@ -77,7 +78,7 @@ test('a snapshot holds no edits, and gives way to changed audio, a changed manif
     appendFileSync(dataset.projects[0].journal.path, `${JSON.stringify(edit)}\n`);
     await dataset.catchUp();
     expect(await dataset.catalogue.get(idOf(3))).toMatchObject({ duration: 3.5 });
-    await dataset.catalogue.searched.current();
+    await dataset.catalogue.searched.refresh();
     return { rows, cache: dataset.projects[0].cacheFolder };
   });
 
@@ -113,7 +114,7 @@ test('a snapshot holds no edits, and gives way to changed audio, a changed manif
       const found = (await dataset.catalogue.list.selection(parseFilter('clip-'))).n.length;
       return [await isRestored(dataset), dataset.catalogue.count, found];
     });
-  damage('searched');
+  damage('searched-blocks/2');
   expect(await reopens()).toEqual([true, LARGE_CLIPS, LARGE_CLIPS]);
   for (const name of ['rows.duckdb', 'about']) {
     damage(name);
@@ -130,7 +131,7 @@ test('pages, searches and the overview agree with plain passes over the rows, be
     await dataset.measure();
     const fold = (text) => text.normalize().toLowerCase().replaceAll('ς', 'σ');
     async function compare() {
-      await catalogue.searched.current();
+      await catalogue.searched.refresh();
       const all = await catalogue.select(columns);
       for (const wanted of ['SCHÖN', '국', '𠀀 1', 's3', 'zebra', '1\n']) {
         const { n } = await catalogue.list.selection([{ field: 'search', op: '~', values: [wanted] }]);
@@ -142,6 +143,12 @@ test('pages, searches and the overview agree with plain passes over the rows, be
             .map((row) => row.n)
             .join(),
         );
+      }
+
+      for (const text of ['text~S3', 'speaker~S3', 'id~99 text~the', 'word=the', 'word=The', 'word=a', 'word=ettle']) {
+        const filter = parseFilter(text);
+        const scanned = await catalogue.select(['n'], filter);
+        expect([...(await catalogue.list.selection(filter)).n].join(), text).toBe(scanned.map(({ n }) => n).join());
       }
 
       const filter = parseFilter('text~e duration>1');
@@ -156,6 +163,16 @@ test('pages, searches and the overview agree with plain passes over the rows, be
       }
       expect(await catalogue.list.locate(listed[3000].id, filter, sort)).toBe(3000);
 
+      for (const order of [
+        { field: 'text', descending: false },
+        { field: 'speaker', descending: true },
+      ]) {
+        for (const offset of [700, 9999, LARGE_CLIPS - 20]) {
+          const [{ id }] = (await catalogue.list.page([], order, offset, 1)).rows;
+          expect(await catalogue.list.locate(id, [], order)).toBe(offset);
+        }
+      }
+
       const counted = await catalogue.select(columns, [NOT_EXCLUDED]);
       const overview = await overviewOf(catalogue, []);
       const table = (rows) =>
@@ -169,10 +186,18 @@ test('pages, searches and the overview agree with plain passes over the rows, be
       expect([overview.words, overview.duration.median]).toEqual([wordCount, median.seconds]);
     }
     await compare();
-    await editor.edit(idOf(5000), { text: 'A zebra' });
+    await editor.edit(idOf(5000), { text: 'A zebra, bathe the a' });
     await editor.edit(idOf(9), { excluded: true });
     await compare();
   });
+});
+
+test('characters are tallied in a block with more kinds of entry than two bytes can number', async () => {
+  const characters = Array.from({ length: 40_000 }, (_, at) => String.fromCodePoint(0x20000 + at));
+  const texts = [characters.join(''), 'left out', characters.join('').repeat(2)];
+  const blocks = [characterCounts.make([0, 1, 2], texts)];
+  const tally = await tallyCharacters(blocks, Float64Array.of(1.5, -1, 2), 0);
+  expect(tally.characters).toEqual(characters.map((text) => ({ text, occurrences: 3, clips: 2, seconds: 3.5 })));
 });
 
 test('what a reader looked at no longer stands once it would read something else', async () => {

@@ -1,0 +1,63 @@
+// An index's blocks, a file each. They are read again for every use, which the system's cache makes as quick as copying
+// them, so an index takes no memory of the process's own.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { crc32 } from '@node-rs/crc32';
+import { bytesAt, Scratch } from '../../kernels/memory.ts';
+import { replaceCacheFile } from '../cache-files.ts';
+
+/** A file starts with the block's name, then the CRC-32 of the rest. */
+const NAME_BYTES = 28;
+const HEAD_BYTES = 32;
+
+const scratch = new Scratch();
+
+export class BlockFiles {
+  /** `owner` names the rows that the blocks are made from. */
+  constructor(
+    private readonly folder: string,
+    private readonly owner: string,
+  ) {}
+
+  /** False if it could not be written. */
+  write(index: number, digest: string, block: Int32Array): Promise<boolean> {
+    const content = Buffer.from(block.buffer, block.byteOffset, block.byteLength);
+    const head = Buffer.concat([this.nameOf(index, digest)], HEAD_BYTES);
+    head.writeUInt32LE(crc32(content), NAME_BYTES);
+    return replaceCacheFile(join(this.folder, String(index)), (temporary) => writeFile(temporary, [head, content]));
+  }
+
+  /** Looks only at the start of the file. */
+  has(index: number, digest: string): boolean {
+    return this.readBytes(index, digest, HEAD_BYTES) !== null;
+  }
+
+  /** A view of kernel memory that holds until the next call. Null if the file is missing, damaged or of another block. */
+  read(index: number, digest: string): Int32Array | null {
+    const bytes = this.readBytes(index, digest, Infinity);
+    if (!bytes || crc32(bytes.subarray(HEAD_BYTES)) !== bytes.readUInt32LE(NAME_BYTES)) return null;
+    return new Int32Array(bytes.buffer, bytes.byteOffset + HEAD_BYTES, (bytes.length - HEAD_BYTES) / 4);
+  }
+
+  private nameOf(index: number, digest: string): Buffer {
+    return createHash('sha224').update(`${this.owner} ${index} ${digest}`).digest();
+  }
+
+  private readBytes(index: number, digest: string, most: number): Buffer | null {
+    let file: number | undefined;
+    try {
+      file = openSync(join(this.folder, String(index)), 'r');
+      const size = Math.min(most, fstatSync(file).size);
+      const { buffer, byteOffset } = bytesAt(scratch.reserve(size), size);
+      const bytes = Buffer.from(buffer, byteOffset, size);
+      const isWhole = size >= HEAD_BYTES && readSync(file, bytes, 0, size, 0) === size;
+      return isWhole && this.nameOf(index, digest).equals(bytes.subarray(0, NAME_BYTES)) ? bytes : null;
+    } catch {
+      return null;
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
+  }
+}
