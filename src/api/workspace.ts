@@ -72,7 +72,6 @@ export class Workspace {
     this.recipeSeen = { recipe: dataset.recipe, revision: previous ? previous.recipeSeen.revision + 1 : 0 };
     const isLarge = dataset.catalogue.count >= LARGE_CLIPS;
     this.firstScreen = isLarge ? sleep(FIRST_SCREEN_MS, undefined, { ref: false }) : Promise.resolve();
-    if (isLarge) dataset.catalogue.list.selection([]).catch(() => {});
     // A failure here is listed among the dataset's problems.
     (isLarge ? this.firstScreen.then(() => dataset.measure()) : dataset.measure()).catch(() => {});
     checkerOf(dataset)
@@ -147,7 +146,7 @@ export class Workspace {
     const isFirst = !this.prepared.timer;
     const prepare = async () => {
       for (const index of [catalogue.searched, catalogue.characters]) await index.refresh(() => editor.isBusy);
-      if (isFirst && !editor.isBusy) await this.overview([]);
+      if (!editor.isBusy) await (isFirst ? this.overview([]) : catalogue.list.selection([]));
     };
     this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
   }

@@ -8,13 +8,17 @@ import { writerOf } from '../formats/writers.ts';
 import type { Dataset } from '../project/dataset.ts';
 import { Destination, type Territory } from './destination.ts';
 import type { ExportPlan } from './plan.ts';
-import type { ExportRequest } from './settings.ts';
+import { refuseTooManyFiles, type ExportRequest } from './settings.ts';
 import { isSummaryName } from './summaries.ts';
 import type { OutputFile } from './writer.ts';
 
-export async function refuseEmptySelection(dataset: Dataset, { filter }: ExportRequest): Promise<void> {
-  if ((await dataset.catalogue.totals(filter)).clips > 0) return;
-  throw new UserError('refused', filter.length > 0 ? 'No clip passes the filter.' : 'The dataset has no clips.');
+export async function refuseImpossibleSelection(dataset: Dataset, request: ExportRequest): Promise<void> {
+  const { clips, excluded } = await dataset.catalogue.totals(request.filter);
+  if (clips > 0) return refuseTooManyFiles(request, clips - excluded);
+  throw new UserError(
+    'refused',
+    request.filter.length > 0 ? 'No clip passes the filter.' : 'The dataset has no clips.',
+  );
 }
 
 export function territoryOfPlan({ series, settings, vocabulary }: ExportPlan): Territory {

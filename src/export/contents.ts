@@ -86,12 +86,9 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
         }
       });
       const clips = results.filter((result) => !('code' in result)).length;
-      files.forEach((summary, at) => {
-        contents.deliveries.push({
-          ...summary,
-          ...(listsShards && at === 0 && { clips }),
-          staged: folder && join(folder, String(at)),
-        });
+      files.forEach((summary, number) => {
+        const delivery = { summary, folder, number };
+        contents.deliveries.push(listsShards && number === 0 ? { ...delivery, clips } : delivery);
       });
       const shard = finishedShard(plan, planned, resultsOf.bind(null, receipt));
       for (const { clip } of writer.storedId ? shard.entries : []) {
@@ -105,7 +102,7 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
       finished.push(shard);
     }
     contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
-    contents.smallFiles.push(...(writer.finishSeries?.(series, finished, settings) ?? []));
+    contents.smallFiles.push(...((await writer.finishSeries?.(series, finished, settings)) ?? []));
     for (const file of wordTimeFiles(series, finished, settings, writer)) contents.smallFiles.push(file);
   }
   contents.smallFiles.push(

@@ -46,8 +46,9 @@ export async function deliver(
         `No clip could be written, so the earlier export was kept. ${first?.id}: ${first?.message}`,
       );
     }
-    for (const [at, file] of smallFiles.entries())
-      deliveries.push(await stageFile(join(destination.staging, `file-${at}`), file));
+    const { staging } = destination;
+    for (const [number, file] of smallFiles.entries())
+      deliveries.push({ summary: await stageFile(join(staging, String(number)), file), folder: staging, number });
     job.signal.throwIfAborted();
 
     const { format, store, codec, recipe } = settings;
@@ -69,12 +70,10 @@ export async function deliver(
       ...(wordTimes && { wordTimes }),
       seconds: splits.reduce((sum, { seconds }) => sum + seconds, 0),
       splits,
-      shards: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>
+      shards: deliveries.flatMap(({ summary: { file, bytes, crc32 }, clips }) =>
         clips === undefined ? [] : [{ file, clips, bytes, crc32 }],
       ),
-      files: deliveries.flatMap(({ file, clips, bytes, crc32 }) =>
-        clips === undefined ? [{ file, bytes, crc32 }] : [],
-      ),
+      files: deliveries.filter(({ clips }) => clips === undefined).map(({ summary }) => summary),
       renamed,
       modelLabelled,
       leftOut,

@@ -4,6 +4,7 @@ import { lstat, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/pro
 import { basename, dirname, join, posix } from 'node:path';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { isLitter } from '../formats/file-names.ts';
+import { inTurns } from '../jobs/in-turns.ts';
 import { stampOf } from '../project/stamp.ts';
 import { filesOf, readReport, REPORT_FILE, reportText, type ExportReport, type FileSummary } from './report.ts';
 
@@ -20,9 +21,11 @@ export interface Territory {
   hasFile(name: string): boolean;
 }
 
-/** A file of the export. `staged` is where it waits, or null when the folder already holds it. */
-export interface Delivery extends FileSummary {
-  staged: string | null;
+/** A file of the export. It waits in `folder` under its `number`, unless that is null because the export's folder has it. */
+export interface Delivery {
+  summary: FileSummary;
+  folder: string | null;
+  number: number;
 }
 
 /**
@@ -110,26 +113,30 @@ export class Destination {
   async commit(report: ExportReport, deliveries: Delivery[]): Promise<string[]> {
     const { folder, staging, earlier } = this;
     const moving = deliveries.filter(
-      ({ file, bytes, crc32 }) => earlier.get(file)?.crc32 !== crc32 || earlier.get(file)?.bytes !== bytes,
+      ({ summary: { file, bytes, crc32 } }) => earlier.get(file)?.crc32 !== crc32 || earlier.get(file)?.bytes !== bytes,
     );
     // The export may have run for hours, so the folder is looked at again.
-    const touched = new Set([...this.stamps.keys(), ...moving.map(({ file }) => file)]);
-    const strangers = [...touched].filter((file) => stampOf(join(folder, file)) !== (this.stamps.get(file) ?? null));
+    const movingFiles = moving.map(({ summary }) => summary.file);
+    const touched = [...this.stamps.keys()].concat(movingFiles.filter((file) => !this.stamps.has(file)));
+    const strangers: string[] = [];
+    await inTurns(touched.length, (at) => {
+      const file = touched[at]!;
+      if (stampOf(join(folder, file)) !== (this.stamps.get(file) ?? null)) strangers.push(file);
+    });
     if (strangers.length > 0) throw inTheWay(folder, strangers);
 
     await writeFile(join(staging, 'draft'), reportText(report), { flush: true });
     await rename(join(staging, 'draft'), join(staging, NEW_REPORT));
     if (existsSync(join(folder, REPORT_FILE))) await rename(join(folder, REPORT_FILE), join(staging, OLD_REPORT));
-    const wanted = new Set(deliveries.map(({ file }) => file));
+    const wanted = new Set(earlier.size > 0 ? deliveries.map(({ summary }) => summary.file) : []);
     const stale = [...earlier.keys()].filter((file) => !wanted.has(file));
     for (const file of stale) rmSync(join(folder, file), { force: true });
     for (const parent of parentsOf(stale).reverse()) removeIfEmpty(join(folder, parent));
-    for (const parent of parentsOf(moving.map(({ file }) => file)))
-      mkdirSync(join(folder, parent), { recursive: true });
-    for (const [count, { file, staged }] of moving.entries()) {
-      renameSync(staged!, join(folder, file));
-      if (count % 2000 === 1999) await new Promise(setImmediate);
-    }
+    for (const parent of parentsOf(movingFiles)) mkdirSync(join(folder, parent), { recursive: true });
+    await inTurns(moving.length, (at) => {
+      const waiting = moving[at]!;
+      renameSync(join(waiting.folder!, String(waiting.number)), join(folder, waiting.summary.file));
+    });
     await rename(join(staging, NEW_REPORT), join(folder, REPORT_FILE));
     for (const path of [staging, ...this.abandoned]) await removeFolder(path);
     return stale;

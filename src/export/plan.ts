@@ -22,7 +22,7 @@ import { seriesNamer } from './names.ts';
 import { formatFacts } from './options.ts';
 import { ordersFor } from './orders.ts';
 import { originOf, type Origin } from './report.ts';
-import { settingsOf, type ExportRequest } from './settings.ts';
+import { refuseTooManyFiles, settingsOf, type ExportRequest } from './settings.ts';
 import type { ExportSettings, OutputFile, Series, Shard } from './writer.ts';
 
 /** A batch is built in memory, several times over, and no accelerator takes one near this size. */
@@ -89,6 +89,7 @@ export async function planExport(
   const isMostlyFlac = has.flacClips * 2 > originals.clips.length;
   const settings = settingsOf(request, { isMostlyFlac, blankId: vocabulary.tokenizer?.blankId ?? 0 });
   const { set, copies, augmenting } = await planCopies(dataset, vocabulary, originals, request, settings.store);
+  refuseTooManyFiles(request, set.clips.length);
   if (augmenting) settings.augmenting = augmenting;
   if (has.drafts) settings.hasDrafts = true;
   const { problemOf, essenceOf, ...orders } = await ordersFor(dataset, vocabulary, set, request, settings);

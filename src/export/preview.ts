@@ -7,7 +7,7 @@ import { groupLeftOut, type LeftOut, type LeftOutGroup } from '../recipes/left-o
 import type { Vocabulary } from '../recipes/targets.ts';
 import type { TrainingSet } from '../recipes/training-set.ts';
 import { shellWord } from '../shell-word.ts';
-import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { inspectDestination, refuseImpossibleSelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
 import { refuseImpossibleCopies, type CopyPlan } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
 import type { Territory } from './destination.ts';
@@ -67,7 +67,7 @@ export async function previewExport(
     refuseImpossibleCopies(request);
     refuseImpossibleWordTimes(request);
     await dataset.measure();
-    await refuseEmptySelection(dataset, request);
+    await refuseImpossibleSelection(dataset, request);
     const { settings, leftOut, territory, splits, ...sizes } = await (request.format === 'source'
       ? forecastManifests(dataset, request)
       : forecastShards(dataset, request, ...(await training())));

@@ -10,7 +10,7 @@ import type { BlockMemory } from '../recipes/block-memory.ts';
 import { Vocabulary } from '../recipes/targets.ts';
 import { trimmedLengths } from '../recipes/trimmed-lengths.ts';
 import { trainingSetOf } from '../recipes/training-set.ts';
-import { inspectDestination, refuseEmptySelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
+import { inspectDestination, refuseImpossibleSelection, territoryOfFiles, territoryOfPlan } from './checks.ts';
 import { contentsOf } from './contents.ts';
 import { refuseImpossibleCopies, withoutIdleChain } from './copies.ts';
 import { correctManifests } from './corrected-manifest.ts';
@@ -40,7 +40,7 @@ async function checkRequest(dataset: Dataset, asked: ExportRequest, job: Job): P
   refuseImpossibleWordTimes(request);
   if (request.device === 'cuda' || request.device === 'webgpu') refuseIfNotInstalled(request.device);
   await dataset.measure(job.signal);
-  await refuseEmptySelection(dataset, request);
+  await refuseImpossibleSelection(dataset, request);
   return { ...request, device: await chooseDevice(dataset, request, job) };
 }
 

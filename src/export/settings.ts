@@ -7,6 +7,7 @@ import type { Condition } from '../project/filter.ts';
 import type { Pass } from '../recipes/prepare.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { arraysOf } from '../recipes/shapes.ts';
+import { formatNumber } from '../units.ts';
 import {
   formatFacts,
   wordTimeChoices,
@@ -109,4 +110,13 @@ function codecOf({ recipe, format, audio }: ExportRequest, store: Store, isMostl
     refuse(`The records of the recipe ${recipe.name} cannot hold ${audio}.`);
   const problem = store === 'features' ? null : codecProblem(audio, recipe.audio.sampleRateHz);
   return problem ? refuse(problem) : audio;
+}
+
+/** The report lists every file, and must stay small enough to be read again. */
+const MOST_FILES = 3_000_000;
+
+export function refuseTooManyFiles(request: ExportRequest, clips: number): void {
+  if (clips <= MOST_FILES || formatFacts[request.format].layout !== 'files' || storeOf(request) === 'features') return;
+  const sizes = `${formatNumber(clips)} audio files, and the limit is ${formatNumber(MOST_FILES)}`;
+  refuse(`That would write ${sizes}. Choose a format of shards, or export a part at a time.`);
 }

@@ -9,7 +9,6 @@ import { LARGE_CLIPS } from '../project/sizes.ts';
 import type { Reason } from '../recipes/left-out.ts';
 import { mapWords, type TimeMap } from '../formats/word-times/words.ts';
 import { checksumOf, joinChecksums, type Checksum } from './checksum.ts';
-import type { Delivery } from './destination.ts';
 import type { EncodedRecord, Placement } from './parcel.ts';
 import type { ExportPlan, PlannedShard } from './plan.ts';
 import type { FileSummary } from './report.ts';
@@ -69,7 +68,7 @@ export function finishedShard(
   };
 }
 
-export async function stageFile(staged: string, { name, content }: LongFile): Promise<Delivery> {
+export async function stageFile(staged: string, { name, content }: LongFile): Promise<FileSummary> {
   const whole = typeof content === 'string' ? Buffer.from(content) : content;
   let checksum = checksumOf(NOTHING);
   function* summed(pieces: Iterable<Uint8Array>) {
@@ -79,7 +78,7 @@ export async function stageFile(staged: string, { name, content }: LongFile): Pr
     }
   }
   await writeFile(staged, summed(whole instanceof Uint8Array ? [whole] : whole));
-  return { file: name, ...checksum, staged };
+  return { file: name, ...checksum };
 }
 
 interface GrowingFile {
@@ -158,11 +157,11 @@ export class StagedShard {
         await handle.close();
       }
     }
-    const files = this.files.map(({ file, pieces }) => ({ file, ...(pieces as Checksum[]).reduce(joinChecksums) }));
-    for (const extra of ending.files ?? []) {
-      const { file, bytes, crc32 } = await stageFile(join(this.folder, String(files.length)), extra);
-      files.push({ file, bytes, crc32 });
-    }
+    const files = this.files.map(({ file, pieces }): FileSummary => {
+      const { bytes, crc32 } = (pieces as Checksum[]).reduce(joinChecksums);
+      return { file, bytes, crc32 };
+    });
+    for (const extra of ending.files ?? []) files.push(await stageFile(join(this.folder, String(files.length)), extra));
     const packed = deflateRawSync(JSON.stringify(results), { level: 1 }).toString('base64');
     const receipt = { files, results: packed, stamps: hashStamps(this.stamps), adapter: plan.gpu?.adapter };
     await writeFile(join(this.folder, 'draft'), JSON.stringify(receipt));

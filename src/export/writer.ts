@@ -113,7 +113,11 @@ export interface Writer<Note = unknown> {
     sizes: Record<string, number>,
   ): { headers?: Record<string, Uint8Array>; footers?: Record<string, Uint8Array>; files?: OutputFile[] };
   /** Files for each split, such as its manifest. */
-  finishSeries?(series: Series, shards: FinishedShard<Note>[], settings: ExportSettings): LongFile[];
+  finishSeries?(
+    series: Series,
+    shards: FinishedShard<Note>[],
+    settings: ExportSettings,
+  ): LongFile[] | Promise<LongFile[]>;
   /** Files for the whole export. */
   finishExport?(series: Series[], settings: ExportSettings): OutputFile[];
   /**

@@ -74,6 +74,8 @@ export interface Edit {
   changes: Change[];
   parts: Part[];
   clipCount: number;
+  /** For an edit of one change: what is known of it without parsing its line. */
+  outline?: { field: Field; idHash: number; clipHash: number };
   /** For a rule on transcripts: zero while the edits of transcripts under it are those that it was made on. */
   drift?: number;
   /** What the history calls it. Without it, the changes say. */
@@ -118,7 +120,9 @@ export interface Step {
 
 export const countClips = (changes: Change[]) => new Set(changes.map(({ clip }) => clip)).size;
 
-export function countChanges({ changes, parts }: Edit, isCounted: (field: Field) => boolean = () => true): number {
+export function countChanges(edit: Edit, isCounted: (field: Field) => boolean = () => true): number {
+  if (edit.outline) return Number(isCounted(edit.outline.field));
+  const { changes, parts } = edit;
   let count = 0;
   for (const { field } of changes) if (isCounted(field)) count++;
   for (const { field, hashes } of parts) if (isCounted(field)) count += hashes.length;

@@ -4,8 +4,9 @@ import { parseAudioPath } from '../audio/embedded.ts';
 /** A file's size and times, which change when it does, also when another of the same size and age takes its name. Null if it is not there. */
 export function stampOfFile(file: string): string | null {
   try {
-    const { size, mtimeMs, ctimeMs } = statSync(file);
-    return `${size} ${mtimeMs} ${ctimeMs}`;
+    // Throwing takes ten times as long as looking.
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : null;
   } catch {
     return null;
   }

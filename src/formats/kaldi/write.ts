@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../errors.ts';
 import { python, type ExportSettings, type FinishedShard, type Shard, type Writer } from '../../export/writer.ts';
 import { rowPacker, type RowList } from '../../packed-rows.ts';
@@ -51,9 +52,11 @@ export const kaldiWriter: Writer<Note> = {
     return { sampleRateHz, frames: features?.shape[0] };
   },
 
-  finishSeries(series, shards, settings) {
+  async finishSeries(series, shards, settings) {
     const packer = rowPacker<Utterance>(utteranceFields);
-    const all = packer.join(shards.map((shard) => packer.pack(utterancesOf(shard, settings))));
+    const blocks = [];
+    for (const shard of shards) blocks.push(await setImmediate(packer.pack(utterancesOf(shard, settings))));
+    const all = packer.join(blocks);
     const order = sortedByKey([...new Array<unknown>(all.length).keys()], (at) => all.at(at).id);
     const table = (name: string, valueOf: (utterance: Utterance) => string | number) => ({
       name: `data/${series.name}/${name}`,

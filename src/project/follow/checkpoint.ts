@@ -11,8 +11,8 @@ import { checksumOf, readChecked, writeChecked } from '../checked-files.ts';
 import type { Database } from '../rows/database.ts';
 import type { Reading } from '../journal/journal.ts';
 
-/** The number changes whenever the same journal would add up to something else. */
-const INDEX_FILE = 'index-2';
+/** The number changes whenever the same journal would add up to something else, or the index is laid out otherwise. */
+const INDEX_FILE = 'index-3';
 const KEPT_PER_FACET = 4;
 
 /** One facet's state when the journal had `bytes` bytes. Without a file, nothing was edited. */

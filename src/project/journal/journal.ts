@@ -17,14 +17,16 @@ import {
   type PartLine,
 } from './journal-lines.ts';
 import { JournalState } from './journal-state.ts';
+import { singleEditReader, singlesAmong, type SingleEdits } from './single-edits.ts';
 import { Steps } from './steps.ts';
 
 /** Parts go to the disk while later ones are worked out, so that the edit's own line does not wait for them all. */
 const PARTS_PER_SYNC = 16;
 
-/** What an earlier reading found in the file up to a mark. If the file still begins so, these parts need no parsing, and only the damaged lines need checking. */
+/** What an earlier reading found in the file up to a mark. If the file still begins so, these parts and edits need no parsing, and only the damaged lines need checking. */
 export interface Reading extends Mark {
   parts: Part[];
+  singles: SingleEdits;
   damagedLines: number[];
 }
 
@@ -70,7 +72,8 @@ export class Journal {
 
   get reading(): Reading {
     const damagedLines = this.problems.map(({ line }) => line!);
-    return { ...this.state.reader.mark, parts: this.allEdits().flatMap(({ parts }) => parts), damagedLines };
+    const parts = this.allEdits().flatMap((edit) => edit.parts);
+    return { ...this.state.reader.mark, parts, singles: singlesAmong(this.state.events), damagedLines };
   }
 
   /** Each clip's own steps, without those that it inherits. */
@@ -80,7 +83,7 @@ export class Journal {
 
   /** Oldest first, the undone ones too. */
   allEdits(): Edit[] {
-    return [...this.state.edits.values()];
+    return [...this.state.edits];
   }
 
   /** Whether any edit, in force or not, is of this facet. */
@@ -89,7 +92,7 @@ export class Journal {
   }
 
   editWithId(id: string): Edit | undefined {
-    return this.state.edits.get(id);
+    return this.state.editWithId(id);
   }
 
   /** The edits that have come into force or gone out of it since the file had `bytes` bytes. */
@@ -140,7 +143,7 @@ export class Journal {
     if (earlier && this.bytesRead === 0 && earlier.bytes <= size) {
       for (const part of earlier.parts) this.trusted.set(part.id, part);
       // If the file is not as it was, its unchecked lines may be anything.
-      isAsBefore = await this.readTo(earlier.bytes, { damagedLines: new Set(earlier.damagedLines) }).then(
+      isAsBefore = await this.readTo(earlier.bytes, { earlier }).then(
         () => this.state.reader.mark.checksum === earlier.checksum,
         () => false,
       );
@@ -205,13 +208,20 @@ export class Journal {
     return size;
   }
 
-  /** With `damagedLines`, the others are taken to be sound. */
+  /** What `earlier` found sound is taken to be so. */
   private readTo(
     size: number,
-    { onEntry, damagedLines }: { onEntry?: (id: string) => void; damagedLines?: Set<number> } = {},
+    { onEntry, earlier }: { onEntry?: (id: string) => void; earlier?: Reading } = {},
   ): Promise<void> {
     const { reader, problems } = this.state;
+    const damagedLines = earlier && new Set(earlier.damagedLines);
+    const singleAt = earlier && singleEditReader(earlier.singles);
     return reader.readTo(size, (line, offset, isEnded) => {
+      const single = singleAt?.(line, offset);
+      if (single) {
+        this.state.add(single, offset);
+        return true;
+      }
       const known = this.trusted.size > 0 ? this.trusted.get(partIdOf(line) ?? '') : undefined;
       const entry =
         known?.length === line.length

@@ -3,6 +3,7 @@
 import { facetOf, type Change, type Edit, type Facet, type Step } from '../changes.ts';
 import { settles } from './fold.ts';
 import { hashOf, type Part } from './journal-lines.ts';
+import { EditsByHash } from './single-edits.ts';
 
 const PARTS_KEPT = 6;
 
@@ -57,6 +58,8 @@ export class Steps {
   private readonly small = new Map<string, Step[]>();
   /** Edits that join `small` when it is next needed, which an open from a checkpoint may never do. */
   private readonly unlisted: Edit[] = [];
+  /** These stay out of `small`, so that they need not be parsed. */
+  private readonly unparsed = new EditsByHash(({ outline }) => outline!.clipHash);
   /** Newest first. */
   private readonly large: { facet: Facet; index: PartIndex }[] = [];
   private readonly recent = new Map<Part, Change[]>();
@@ -64,6 +67,7 @@ export class Steps {
   constructor(private readonly readPart: (part: Part) => Change[]) {}
 
   add(edit: Edit): void {
+    if (edit.outline) return this.unparsed.add(edit);
     this.unlisted.push(edit);
     if (edit.parts.length === 0) return;
     for (const facet of new Set(edit.parts.map(({ field }) => facetOf[field]))) {
@@ -96,7 +100,7 @@ export class Steps {
     /** For each clip, the newest edit so far that settles it. */
     const floors = new Int32Array(clips.length).fill(-1);
     const lists = clips.map((clip, at) => {
-      const own = this.small.get(clip);
+      const own = this.smallStepsOf(clip);
       if (!own) return [];
       const steps = own.filter(({ edit, change }) => isWanted(edit) && (!facet || facetOf[change.field] === facet));
       const last = depth === 'state' ? steps.findLastIndex(settles) : -1;
@@ -126,5 +130,16 @@ export class Steps {
     }
     for (const steps of lists) if (steps.length > 1) steps.sort((a, b) => a.edit.number - b.edit.number);
     return lists;
+  }
+
+  /** Oldest first. */
+  private smallStepsOf(clip: string): Step[] | undefined {
+    const parsed = this.small.get(clip);
+    const others = this.unparsed.isEmpty ? [] : this.unparsed.of(clip);
+    if (others.length === 0) return parsed;
+    const steps = others
+      .map((edit) => ({ edit, change: edit.changes[0]! }))
+      .filter(({ change }) => change.clip === clip);
+    return steps.concat(parsed ?? []).sort((a, b) => a.edit.number - b.edit.number);
   }
 }

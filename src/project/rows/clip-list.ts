@@ -14,8 +14,14 @@ const MOST_REMEMBERED_IDS = 20_000;
 /** The fewest rows in a run of `runs`. */
 const RUN_ROWS = 50_000;
 
+interface ListSize {
+  total: number;
+  seconds: number;
+}
+
 /** Filtered and sorted views of the catalogue. Each is worked out once for a revision, and a page is then a slice of it. */
 export class ClipList {
+  private readonly wholeLists = rememberLatest<ListSize | null>(1);
   private readonly everything = rememberLatest<Selection>(1);
   private readonly selections = rememberLatest<Selection>(1);
   private readonly heads = rememberLatest<Int32Array>(2);
@@ -33,6 +39,11 @@ export class ClipList {
   }
 
   async page(filter: Condition[], sort: Sort | null, offset: number, limit: number) {
+    const whole = await this.wholeList(filter, sort);
+    if (whole) {
+      const length = Math.max(0, Math.min(limit, whole.total - offset));
+      return { ...whole, rows: await this.rows(Array.from({ length }, (_, at) => offset + at)) };
+    }
     const { n, seconds } = await this.selection(filter);
     const order = await (offset + limit <= HEAD_ROWS ? this.head(filter, sort) : this.order(filter, sort));
     if (sort && n.length > HEAD_ROWS) this.sortAhead(filter, sort);
@@ -42,6 +53,7 @@ export class ClipList {
   /** The clip's position in the list, if it is in it. */
   async locate(id: string, filter: Condition[], sort: Sort | null): Promise<number | null> {
     const clip = await this.catalogue.get(id).catch(() => null);
+    if (await this.wholeList(filter, sort)) return clip?.n ?? null;
     const selection = await this.selection(filter);
     const unsorted = clip ? selection.n.indexOf(clip.n) : -1;
     if (unsorted < 0) return null;
@@ -102,6 +114,18 @@ export class ClipList {
 
   close(): void {
     clearTimeout(this.ahead?.timer);
+  }
+
+  /** The list's size, where it is every row as the sources gave it. A clip's position is then its `n`. */
+  private wholeList(filter: Condition[], sort: Sort | null): Promise<ListSize | null> | null {
+    if (filter.length > 0 || sort) return null;
+    return this.wholeLists([this.catalogue.revision], async () => {
+      const { isCut, ...size } = await this.catalogue.database.one<ListSize & { isCut: boolean }>(
+        `SELECT count(*) FILTER (n >= 0)::INTEGER AS total, coalesce(sum(duration) FILTER (n >= 0), 0) AS seconds,
+           count(*) FILTER (hidden = (n >= 0)) > 0 AS isCut FROM listed`,
+      );
+      return isCut ? null : size;
+    });
   }
 
   private sortAhead(filter: Condition[], sort: Sort): void {

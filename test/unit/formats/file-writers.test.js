@@ -41,7 +41,7 @@ async function write(format, clips, folder, codec = 'wav') {
     const note = await writer.encode(output, example, shard, settings);
     shard.entries.push({ clip, sampleCount: 8000, note, id: writer.storedId?.(clip, shard, settings) ?? clip.id });
   }
-  for (const { name, content } of writer.finishSeries(series, [shard], settings))
+  for (const { name, content } of await writer.finishSeries(series, [shard], settings))
     writeFile(join(folder, name), Buffer.concat([...content]));
   return shard.entries;
 }

@@ -137,6 +137,31 @@ test('two open datasets, one opened from the cache and one without it all show t
   for (const each of pair) await each.close();
 });
 
+test('single edits that a checkpoint spares parsing can be listed, reverted and built on', async () => {
+  const [runtime, path] = [runtimeIn(scratch(), 1), segmentSet(scratch(), 100)];
+  const history = await inDataset(runtime, path, async ({ catalogue, editor }) => {
+    const ids = (await catalogue.select(['id'])).map(({ id }) => id);
+    for (let step = 0; step < 40; step++)
+      await editor.edit(ids[step % 13], step % 3 ? { text: `zebra é ${step}` } : { excluded: step % 2 === 0 });
+    await editor.revisit('undo', editor.history()[4].id);
+    await editor.revisit('undo');
+    return editor.history();
+  });
+  await inDataset(runtime, path, () => {});
+  await inDataset(runtime, path, async (dataset) => {
+    const { editor, projects } = dataset;
+    expect(projects[0].journal.allEdits().filter(({ outline }) => outline)).toHaveLength(history.length);
+    expect(editor.history()).toEqual(history);
+    await editor.revisit('redo');
+    await applyFix(dataset, { fix: fixSchema.parse(rules[0]), filter: parseFilter('zebra') });
+    for (const { id } of history.slice(-15)) await editor.revisit('undo', id);
+
+    const projectFolder = scratch();
+    cpSync(projects[0].folder, projectFolder, { recursive: true, filter: (from) => !from.endsWith('cache') });
+    expect(await viewOf(dataset)).toEqual(await inDataset(runtime, path, viewOf, { projectFolder }));
+  });
+});
+
 test('nothing shows of a large edit that was given up, then or after the next', async () => {
   await inDataset(runtimeIn(scratch(), 1), segmentSet(scratch(), 100), async (dataset) => {
     const texts = async () => (await dataset.catalogue.select(['text'])).map(({ text }) => text);
