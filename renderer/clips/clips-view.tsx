@@ -1,24 +1,20 @@
 import { AudioLines } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { useEngine } from '../engine/use-engine.ts';
-import { PAGE_ROWS } from '../engine/use-pages.ts';
-import { clearFilter, useClipList, useFilter } from '../state/clip-list.ts';
+import { clearFilter, useClipList } from '../state/clip-list.ts';
 import { usePreferences } from '../state/preferences.ts';
 import { isTextField } from '../ui/keyboard.ts';
 import { Callout, Empty } from '../ui/states.tsx';
 import { focusTable, TABLE_ID } from './focus.ts';
 import { Inspector } from './inspector/inspector.tsx';
 import { Splitter } from './splitter.tsx';
-import { ClipList } from './table/clip-list.tsx';
+import { ClipList, useFirstPage } from './table/clip-list.tsx';
 import { useClipKeys } from './use-clip-keys.ts';
 import { useCursorTracking } from './use-cursor.ts';
 
 export function ClipsView() {
-  const filter = useFilter();
-  const sort = useClipList((list) => list.sort);
   const cursor = useClipList((list) => list.cursor);
   const share = usePreferences((preferences) => preferences.inspectorShare);
-  const firstPage = useEngine('clips', { filter, sort, offset: 0, limit: PAGE_ROWS });
+  const firstPage = useFirstPage();
   const total = firstPage.data?.total;
   useCursorTracking(firstPage.stale ? undefined : total);
   useClipKeys(total ?? 0);
@@ -37,7 +33,7 @@ export function ClipsView() {
 
   return (
     <>
-      <ClipList firstPage={firstPage} />
+      <ClipList />
       <Splitter preference="inspectorShare" />
       <section className="inspector" aria-label="Inspector" style={{ width: `${share * 100}%` }}>
         {id !== null && (

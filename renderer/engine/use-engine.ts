@@ -88,15 +88,20 @@ const soundOf = ({ start, duration, channel, gainDb, dcOffset }: Responses['clip
 
 /** Asks about the open dataset, and asks again when the answer may have changed. A null request asks nothing. */
 export function useEngine<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
+  // A caller always names the same method, so it always has the same hooks.
   const isHeard = (dependencies[method] as readonly string[]).includes('sound');
-  const id = isHeard ? (request as { id?: string } | null)?.id : undefined;
-  const clip = useAnswer('clip', id === undefined ? null : { id }, '');
+  return (isHeard ? useAnswerOfSound : useAnswer)(method, request);
+}
+
+function useAnswerOfSound<M extends Question>(method: M, request: QuestionOf<M> | null): Answer<M> {
+  const id = (request as { id?: string } | null)?.id;
+  const clip = useAnswer('clip', id === undefined ? null : { id });
   const sound = id === undefined || clip.error ? '' : clip.data && !clip.stale ? soundOf(clip.data) : null;
   return useAnswer(method, request, sound);
 }
 
 /** `sound` is part of the answer's key. While it is null, the question waits. */
-function useAnswer<M extends Question>(method: M, request: QuestionOf<M> | null, sound: string | null): Answer<M> {
+function useAnswer<M extends Question>(method: M, request: QuestionOf<M> | null, sound: string | null = ''): Answer<M> {
   const dataset = useDataset();
   const latest = dependencies[method].map((counter) => (counter === 'sound' ? '' : dataset[counter])).join();
   const [version, setVersion] = useState(latest);

@@ -10,7 +10,7 @@ import {
   SlidersHorizontal,
   Waves,
 } from 'lucide-react';
-import { useEffect } from 'react';
+import { memo, useEffect } from 'react';
 import { formatCount } from '../../src/units.ts';
 import { AuditView } from '../audit/audit-view.tsx';
 import { AugmentView } from '../augment/augment-view.tsx';
@@ -94,7 +94,8 @@ function Rail({ current }: { current: ViewName }) {
   );
 }
 
-export function Shell() {
+/** A job's progress renders only what shows it. */
+export const Shell = memo(function Shell() {
   useLastExport();
   useRereadNotice();
   useGuessedColumnsCheck();
@@ -124,4 +125,4 @@ export function Shell() {
       {dialog === 'replay' && <ReplayDialog />}
     </div>
   );
-}
+});

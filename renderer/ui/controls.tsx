@@ -1,6 +1,15 @@
 import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { RadioGroup, Tooltip } from 'radix-ui';
-import { useEffect, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import {
+  memo,
+  useCallback,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type ComponentProps,
+  type ReactNode,
+} from 'react';
 import { flushSync } from 'react-dom';
 import { isComposing } from './keyboard.ts';
 
@@ -70,12 +79,22 @@ export function Hint({ text, keys, delayMs, children }: HintProps) {
 /** A click leaves the focus where it was, so that Space and the arrows go on working on the clip. */
 export const keepFocus = (event: { preventDefault(): void }) => event.preventDefault();
 
-export function IconButton({ label, keys, ...rest }: ButtonProps & { icon: LucideIcon; label: string; keys?: string }) {
+type IconButtonProps = ButtonProps & { icon: LucideIcon; label: string; keys?: string };
+
+const HintedIcon = memo(function HintedIcon({ label, keys, ...rest }: IconButtonProps) {
   return (
     <Hint text={label} keys={keys}>
       <Button kind="quiet" className="square" aria-label={label} onMouseDown={keepFocus} {...rest} />
     </Hint>
   );
+});
+
+/** A hint is a dozen components, so a new `onClick` alone does not render it again. */
+export function IconButton({ onClick, ...rest }: IconButtonProps) {
+  const latest = useRef(onClick);
+  useLayoutEffect(() => void (latest.current = onClick));
+  const click = useCallback<NonNullable<typeof onClick>>((event) => latest.current?.(event), []);
+  return <HintedIcon {...rest} onClick={click} />;
 }
 
 interface SegmentedProps<T extends string> {

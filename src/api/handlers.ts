@@ -114,7 +114,10 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
     redo: (request) => datasetOf(request).editor.revisit('redo'),
 
     clipAudio: async (request) => inForeground('clipAudio', await spanFor(request)),
-    clipPeaks: async (request) => inForeground('clipPeaks', { ...request, span: await spanFor(request) }),
+    async clipPeaks(request) {
+      engine.runtime.background.makeRoom();
+      return inForeground('clipPeaks', { ...request, span: await spanFor(request) });
+    },
     clipSpectrogram: async (request) => inForeground('clipSpectrogram', { ...request, span: await spanFor(request) }),
     async clipFeatures(request) {
       const { task } = await clipUnderRecipe(request);

@@ -32,6 +32,7 @@ import type { DatasetStatus, ExportState } from './responses.ts';
 const FIRST_SCREEN_MS = 800;
 const BUSY_SUMMARY_MS = 5000;
 const PREPARE_AFTER_MS = 700;
+const REHEARSED_FILTER: Condition[] = [{ field: 'search', op: '~', values: ['10'] }];
 /** Redrawing the page costs about a millisecond for every 3,000 clips, and may take a tenth of the time of loading them. */
 const CLIPS_PER_MS_UNSHOWN = 300;
 
@@ -140,13 +141,15 @@ export class Workspace {
 
   /** Keeps search and Overview ready in a large dataset. It waits for a pause in the edits, and for the first screen. */
   private prepareIndexes(): void {
-    const { catalogue, editor, editRevision } = this.dataset;
+    const { catalogue, editRevision } = this.dataset;
     if (!catalogue.isComplete || catalogue.count < LARGE_CLIPS || editRevision === this.prepared.editRevision) return;
     clearTimeout(this.prepared.timer);
     const isFirst = !this.prepared.timer;
     const prepare = async () => {
-      for (const index of [catalogue.searched, catalogue.characters]) await index.refresh(() => editor.isBusy);
-      if (!editor.isBusy) await (isFirst ? this.overview([]) : catalogue.list.selection([]));
+      for (const index of [catalogue.searched, catalogue.characters]) await index.refresh();
+      await catalogue.list.selection([]);
+      // Asking once checks the indexes' files and has V8 compile the loops, which would double the first wait.
+      if (isFirst) for (const filter of [REHEARSED_FILTER, []]) await this.overview(filter);
     };
     this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
   }

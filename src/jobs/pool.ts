@@ -6,6 +6,8 @@ import { WorkerCrash, WorkerProcess, type TaskInput, type TaskName, type TaskOut
 const TASKS_PER_WORKER = 2;
 /** WebAssembly memory never shrinks, so idle workers are stopped to give it back. */
 const IDLE_STOP_MS = 60_000;
+/** Longer than the pause between two clips that someone is stepping through. */
+const ROOM_MS = 1000;
 
 interface Seat {
   worker: WorkerProcess | null;
@@ -20,6 +22,7 @@ export class Pool {
   private readonly queue: ((seat: Seat) => void)[] = [];
   private idleTimer: NodeJS.Timeout | undefined;
   private closed = false;
+  private roomUntilMs = 0;
 
   constructor(
     readonly size = availableParallelism(),
@@ -33,6 +36,11 @@ export class Pool {
   /** Starts a few workers now, so that they load while the engine does something else. */
   warmUp(): void {
     for (const seat of this.seats.slice(0, 8)) this.workerIn(seat);
+  }
+
+  /** Leaves one core to the window for a moment. A low priority alone does not make a busy core answer quickly. */
+  makeRoom(): void {
+    if (this.givesWay && this.size > 1) this.roomUntilMs = performance.now() + ROOM_MS;
   }
 
   /** Rejects with WorkerCrash if this task was running when its process died. */
@@ -66,16 +74,20 @@ export class Pool {
     this.stopWorkers();
   }
 
+  private get openSeats(): Seat[] {
+    return performance.now() < this.roomUntilMs ? this.seats.slice(0, -1) : this.seats;
+  }
+
   private takeSeat(): Promise<Seat> {
     clearTimeout(this.idleTimer);
-    const seat = this.seats.reduce((best, each) => (each.tasks < best.tasks ? each : best));
+    const seat = this.openSeats.reduce((best, each) => (each.tasks < best.tasks ? each : best));
     if (seat.tasks >= TASKS_PER_WORKER) return new Promise((resolve) => this.queue.push(resolve));
     seat.tasks++;
     return Promise.resolve(seat);
   }
 
   private leaveSeat(seat: Seat): void {
-    const next = this.queue.shift();
+    const next = this.openSeats.includes(seat) ? this.queue.shift() : undefined;
     if (next) return next(seat);
     seat.tasks--;
     if (this.seats.every(({ tasks }) => tasks === 0))

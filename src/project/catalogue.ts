@@ -80,6 +80,8 @@ export class Catalogue {
   readonly list = new ClipList(this);
   /** Every row is in, with its final id. */
   isComplete = false;
+  /** An edit or an undo is under way, which background work should make room for. */
+  isBeingEdited = false;
   readonly characters = new TextBlocks(this, characterCounts);
   readonly searched = new TextBlocks(this, searchIndex);
   private readonly recent = rememberLatest<ClipRow>(8);

@@ -61,7 +61,11 @@ export class Dataset {
       exclusively: async (work) => {
         await this.read;
         const catchUp = () => this.catchUpNow();
-        return this.inTurn(() => catchUp().then(() => work(catchUp)));
+        return this.inTurn(async () => {
+          await catchUp();
+          catalogue.isBeingEdited = true;
+          return work(catchUp).finally(() => (catalogue.isBeingEdited = false));
+        });
       },
     });
     let onRows = () => {};

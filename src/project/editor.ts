@@ -62,14 +62,7 @@ interface Host {
 
 /** Makes, undoes and lists a dataset's edits. Each is on disk before its call resolves. */
 export class Editor {
-  private unfinished = 0;
-
   constructor(private readonly host: Host) {}
-
-  /** An edit or an undo is under way, which background work should make room for. */
-  get isBusy(): boolean {
-    return this.unfinished > 0;
-  }
 
   private get journals() {
     return this.host.projects.map(({ journal }) => journal);
@@ -77,7 +70,7 @@ export class Editor {
 
   /** `propose` sees every earlier edit, and no other edit of this process lands until its own has. It must not wait for one. */
   commit(propose: (take: Taker) => Promise<Proposal>): Promise<EditResult> {
-    return this.exclusively(async (catchUp) => {
+    return this.host.exclusively(async (catchUp) => {
       const id = randomUUID();
       const writers = this.host.projects.map((project) => project.startEdit(id));
       const take: Taker = {
@@ -123,7 +116,7 @@ export class Editor {
 
   /** Acts on the edit with this id, wherever it lies in the history; without one, on the last. */
   revisit(op: Revisit, editId?: string): Promise<EditResult> {
-    return this.exclusively(async (catchUp) => {
+    return this.host.exclusively(async (catchUp) => {
       for (const project of this.host.projects) project.refuseIfNewer();
       const id = editId ?? nextTo(this.journals, op)?.id;
       const parts = this.partsOf(id);
@@ -148,11 +141,6 @@ export class Editor {
 
   history(): HistoryEntry[] {
     return historyOf(this.journals);
-  }
-
-  private exclusively(work: (catchUp: () => Promise<void>) => Promise<EditResult>): Promise<EditResult> {
-    this.unfinished++;
-    return this.host.exclusively(work).finally(() => this.unfinished--);
   }
 
   private async noteFileLengths(source: number, changes: Change[]): Promise<void> {

@@ -1,6 +1,6 @@
 import './inspector.css';
 import { Ban, FolderSearch, Undo2, VolumeX } from 'lucide-react';
-import { useDeferredValue, useEffect, type ReactNode } from 'react';
+import { memo, useDeferredValue, useEffect, type ReactNode } from 'react';
 import type { Clip } from '../../../src/project/clip.ts';
 import { formatDuration } from '../../../src/units.ts';
 import { DraftNotice } from '../../draft/marks.tsx';
@@ -23,7 +23,7 @@ import { ModelInputPanel } from './model-input.tsx';
 import { SourceDetails } from './source-details.tsx';
 import { TranscriptEditor } from './transcript-editor.tsx';
 
-function Header({ clip, onExclude }: { clip: Clip; onExclude?: () => void }) {
+const Header = memo(function Header({ clip, onExclude }: { clip: Clip; onExclude?: () => void }) {
   const { key: dataset } = useDataset();
   const facts = [
     clip.duration !== null && formatDuration(clip.duration),
@@ -58,7 +58,7 @@ function Header({ clip, onExclude }: { clip: Clip; onExclude?: () => void }) {
       </Hint>
     </header>
   );
-}
+});
 
 function Stage({ clip, modelInput }: { clip: Clip; modelInput: Answer<'clipModelInput'> }) {
   const { id, audio, problem, problemCode, hasStoredFeatures } = clip;

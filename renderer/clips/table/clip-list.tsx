@@ -1,5 +1,5 @@
 import { Columns3, FolderOpen, SearchX, WandSparkles } from 'lucide-react';
-import { useMemo, useRef } from 'react';
+import { memo, useMemo, useRef } from 'react';
 import { formatCount, formatDuration, formatNumber } from '../../../src/units.ts';
 import { DraftButton } from '../../draft/marks.tsx';
 import { CheckBar } from '../../check/check-bar.tsx';
@@ -8,7 +8,7 @@ import { useDataset } from '../../engine/status.ts';
 import { useEngine, type Answer } from '../../engine/use-engine.ts';
 import { PAGE_ROWS } from '../../engine/use-pages.ts';
 import { fixListed } from '../../fixes/request.ts';
-import { clearFilter, useClipList } from '../../state/clip-list.ts';
+import { clearFilter, useClipList, useFilter } from '../../state/clip-list.ts';
 import { showDialog } from '../../state/navigation.ts';
 import { Button, Hint, keepFocus } from '../../ui/controls.tsx';
 import { useSize } from '../../ui/hooks.ts';
@@ -37,7 +37,14 @@ function NoRows({ firstPage: { data, error, retry } }: { firstPage: Answer<'clip
   );
 }
 
-export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
+export function useFirstPage(): Answer<'clips'> {
+  const filter = useFilter();
+  const sort = useClipList((list) => list.sort);
+  return useEngine('clips', { filter, sort, offset: 0, limit: PAGE_ROWS });
+}
+
+export const ClipList = memo(function ClipList() {
+  const firstPage = useFirstPage();
   const { totals } = useDataset();
   const section = useRef<HTMLElement>(null);
   const width = useSize(section).width / useScale();
@@ -98,4 +105,4 @@ export function ClipList({ firstPage }: { firstPage: Answer<'clips'> }) {
       <ClipTable total={total} columns={shown} placeholder={total === 0 && <NoRows firstPage={firstPage} />} />
     </section>
   );
-}
+});

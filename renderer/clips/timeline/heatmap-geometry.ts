@@ -65,7 +65,7 @@ function sortedSample({ values, columns, rows }: Grid, firstRow: number, map = (
       if (Number.isFinite(value)) sample.push(map(value));
     }
   }
-  return Float32Array.from(sample).sort();
+  return new Float32Array(sample).sort();
 }
 
 const quantile = (sorted: Float32Array, share: number) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { memo, useEffect, useState } from 'react';
 import { create } from 'zustand';
 import type { Heatmap } from '../../../src/api/responses.ts';
 import { MOST_INSPECTED_SAMPLES } from '../../../src/inspect/tiles.ts';
@@ -28,7 +28,7 @@ function usePaintedAhead(heatmap: Heatmap | undefined, seconds: number | undefin
 }
 
 /** Asks what the timeline will ask about a clip, so that the answers are there when it is selected. */
-function Ahead({ clip: { id, hasStoredFeatures }, plotWidth }: { clip: Clip; plotWidth: number }) {
+const Ahead = memo(function Ahead({ clip: { id, hasStoredFeatures }, plotWidth }: { clip: Clip; plotWidth: number }) {
   const { shown } = useShownFeatures(hasStoredFeatures);
   const seconds = useEngine('clipPeaks', { id, columns: PEAK_COLUMNS }).data?.seconds;
   useEngine('clipAudio', { id });
@@ -42,9 +42,9 @@ function Ahead({ clip: { id, hasStoredFeatures }, plotWidth }: { clip: Clip; plo
   usePaintedAhead(spectrogram.data, seconds, plotWidth);
   usePaintedAhead(features.data, seconds, plotWidth);
   return null;
-}
+});
 
-export function Neighbours({ plotWidth }: { plotWidth: number }) {
+export const Neighbours = memo(function Neighbours({ plotWidth }: { plotWidth: number }) {
   const latest = useNeighbours();
   const [{ below, above }, setAsked] = useState<typeof latest>({});
   useEffect(() => {
@@ -54,4 +54,4 @@ export function Neighbours({ plotWidth }: { plotWidth: number }) {
   return [below, above].map(
     (clip) => clip && isQuick(clip) && <Ahead key={clip.id} clip={clip} plotWidth={plotWidth} />,
   );
-}
+});

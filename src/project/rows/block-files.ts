@@ -15,6 +15,9 @@ const HEAD_BYTES = 32;
 const scratch = new Scratch();
 
 export class BlockFiles {
+  /** For each block, the size and times that its file had when its checksum was last found right. */
+  private readonly checked: string[] = [];
+
   /** `owner` names the rows that the blocks are made from. */
   constructor(
     private readonly folder: string,
@@ -36,8 +39,11 @@ export class BlockFiles {
 
   /** A view of kernel memory that holds until the next call. Null if the file is missing, damaged or of another block. */
   read(index: number, digest: string): Int32Array | null {
-    const bytes = this.readBytes(index, digest, Infinity);
-    if (!bytes || crc32(bytes.subarray(HEAD_BYTES)) !== bytes.readUInt32LE(NAME_BYTES)) return null;
+    const { bytes, stamp } = this.readBytes(index, digest, Infinity) ?? {};
+    if (!bytes) return null;
+    if (stamp !== this.checked[index] && crc32(bytes.subarray(HEAD_BYTES)) !== bytes.readUInt32LE(NAME_BYTES))
+      return null;
+    this.checked[index] = stamp!;
     return new Int32Array(bytes.buffer, bytes.byteOffset + HEAD_BYTES, (bytes.length - HEAD_BYTES) / 4);
   }
 
@@ -45,15 +51,17 @@ export class BlockFiles {
     return createHash('sha224').update(`${this.owner} ${index} ${digest}`).digest();
   }
 
-  private readBytes(index: number, digest: string, most: number): Buffer | null {
+  private readBytes(index: number, digest: string, most: number): { bytes: Buffer; stamp: string } | null {
     let file: number | undefined;
     try {
       file = openSync(join(this.folder, String(index)), 'r');
-      const size = Math.min(most, fstatSync(file).size);
+      const stats = fstatSync(file);
+      const size = Math.min(most, stats.size);
       const { buffer, byteOffset } = bytesAt(scratch.reserve(size), size);
       const bytes = Buffer.from(buffer, byteOffset, size);
       const isWhole = size >= HEAD_BYTES && readSync(file, bytes, 0, size, 0) === size;
-      return isWhole && this.nameOf(index, digest).equals(bytes.subarray(0, NAME_BYTES)) ? bytes : null;
+      if (!isWhole || !this.nameOf(index, digest).equals(bytes.subarray(0, NAME_BYTES))) return null;
+      return { bytes, stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` };
     } catch {
       return null;
     } finally {

@@ -49,5 +49,5 @@ export function findInBlock(block: Int32Array, { text, fields, asWord }: Sought,
     const bounds = boundsAt(searchedFields.indexOf(field));
     kernels().markTexts(textsAt, bounds, rows, wantedAt, wanted.length, asWord, marksAt);
   }
-  for (let row = 0; row < rows; row++) if (marks[row] === 1) found[block[1 + row]! - least] = 1;
+  for (let row = 0; row < rows; row++) found[block[1 + row]! - least] = marks[row]!;
 }

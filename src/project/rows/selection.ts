@@ -66,7 +66,8 @@ async function narrowByIndex(catalogue: Catalogue, filter: Condition[]) {
   for (const condition of conditions) {
     const { text } = await database.one<{ text: string }>(`SELECT ${folded('$1')} AS text`, condition.values);
     const found = new Uint8Array(count - all.least);
-    await searched.forEach((block) => findInBlock(block, { ...soughtBy(condition)!, text }, found, all.least));
+    const sought = { ...soughtBy(condition)!, text };
+    await searched.forEach((block) => findInBlock(block, sought, found, all.least));
     rows = keepFound(rows, found, all.least);
   }
   // The index knows neither letter case nor every edge of a word.

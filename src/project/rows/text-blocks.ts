@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { oneAtATime } from '../../jobs/one-at-a-time.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { TEXT_BLOCK_PLACES } from '../sizes.ts';
@@ -34,6 +34,8 @@ export interface BlockStore<Value> {
 
 /** Visiting this many blocks takes a few milliseconds. */
 const BLOCKS_PER_TURN = 16;
+/** An edit goes first. Blocks are still made meanwhile, slowly, since the edit itself may be waiting for them. */
+const GIVE_WAY_MS = 100;
 
 /** Keeps something that is worked out from text, for a block of clips at a time, so that an edit redoes one block. */
 export class TextBlocks<Value> {
@@ -65,9 +67,9 @@ export class TextBlocks<Value> {
     });
   }
 
-  /** Brings every block up to date, unless it is told to stop. */
-  refresh(mustStop?: () => boolean): Promise<void> {
-    return this.inTurn(() => this.refreshNow(mustStop));
+  /** Brings every block up to date. */
+  refresh(): Promise<void> {
+    return this.inTurn(() => this.refreshNow());
   }
 
   /** Calls `visit` with each block's value, up to date. A value holds only until `visit` returns. */
@@ -83,7 +85,7 @@ export class TextBlocks<Value> {
     });
   }
 
-  private async refreshNow(mustStop?: () => boolean): Promise<void> {
+  private async refreshNow(): Promise<void> {
     const { blocks, store, catalogue } = this;
     const { revision, count } = catalogue;
     if (revision === this.revision) return;
@@ -98,7 +100,7 @@ export class TextBlocks<Value> {
     for await (const [index, rows] of catalogue.database.oneAhead(due, (each) => this.fetch(each))) {
       const { digest, value } = this.blockFrom(rows);
       blocks[index] = (await store?.write(index, digest, value)) ? { digest } : { digest, value };
-      if (mustStop?.()) return;
+      if (catalogue.isBeingEdited && due.length > BLOCKS_PER_TURN) await sleep(GIVE_WAY_MS);
     }
     this.revision = revision;
   }
