@@ -1,5 +1,4 @@
 import { escapePattern } from '../text/code-points.ts';
-import { tidySpaces } from '../text/whitespace.ts';
 
 const letter = String.raw`[\p{L}\p{M}\p{N}]`;
 const cjk = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]`;
@@ -22,7 +21,8 @@ const hasCjk = new RegExp(cjk, 'u');
 
 export function punctuationRemover(keep: string): (text: string) => string {
   const kept = [...meaningful, ...Array.from(keep, escapePattern)].join('|');
-  const runs = new RegExp(`(?:(?=${punctuation})(?!${kept}).)+`, 'gu');
+  // Taking the mark first, and then looking back, lets the search skip over letters.
+  const runs = new RegExp(`(?:${punctuation}(?<=(?!${kept}).))+`, 'gu');
   return (text) => {
     const bare = text.replace(runs, (run, at: number) => {
       const before = endsInWord.exec(text.slice(Math.max(0, at - 2), at))?.[0];
@@ -32,7 +32,7 @@ export function punctuationRemover(keep: string): (text: string) => string {
       return /\p{sc=Hangul}/u.test(after) && /^[\p{Pe}\p{Pf}'"]+$/u.test(run) ? '' : ' ';
     });
     // French sets its marks off with no-break spaces, which would be left behind.
-    return bare === text ? text : tidySpaces(bare.replace(/\s{2,}/g, ' ').trim());
+    return bare === text ? text : bare.replace(/\s{2,}/g, ' ').trim();
   };
 }
 

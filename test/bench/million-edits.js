@@ -1,6 +1,7 @@
 // The benchmark's rows for edits. `call` is the API with a large dataset open and measured, as the page calls it.
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 async function secondsOf(work) {
   const startedMs = performance.now();
@@ -8,11 +9,15 @@ async function secondsOf(work) {
   return (performance.now() - startedMs) / 1000;
 }
 
+/** As long as it takes to choose the next fix. */
+const BETWEEN_EDITS_MS = 3000;
+
 const bulkFixes = {
   Exclude: { kind: 'exclude' },
   'Set the speaker of': { kind: 'set', field: 'speaker', value: 'someone' },
   'Change the case of': { kind: 'case', to: 'upper' },
-  'Replace text in': { kind: 'replace', find: ' ', with: '  ' },
+  'Remove the punctuation of': { kind: 'punctuation', mode: 'remove' },
+  'Replace every space in': { kind: 'replace', find: ' ', with: '  ' },
 };
 
 /** Rows of a name and seconds. Each edit is undone, so the dataset ends as it began, with a longer journal. */
@@ -21,11 +26,12 @@ export async function timeBulkEdits(call) {
   for (const [name, fix] of Object.entries(bulkFixes)) {
     rows.push([`${name} every row`, await secondsOf(() => call('applyFix', { fix, filter: [] }))]);
     rows.push([`${name} every row: undo`, await secondsOf(() => call('undo'))]);
+    await sleep(BETWEEN_EDITS_MS);
   }
   return rows;
 }
 
-/** The median over `ids` of retyping one clip and of undoing that, and the first plan of batches after an edit. */
+/** The median over `ids` of retyping one clip and of undoing that. */
 export async function timeSingleEdits(call, ids) {
   const [edits, undos] = [[], []];
   for (const id of ids) {

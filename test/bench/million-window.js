@@ -1,12 +1,13 @@
-// The real page in Chromium, on `earmark serve`. Each time runs from the input to the frame that shows its result.
+// The real page, in a packaged app or in Chromium on `earmark serve`. Each time runs from the input to the frame that
+// shows its result.
 /* global document, KeyboardEvent, requestAnimationFrame, window */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium } from '@playwright/test';
+import { launchWithPage } from './devtools-pipe.js';
 
 const cli = resolve(import.meta.dirname, '../../dist/cli.cjs');
 
@@ -28,7 +29,7 @@ function installClock() {
       await act();
       do {
         await frame();
-        if (performance.now() - startedMs > 15_000) throw new Error(`The page never showed ${isDone}`);
+        if (performance.now() - startedMs > 60_000) throw new Error(`The page never showed ${isDone}`);
       } while (!isDone());
       await new Promise((drawn) => setTimeout(drawn));
       return performance.now() - startedMs;
@@ -54,90 +55,82 @@ function megabytesBelow(pid) {
   return children.reduce((sum, child) => sum + megabytesUnder(child), 0);
 }
 
-/** As a plain child it is scheduled together with the engine, as in the desktop app. Playwright would detach it. */
-async function startChromium(profile) {
-  const flags = [
-    '--headless',
-    '--no-sandbox',
-    '--disable-gpu',
-    '--no-first-run',
-    '--no-startup-window',
-    '--mute-audio',
-  ];
-  const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-extensions'];
-  const options = [...flags, ...quiet, '--remote-debugging-port=0', `--user-data-dir=${profile}`];
-  const child = spawn(process.env.EARMARK_CHROMIUM ?? 'chromium', options, { stdio: ['ignore', 'ignore', 'pipe'] });
-  const address = await new Promise((found, failed) => {
-    createInterface({ input: child.stderr }).on(
-      'line',
-      (line) => line.includes('ws://') && found(/ws:\S+/.exec(line)[0]),
-    );
-    child.once('exit', () => failed(new Error('Chromium did not start.')));
-  });
-  return { child, browser: await chromium.connectOverCDP(address) };
-}
+const FLAGS = ['--no-sandbox', '--disable-gpu', '--mute-audio'];
 
-/** Starts the engine and a browser that shows its first screen. */
-export async function startWindow(home) {
-  const env = { ...process.env, EARMARK_HOME: home };
+async function startInChromium(env) {
   const server = spawn(process.execPath, [cli, 'serve', '--port', '0'], { env, stdio: ['ignore', 'pipe', 'ignore'] });
   const [url] = await once(createInterface({ input: server.stdout }), 'line');
-  const { child, browser } = await startChromium(`${home}-browser`);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  await page.addInitScript(installClock);
-  await page.goto(url);
+  const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-extensions'];
+  const options = [...FLAGS, ...quiet, '--headless', '--no-first-run', `--user-data-dir=${env.EARMARK_HOME}-browser`];
+  const program = env.EARMARK_CHROMIUM ?? 'chromium';
+  const { child, page } = await launchWithPage(program, [...options, url], env, new URL(url).origin);
+  return { page, processes: [child, server] };
+}
+
+async function startOnDesktop(env) {
+  const { child, page } = await launchWithPage(join(env.EARMARK_BENCH_APP, 'earmark-desktop'), FLAGS, env, 'app:');
+  return { page, processes: [child] };
+}
+
+/** Starts Earmark on its first screen, where `manifest` is the one recent dataset. */
+export async function startWindow(home, manifest) {
+  mkdirSync(home, { recursive: true });
+  const recent = { name: 'Benchmark', paths: [manifest], format: 'NeMo', openedAt: new Date().toISOString() };
+  writeFileSync(join(home, 'recents.json'), JSON.stringify([recent]));
+  const env = { ...process.env, EARMARK_HOME: home };
+  const { page, processes } = await (env.EARMARK_BENCH_APP ? startOnDesktop(env) : startInChromium(env));
+  await page.send('Emulation.setDeviceMetricsOverride', {
+    width: 1280,
+    height: 720,
+    deviceScaleFactor: 1,
+    mobile: false,
+  });
+  await page.send('Emulation.setFocusEmulationEnabled', { enabled: true });
+  await sleep(2000);
+  await page.evaluate(installClock);
   let dataset;
 
-  async function call(method, request = {}) {
-    const data = { dataset, ...request };
-    const response = await page.request.post(new URL(`/api/${method}`, url).href, {
-      data,
-      timeout: 0,
-      headers: { Origin: new URL(url).origin },
-    });
-    if (!response.ok()) throw new Error(`${method}: ${await response.text()}`);
-    return response.json();
-  }
+  const call = (method, request = {}) =>
+    page.evaluate(
+      async ({ method, request }) => {
+        const headers = { 'Content-Type': 'application/json' };
+        const response = await fetch(`/api/${method}`, { method: 'POST', headers, body: JSON.stringify(request) });
+        if (response.headers.has('Earmark-Error')) throw new Error(`${method}: ${await response.text()}`);
+        return response.json();
+      },
+      { method, request: { dataset, ...request } },
+    );
 
   const app = {
     page,
     call,
-    /** The most that the engine, its workers and the browser have held at once when `noteMemory` was called. */
-    peak: { all: 0, engine: 0 },
+    /** The most that all the processes have held at once when `noteMemory` was called. */
+    peakMegabytes: 0,
     noteMemory() {
-      app.peak.all = Math.max(app.peak.all, megabytesBelow(process.pid));
-      app.peak.engine = Math.max(app.peak.engine, megabytesUnder(server.pid));
+      const megabytes = processes.reduce((sum, { pid }) => sum + megabytesUnder(pid), 0);
+      app.peakMegabytes = Math.max(app.peakMegabytes, megabytes);
     },
-    /** Runs `work`, and looks at the memory every two seconds meanwhile. */
+    /** Runs `work`, and looks at the memory every second meanwhile. */
     async watchingMemory(work) {
-      const timer = setInterval(app.noteMemory, 2000);
+      const timer = setInterval(app.noteMemory, 1000);
       return work().finally(() => clearInterval(timer));
     },
     async until(holds) {
-      for (let status; !holds((status = await call('status'))); await sleep(250)) dataset = status.dataset?.key;
+      while (!holds(await call('status'))) await sleep(250);
     },
     /** Milliseconds until rows are drawn, under a heading that starts with `heading`. */
-    async open(manifest, heading = '') {
-      await page.getByRole('button', { name: /^Open file/ }).click();
-      await page.getByRole('textbox', { name: 'Path' }).fill(manifest);
-      await sleep(500);
-      await page.evaluate((heading) => {
+    async open(heading = '') {
+      const ms = await page.evaluate((heading) => {
         const { time, areRowsShown } = window.bench;
-        const isOpen = () => areRowsShown() && window.bench.heading().startsWith(heading);
-        document.addEventListener('keydown', () => (window.opening = time(() => {}, isOpen)), {
-          once: true,
-          capture: true,
-        });
+        return time(
+          () => document.querySelector('.recents button').click(),
+          () => areRowsShown() && window.bench.heading().startsWith(heading),
+        );
       }, heading);
-      await page.keyboard.press('Enter');
-      const ms = await page.evaluate(() => window.opening);
       dataset = (await call('status')).dataset.key;
       return ms;
     },
-    async close() {
-      await browser.close();
-      await Promise.all([child, server].map((each) => each.kill() && once(each, 'exit')));
-    },
+    close: () => Promise.all(processes.map((each) => each.kill() && once(each, 'exit'))),
   };
   return app;
 }
@@ -172,16 +165,17 @@ export function timeFilter(page, text) {
   }, text);
 }
 
-export async function timeOverview(page) {
-  const goTo = (name) => page.getByRole('navigation').getByText(name, { exact: true });
-  const ms = await goTo('Overview').evaluate((link) =>
-    window.bench.time(
-      () => link.click(),
+export function timeOverview(page) {
+  return page.evaluate(async () => {
+    const { time, areRowsShown } = window.bench;
+    const goTo = (name) => [...document.querySelectorAll('nav *')].find((each) => each.textContent === name).click();
+    const ms = await time(
+      () => goTo('Overview'),
       () => document.querySelector('.page[aria-busy=false] .stats'),
-    ),
-  );
-  await goTo('Clips').click();
-  return ms;
+    );
+    await time(() => goTo('Clips'), areRowsShown);
+    return ms;
+  });
 }
 
 /** Drags the scroll bar from top to bottom, a step in each frame. Counts the frames that had an empty row. */
@@ -213,6 +207,7 @@ export function timeNextClips(page, count, pauseMs) {
       const isDrawn = () =>
         document.querySelector('.lanes').dataset.clip === shown() && !document.querySelector('.lane[aria-busy=true]');
       const times = [];
+      document.querySelector('.clip-list .long-table').focus();
       for (let step = 0; step < count; step++) {
         await new Promise((rested) => setTimeout(rested, pauseMs));
         const before = shown();

@@ -1,4 +1,5 @@
-// A million clips with a file behind each, in the real page. EARMARK_BENCH_CLIPS sets another number.
+// A million clips with a file behind each, in the real page. EARMARK_BENCH_CLIPS sets another number, and
+// EARMARK_BENCH_APP names the folder of a packaged Linux app to use in place of Chromium.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -16,24 +17,21 @@ const GLANCE_MS = 250;
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 const row = (name, unit, earmark, limit) => ({ name, unit, earmark, peerName: 'Limit', peer: limit });
 const isReady = ({ dataset, jobs }) => dataset?.phase === 'ready' && jobs.length === 0;
-const memoryRows = (when, { peak }) => [
-  row(`Memory ${when}: engine, workers and browser`, 'MB', peak.all, 1500),
-  row(`Memory ${when}: engine and workers`, 'MB', peak.engine),
-];
+const memoryRow = (when, { peakMegabytes }) => row(`Memory ${when}`, 'MB', peakMegabytes, 1500);
 
 function cacheHolds(home, name) {
   const cache = join(home, 'projects', readdirSync(join(home, 'projects'))[0], 'cache');
   return existsSync(cache) && readdirSync(cache).some((folder) => existsSync(join(cache, folder, name)));
 }
 
-async function inWindow(home, use) {
-  const app = await startWindow(home);
+async function inWindow({ home, manifest }, use) {
+  const app = await startWindow(home, manifest);
   return use(app).finally(app.close);
 }
 
 export function firstOpen({ home, manifest, lhotseSeconds }) {
-  return inWindow(home, async (app) => {
-    const firstRows = (await app.open(manifest)) / 1000;
+  return inWindow({ home, manifest }, async (app) => {
+    const firstRows = (await app.open()) / 1000;
     const startedMs = performance.now();
     const seconds = () => firstRows + (performance.now() - startedMs) / 1000;
     const lhotse = { unit: 's', peerName: 'Lhotse load_manifest', peer: lhotseSeconds };
@@ -49,11 +47,11 @@ export function firstOpen({ home, manifest, lhotseSeconds }) {
       while (!cacheHolds(home, 'about')) await sleep(200);
       await app.call('overview', { filter: [] });
     });
-    return [...rows, ...memoryRows('on first opening', app)];
+    return [...rows, memoryRow('on first opening', app)];
   });
 }
 
-const reopen = async (app, { manifest, clips }) => (await app.open(manifest, clips.toLocaleString('en-US'))) / 1000;
+const reopen = async (app, { clips }) => (await app.open(clips.toLocaleString('en-US'))) / 1000;
 
 const untilChecked = (app) => app.until(({ jobs }) => jobs.length > 0).then(() => app.until(isReady));
 
@@ -68,12 +66,11 @@ async function timeSteps(name, steps, time) {
 }
 
 async function nextClipRow(name, { page }) {
-  await page.getByRole('grid', { name: 'Clips' }).focus();
-  return row(`${name}, 95th percentile`, 'ms', quantile(await timeNextClips(page, 40, GLANCE_MS), 0.95), 50);
+  return row(`${name}, 95th percentile`, 'ms', quantile(await timeNextClips(page, 100, GLANCE_MS), 0.95), 50);
 }
 
 export function browse(setting) {
-  return inWindow(setting.home, async (app) => {
+  return inWindow(setting, async (app) => {
     const { page } = app;
     const rows = [row('Reopen: every row, measured', 's', await reopen(app, setting), 1)];
     const startedMs = performance.now();
@@ -105,13 +102,19 @@ export function browse(setting) {
     rows.push(row('Dragging a sorted list to its end: blank frames of 120', 'frames', blankFrames));
     rows.push(row('Dragging a sorted list to its end: last row drawn after', 'ms', ms));
     app.noteMemory();
-    return [...rows, ...memoryRows('while browsing', app)];
+    rows.push(
+      ...(await timeSteps('One exact word', ['word=conference', 'word=the', 'word=a'], (text) =>
+        timeFilter(page, text),
+      )),
+    );
+    return [...rows, memoryRow('while browsing', app)];
   });
 }
 
 export function whileExporting(setting) {
-  return inWindow(setting.home, async (app) => {
+  return inWindow(setting, async (app) => {
     await reopen(app, setting);
+    await untilChecked(app);
     const folder = `${setting.home}-export`;
     const request = {
       filter: [],
@@ -121,16 +124,18 @@ export function whileExporting(setting) {
       clipsPerShard: null,
       shardMegabytes: 200,
     };
+    const startedMs = performance.now();
     const { jobId } = await app.call('startExport', { ...request, folder });
     const isWriting = ({ jobs }) => jobs.some(({ id, done }) => id === jobId && done > 0);
     await app.watchingMemory(() => app.until(isWriting));
+    const planned = row('An export of every clip starts to write', 's', (performance.now() - startedMs) / 1000);
     const next = await nextClipRow('Next clip drawn while an export runs', app);
     app.noteMemory();
     if (!isWriting(await app.call('status'))) throw new Error('The export ended before the clips had been timed.');
     await app.call('cancelJob', { id: jobId });
     await app.until(isReady);
     rmSync(folder, { recursive: true, force: true });
-    return [next, ...memoryRows('while every clip is exported', app)];
+    return [planned, next, memoryRow('while every clip is exported', app)];
   });
 }
 
@@ -149,7 +154,7 @@ export async function editing(setting) {
   const rows = [];
   const chosen = [];
   let journal;
-  await inWindow(home, async (app) => {
+  await inWindow(setting, async (app) => {
     await reopen(app, setting);
     await untilChecked(app);
     journal = join((await app.call('status')).dataset.projectFolder, 'edits.jsonl');
@@ -162,14 +167,17 @@ export async function editing(setting) {
     for (const [name, seconds] of await timeSingleEdits(app.call, ids)) rows.push(row(name, 'ms', seconds * 1000));
     for (const [name, seconds] of await app.watchingMemory(() => timeBulkEdits(app.call)))
       rows.push(row(name, 's', seconds, 3));
-    rows.push(...memoryRows('during bulk edits', app));
+    rows.push(memoryRow('during bulk edits', app));
   });
   writeFileSync(journal, '');
   rmSync(join(dirname(journal), 'cache', 'edits'), { recursive: true, force: true });
   appendSingleEdits(journal, chosen);
   const name = `Reopen with ${SINGLE_EDITS.toLocaleString('en-US')} single edits`;
-  rows.push(row(`${name} that are new to it`, 's', await inWindow(home, (app) => reopen(app, setting))));
-  return [...rows, row(name, 's', await inWindow(home, (app) => reopen(app, setting)), 1)];
+  await inWindow(setting, async (app) => {
+    rows.push(row(`${name} that are new to it`, 's', await reopen(app, setting)));
+    await untilChecked(app);
+  });
+  return [...rows, row(name, 's', await inWindow(setting, (app) => reopen(app, setting)), 1)];
 }
 
 function timeLhotse(python, manifest, cuts) {
@@ -178,14 +186,14 @@ function timeLhotse(python, manifest, cuts) {
   return JSON.parse(output).seconds;
 }
 
-/** Above a million, where Lhotse would not fit in memory, only opening and browsing are timed. */
+/** Above a million, where Lhotse would not fit in memory, only opening, browsing and exporting are timed. */
 export async function benchMillion({ python, workDir }) {
   const clips = Number(process.env.EARMARK_BENCH_CLIPS ?? MILLION);
   const manifest = makeMillionCorpus(join(workDir, 'corpus'), clips);
   const lhotseSeconds = clips <= MILLION ? timeLhotse(python, manifest, join(workDir, 'cuts.jsonl')) : undefined;
   const setting = { home: join(workDir, 'home'), manifest, clips, lhotseSeconds };
   const rows = [];
-  for (const part of [firstOpen, browse, ...(clips <= MILLION ? [whileExporting, listing, editing] : [])])
+  for (const part of [firstOpen, browse, whileExporting, ...(clips <= MILLION ? [listing, editing] : [])])
     rows.push(...(await part(setting)));
   return rows;
 }

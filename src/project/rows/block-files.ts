@@ -1,12 +1,13 @@
 // An index's blocks, a file each. They are read again for every use, which the system's cache makes as quick as copying
 // them, so an index takes no memory of the process's own.
+import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createHash } from 'node:crypto';
 import { crc32 } from '@node-rs/crc32';
 import { bytesAt, Scratch } from '../../kernels/memory.ts';
 import { replaceCacheFile } from '../cache-files.ts';
+import { isUnedited } from './text-blocks.ts';
 
 /** A file starts with the block's name, then the CRC-32 of the rest. */
 const NAME_BYTES = 28;
@@ -29,7 +30,7 @@ export class BlockFiles {
     const content = Buffer.from(block.buffer, block.byteOffset, block.byteLength);
     const head = Buffer.concat([this.nameOf(index, digest)], HEAD_BYTES);
     head.writeUInt32LE(crc32(content), NAME_BYTES);
-    return replaceCacheFile(join(this.folder, String(index)), (temporary) => writeFile(temporary, [head, content]));
+    return replaceCacheFile(this.pathOf(index, digest), (temporary) => writeFile(temporary, [head, content]));
   }
 
   /** Looks only at the start of the file. */
@@ -47,6 +48,11 @@ export class BlockFiles {
     return new Int32Array(bytes.buffer, bytes.byteOffset + HEAD_BYTES, (bytes.length - HEAD_BYTES) / 4);
   }
 
+  /** An edit leaves the block that it replaces, for when it is undone. */
+  private pathOf(index: number, digest: string): string {
+    return join(this.folder, isUnedited(digest) ? String(index) : `${index}-edited`);
+  }
+
   private nameOf(index: number, digest: string): Buffer {
     return createHash('sha224').update(`${this.owner} ${index} ${digest}`).digest();
   }
@@ -54,14 +60,14 @@ export class BlockFiles {
   private readBytes(index: number, digest: string, most: number): { bytes: Buffer; stamp: string } | null {
     let file: number | undefined;
     try {
-      file = openSync(join(this.folder, String(index)), 'r');
+      file = openSync(this.pathOf(index, digest), 'r');
       const stats = fstatSync(file);
       const size = Math.min(most, stats.size);
       const { buffer, byteOffset } = bytesAt(scratch.reserve(size), size);
       const bytes = Buffer.from(buffer, byteOffset, size);
       const isWhole = size >= HEAD_BYTES && readSync(file, bytes, 0, size, 0) === size;
       if (!isWhole || !this.nameOf(index, digest).equals(bytes.subarray(0, NAME_BYTES))) return null;
-      return { bytes, stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` };
+      return { bytes, stamp: `${digest} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` };
     } catch {
       return null;
     } finally {

@@ -50,7 +50,7 @@ function soughtBy({ field, op, values }: Condition): Omit<Sought, 'text'> | null
   if (values.length !== 1 || !/^[^\n]+$/.test(values[0]!)) return null;
   if (field === 'word' && op === '=') return { fields: ['text'], asWord: true };
   const fields = searchedFields.filter((each) => field === each || field === 'search');
-  return op === '~' && fields.length > 0 ? { fields, asWord: false } : null;
+  return op.endsWith('~') && fields.length > 0 ? { fields, asWord: false } : null;
 }
 
 /** The rows that the index leaves, and the conditions that they have yet to pass. Null where it is no help, or has yet to be made. */
@@ -68,6 +68,7 @@ async function narrowByIndex(catalogue: Catalogue, filter: Condition[]) {
     const found = new Uint8Array(count - all.least);
     const sought = { ...soughtBy(condition)!, text };
     await searched.forEach((block) => findInBlock(block, sought, found, all.least));
+    if (condition.op === '!~') invert(found);
     rows = keepFound(rows, found, all.least);
   }
   // The index knows neither letter case nor every edge of a word.
@@ -98,6 +99,10 @@ function keepFound({ n, duration, excluded }: Rows, found: Uint8Array, least: nu
     next += found[n[at]! - least]!;
   }
   return kept;
+}
+
+function invert(found: Uint8Array): void {
+  for (let at = 0; at < found.length; at++) found[at]! ^= 1;
 }
 
 function sumOfKnown(seconds: Float64Array): number {

@@ -20,6 +20,8 @@ interface Block<Value> {
   value?: Value;
 }
 
+export const isUnedited = (digest: string) => digest.endsWith(' 0');
+
 /** `lists` are JSON: each row's `n`, and then each of its texts. */
 interface BlockRows {
   digest: string;
@@ -41,6 +43,8 @@ const GIVE_WAY_MS = 100;
 export class TextBlocks<Value> {
   private store: BlockStore<Value> | undefined;
   private readonly blocks: Block<Value>[] = [];
+  /** Blocks as they are without edits, so that undoing a large one makes nothing again. */
+  private readonly unedited: Block<Value>[] = [];
   private revision = -1;
   private readonly inTurn = oneAtATime();
   /** In SQL: which rows may differ from the source's, and a hash of how. */
@@ -62,6 +66,7 @@ export class TextBlocks<Value> {
   keepIn(store: BlockStore<Value>): Promise<void> {
     return this.inTurn(async () => {
       this.store = store;
+      this.unedited.length = 0;
       for (const [index, block] of this.blocks.entries())
         if (block?.value && (await store.write(index, block.digest, block.value))) delete block.value;
     });
@@ -86,7 +91,7 @@ export class TextBlocks<Value> {
   }
 
   private async refreshNow(): Promise<void> {
-    const { blocks, store, catalogue } = this;
+    const { blocks, unedited, store, catalogue } = this;
     const { revision, count } = catalogue;
     if (revision === this.revision) return;
     const edits = await this.digestsOfEdits();
@@ -94,12 +99,14 @@ export class TextBlocks<Value> {
     for (let index = 0; index * TEXT_BLOCK_PLACES < count; index++) {
       const digest = `${this.endOf(index)} ${edits.get(index) ?? 0}`;
       if (blocks[index]?.digest === digest) continue;
-      if (store?.has(index, digest)) blocks[index] = { digest };
+      if (unedited[index]?.digest === digest) blocks[index] = unedited[index]!;
+      else if (store?.has(index, digest)) blocks[index] = { digest };
       else due.push(index);
     }
     for await (const [index, rows] of catalogue.database.oneAhead(due, (each) => this.fetch(each))) {
       const { digest, value } = this.blockFrom(rows);
       blocks[index] = (await store?.write(index, digest, value)) ? { digest } : { digest, value };
+      if (isUnedited(digest)) unedited[index] = blocks[index];
       if (catalogue.isBeingEdited && due.length > BLOCKS_PER_TURN) await sleep(GIVE_WAY_MS);
     }
     this.revision = revision;

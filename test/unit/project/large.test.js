@@ -145,7 +145,16 @@ test('pages, searches and the overview agree with plain passes over the rows, be
         );
       }
 
-      for (const text of ['text~S3', 'speaker~S3', 'id~99 text~the', 'word=the', 'word=The', 'word=a', 'word=ettle']) {
+      for (const text of [
+        'text~S3',
+        'speaker~S3',
+        'text!~ö',
+        'id~99 text~the',
+        'word=the',
+        'word=The',
+        'word=a',
+        'word=ettle',
+      ]) {
         const filter = parseFilter(text);
         const scanned = await catalogue.select(['n'], filter);
         expect([...(await catalogue.list.selection(filter)).n].join(), text).toBe(scanned.map(({ n }) => n).join());
