@@ -108,20 +108,22 @@ export function reviewActions(review: Review, dataset: string, groups: FindingGr
         play();
       }),
 
-    /** Puts the caret in the transcript, with the finding's part of it selected. */
-    edit: (onDone?: () => void) =>
+    /** Puts the caret in the transcript, with the finding's part of it selected. `takeTyped` gives what was typed meanwhile. */
+    edit: (takeTyped?: () => string) =>
       review.inOrder(() => {
         review.amendCursor({ mayPass: false });
         const { cursor } = review.state;
         const id = shownId(cursor);
         const isReady = () => transcriptEditor()?.matches(':read-write') && transcriptEditor()!.dataset.clip === id;
         const enter = () => {
-          onDone?.();
+          const typed = takeTyped?.();
           if (!isReady()) return;
           focusTranscript();
           const { range, text } = cursor!.finding;
           const editor = transcriptEditor()!;
           if (range && editor.value === text) editor.setSelectionRange(range.start, range.end);
+          // Unlike setting the value, this reaches React and the field's own undo.
+          if (typed) document.execCommand('insertText', false, typed);
         };
         return id === null || isReady() ? enter() : until(isReady).then(enter);
       }),

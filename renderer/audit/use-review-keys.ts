@@ -10,8 +10,16 @@ const MOST_DEAF_MS = 5000;
 export function useReviewKeys(actions: ReviewActions): void {
   // Between Enter and the transcript taking the focus, letters are typing, and must not be read as commands.
   const deafUntilMs = useRef(0);
+  // Null once a key has moved the caret, since the letters then have no known place.
+  const typed = useRef<string[] | null>(null);
   useInspectorKeys(({ key, repeat, shiftKey, timeStamp }) => {
-    if (timeStamp < deafUntilMs.current) return () => undefined;
+    if (timeStamp < deafUntilMs.current) {
+      return () => {
+        if (key === 'Backspace') typed.current?.pop();
+        else if ([...key].length === 1) typed.current?.push(key);
+        else if (/^(Arrow|Home|End|Page|Escape|Delete)/.test(key)) typed.current = null;
+      };
+    }
     const by = rowAfterKey(key, 0, FINDINGS_ID);
     if (by !== undefined) {
       return () => {
@@ -23,7 +31,11 @@ export function useReviewKeys(actions: ReviewActions): void {
       ' ': actions.play,
       enter() {
         deafUntilMs.current = timeStamp + MOST_DEAF_MS;
-        actions.edit(() => (deafUntilMs.current = 0));
+        typed.current = [];
+        actions.edit(() => {
+          deafUntilMs.current = 0;
+          return typed.current?.join('') ?? '';
+        });
       },
       f: shiftKey ? actions.fixAll : actions.fix,
       x: actions.exclude,

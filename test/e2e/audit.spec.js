@@ -43,12 +43,15 @@ test('findings are reviewed by keyboard, and the review goes on after a crash', 
   await test.step('errors come first, and cannot be accepted', async () => {
     await expect(app.role('region', 'Inspector')).toContainText('manifest.jsonl:7');
     await expect(app.role('img', /^4 errors/)).toBeVisible();
-    await openGroup(app, 'Errors', 'No transcript');
-    await app.press('a');
+    const release = await hold(app, 'findings');
+    await causes(app, 'Errors').getByRole('button', { name: 'No transcript' }).click();
+    for (const key of ['a', 'Enter']) await app.press(key);
+    await app.page.keyboard.type('Agent ');
+    await release();
     await expect(app.page.getByText('An error cannot be accepted')).toBeVisible();
-    await app.press('Enter');
     await expect(app.transcript).toBeFocused();
-    await app.page.keyboard.type('Agent logged off.');
+    await app.page.keyboard.type('logged off.');
+    await expect(app.transcript).toHaveValue('Agent logged off.');
     await app.press('Enter');
     await expect(app.role('heading', 'None of these is left')).toBeVisible();
     await expect(app.role('img', /^3 errors/)).toBeVisible();
