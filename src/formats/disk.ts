@@ -21,6 +21,8 @@ const questions = {
     const [path, ...bases] = subject.split('\0') as [string, ...string[]];
     return !bases.includes(process.cwd()) && fs.existsSync(path) ? resolve(path) : null;
   },
+  /** Stands for a read that failed for no lasting reason, so its answer never holds. */
+  mishap: () => String(Math.random()),
 };
 type Question = keyof typeof questions;
 

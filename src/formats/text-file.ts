@@ -2,7 +2,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { hasCode, messageOf, UserError } from '../errors.ts';
 import { formatBytes } from '../units.ts';
-import { createReadStream, readFile, stat } from './disk.ts';
+import { createReadStream, noteLook, readFile, stat } from './disk.ts';
 
 export const maxLineBytes = 4_000_000;
 const maxTextFileBytes = 500_000_000;
@@ -42,6 +42,7 @@ export function whyUnreadable(error: unknown): string {
   if (hasCode(error, 'EACCES', 'EPERM')) return 'You do not have permission to read it.';
   if (hasCode(error, 'Z_BUF_ERROR')) return 'Its compressed data is cut off.';
   if (hasCode(error, 'Z_DATA_ERROR')) return 'It is damaged, or is not gzip data.';
+  noteLook('mishap', '');
   return `It cannot be read (${messageOf(error)}).`;
 }
 

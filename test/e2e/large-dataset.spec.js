@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from './app.js';
@@ -6,10 +6,23 @@ import { test } from './app.js';
 // More rows than the table's scroll bar can hold pixel for pixel, which is the path that millions take too.
 const ROWS = 200_000;
 
+const segment = (_, row) =>
+  JSON.stringify({ audio_filepath: 'allison/agent-pass.flac', offset: row / 1e5, duration: 1, text: `row ${row}.` });
+
+test('a large dataset reopens from its cache', { tag: '@packaged' }, async ({ app }) => {
+  const manifest = join(app.folder, 'speech', 'large.jsonl');
+  writeFileSync(manifest, Array.from({ length: 20_000 }, segment).join('\n'));
+  const home = app.account.env.EARMARK_HOME;
+  const keptRows = () => {
+    expect(app.json('ls', manifest, '--where', 'text~19999')).toMatchObject([{ text: 'row 19999.' }]);
+    const name = readdirSync(home, { recursive: true }).find((path) => path.endsWith('rows.duckdb'));
+    return statSync(join(home, name)).ino;
+  };
+  expect(keptRows()).toBe(keptRows());
+});
+
 test('a long list scrolls by row to its end, and its export can be cancelled', async ({ app }) => {
   const manifest = join(app.folder, 'speech', 'long.jsonl');
-  const segment = (_, row) =>
-    JSON.stringify({ audio_filepath: 'allison/agent-pass.flac', offset: row / 1e5, duration: 1, text: `row ${row}.` });
   writeFileSync(manifest, Array.from({ length: ROWS }, segment).join('\n'));
   await app.open(manifest);
   await app.expectListed(ROWS);

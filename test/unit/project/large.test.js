@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { tallyText } from '../../../src/audit/text/tables.ts';
 import { answersStand, notingLooks } from '../../../src/formats/disk.ts';
 import { readSource } from '../../../src/formats/read.ts';
+import { whyUnreadable } from '../../../src/formats/text-file.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { NOT_EXCLUDED, parseFilter } from '../../../src/project/filter.ts';
 import { characterCounts, tallyCharacters } from '../../../src/project/rows/character-counts.ts';
@@ -207,6 +208,18 @@ test('characters are tallied in a block with more kinds of entry than two bytes 
   const blocks = [characterCounts.make([0, 1, 2], texts)];
   const tally = await tallyCharacters(blocks, Float64Array.of(1.5, -1, 2), 0);
   expect(tally.characters).toEqual(characters.map((text) => ({ text, occurrences: 3, clips: 2, seconds: 3.5 })));
+});
+
+test.each([
+  ['ENOENT', true],
+  ['EIO', false],
+])('a reading in which a file gave %s may be kept: %s', async (code, stands) => {
+  async function* reader() {
+    yield whyUnreadable(Object.assign(new Error(code), { code }));
+  }
+  const looks = new Map();
+  for await (const reason of notingLooks(reader(), looks)) expect(reason).toMatch(/\.$/);
+  expect(answersStand(looks)).toBe(stands);
 });
 
 test('what a reader looked at no longer stands once it would read something else', async () => {
