@@ -1,5 +1,5 @@
 import { hashKey } from '@tanstack/react-query';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { Responses } from '../../src/api/responses.ts';
 import { useEngine, type QuestionOf } from './use-engine.ts';
 
@@ -21,28 +21,22 @@ export function usePages<M extends Paged, Item>(
 ) {
   const wanted = Math.max(0, Math.floor(firstRow / PAGE_ROWS - 0.5));
   const [lower, setLower] = useState(wanted);
-  const request = (page: number, asked: typeof question) =>
-    asked && ({ ...asked, offset: page * PAGE_ROWS, limit: PAGE_ROWS } as QuestionOf<M>);
   // A page that is only a margin is asked a new question once the one in view has been answered.
   const [answered, setAnswered] = useState(question);
-  const lags = (page: number) => Math.abs(firstRow + PAGE_ROWS / 4 - (page + 0.5) * PAGE_ROWS) > 0.75 * PAGE_ROWS;
   const isNew = hashKey([answered]) !== hashKey([question]);
   const useSlot = (page: number) => {
-    const waits = isNew && lags(page);
-    const answer = useEngine(method, request(page, waits ? answered : question));
-    return {
-      ...answer,
-      stale: answer.stale || waits,
-      isDue: !waits && (answer.stale || !answer.data) && !answer.error,
-    };
+    const offset = page * PAGE_ROWS;
+    const waits = isNew && (offset > firstRow + PAGE_ROWS / 2 || offset + PAGE_ROWS <= firstRow);
+    const asked = waits ? answered : question;
+    const answer = useEngine(method, asked && ({ ...asked, offset, limit: PAGE_ROWS } as QuestionOf<M>));
+    return { ...answer, stale: answer.stale || waits, isDue: answer.stale && !answer.error };
   };
   const even = useSlot(lower + (lower % 2));
   const odd = useSlot(lower + 1 - (lower % 2));
-  const isSettled = !even.isDue && !odd.isDue;
-  if (lower !== wanted && (isSettled || !even.data)) setLower(wanted);
-  useEffect(() => {
-    if (isNew && isSettled) setAnswered(question);
-  }, [isNew, isSettled, question]);
+  if (!even.isDue && !odd.isDue) {
+    if (lower !== wanted) setLower(wanted);
+    else if (isNew) setAnswered(question);
+  }
 
   return (row: number): { item: Item; stale: boolean; standIn?: true } | undefined => {
     const { data, request, stale } = Math.floor(row / PAGE_ROWS) % 2 === 0 ? even : odd;

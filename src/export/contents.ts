@@ -1,5 +1,4 @@
 // What an export holds once its shards are finished: their files, the manifests beside them, and the counts for the report.
-import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { wordTimeFiles } from '../formats/word-times/write.ts';
 import { writerOf } from '../formats/writers.ts';

@@ -150,7 +150,7 @@ export function listing({ home, manifest }) {
 }
 
 export async function editing(setting) {
-  const { home, clips } = setting;
+  const { clips } = setting;
   const rows = [];
   const chosen = [];
   let journal;
