@@ -85,7 +85,7 @@ export const columns: Column[] = [
   {
     field: 'duration',
     title: 'Seconds',
-    width: '4.75rem',
+    width: '5.375rem',
     numeric: true,
     fromWidth: 0,
     cell: ({ duration }) => duration?.toFixed(2),
