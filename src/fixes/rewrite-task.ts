@@ -13,7 +13,7 @@ export interface RewriteOrder {
   spared: number[];
 }
 
-export interface Rewritten {
+interface Rewritten {
   /** The positions that change, or null if all do. */
   due: number[] | null;
   /** What those become, as a JSON list. */

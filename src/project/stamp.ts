@@ -1,12 +1,14 @@
-import { statSync } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import { parseAudioPath } from '../audio/embedded.ts';
+
+export const stampOfStats = ({ size, mtimeMs, ctimeMs }: Stats) => `${size} ${mtimeMs} ${ctimeMs}`;
 
 /** A file's size and times, which change when it does, also when another of the same size and age takes its name. Null if it is not there. */
 export function stampOfFile(file: string): string | null {
   try {
     // Throwing takes ten times as long as looking.
     const stats = statSync(file, { throwIfNoEntry: false });
-    return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : null;
+    return stats ? stampOfStats(stats) : null;
   } catch {
     return null;
   }

@@ -25,7 +25,7 @@ interface Line {
 }
 
 /** An edit whose line is known to be sound. */
-export class UnparsedEdit implements Edit {
+class UnparsedEdit implements Edit {
   number = 0;
   undone = false;
   private line: Line | undefined;

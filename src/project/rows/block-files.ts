@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { crc32 } from '@node-rs/crc32';
 import { bytesAt, Scratch } from '../../kernels/memory.ts';
 import { replaceCacheFile } from '../cache-files.ts';
+import { stampOfStats } from '../stamp.ts';
 import { isUnedited } from './text-blocks.ts';
 
 /** A file starts with the block's name, then the CRC-32 of the rest. */
@@ -67,7 +68,7 @@ export class BlockFiles {
       const bytes = Buffer.from(buffer, byteOffset, size);
       const isWhole = size >= HEAD_BYTES && readSync(file, bytes, 0, size, 0) === size;
       if (!isWhole || !this.nameOf(index, digest).equals(bytes.subarray(0, NAME_BYTES))) return null;
-      return { bytes, stamp: `${digest} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` };
+      return { bytes, stamp: `${digest} ${stampOfStats(stats)}` };
     } catch {
       return null;
     } finally {

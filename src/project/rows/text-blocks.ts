@@ -28,7 +28,7 @@ interface BlockRows {
   lists: string[];
 }
 
-export interface BlockStore<Value> {
+interface BlockStore<Value> {
   has(index: number, digest: string): boolean;
   read(index: number, digest: string): Value | null;
   write(index: number, digest: string, value: Value): Promise<boolean>;

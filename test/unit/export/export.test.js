@@ -4,6 +4,7 @@ import { inflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { ByteSink } from '../../../src/export/byte-sink.ts';
 import { clipKeyer } from '../../../src/export/names.ts';
+import { refuseTooManyFiles } from '../../../src/export/settings.ts';
 import { writeRecord } from '../../../src/formats/tfrecord/write.ts';
 import { Dataset } from '../../../src/project/dataset.ts';
 import { contents, exportTo } from '../../support/export.js';
@@ -43,6 +44,14 @@ test('keys are short, dot-free and distinct', async () => {
   const keys = [...ids.keys()].map(await clipKeyer(ids));
   for (const key of keys) expect(key).toMatch(/^[A-Za-z0-9][\w-]{0,79}$/);
   expect(new Set(keys.map((key) => key.toLowerCase())).size).toBe(keys.length);
+});
+
+test('over three million clips are refused only where each would be a file', async () => {
+  const { recipe } = await openDataset(scratch(), demoPath);
+  const asking = (format, clips) => () => refuseTooManyFiles({ recipe, format, store: null }, clips);
+  expect(asking('nemo', 3_000_001)).toThrow('3,000,001 audio files, and the limit is 3,000,000');
+  expect(asking('nemo', 3_000_000)).not.toThrow();
+  expect(asking('webdataset', 3_000_001)).not.toThrow();
 });
 
 test('the report accounts for every row of the demo', async () => {
