@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import util from 'node:util';
 import { messageOf } from '../errors.ts';
-import { OutOfGpuMemory, valuesOf, type Gpu, type Tf } from './gpu.ts';
+import { OutOfGpuMemory, type Gpu, type Tf } from './gpu.ts';
 import { CUDA_PACKAGE, requireInstalled } from './presence.ts';
 
 const OUT_OF_MEMORY = /\bOOM\b|out.of.memory|failed to allocate|ALLOC_FAILED|Dst tensor is not initialized/i;
@@ -46,10 +46,14 @@ export async function openCuda(): Promise<Gpu> {
     tf,
     adapter: { name: isUsingGpuDevice ? await cardName() : "TensorFlow's CPU device", software: !isUsingGpuDevice },
     // Operations only join CUDA's queue. Reading is what waits, and it blocks the thread, so it is left until later.
-    start(compute) {
+    start({ signal, compute }) {
       try {
-        const result = tf.tidy(compute);
-        return () => valuesOf(result).catch(rethrow);
+        const result = tf.tidy(() => compute(tf.tensor1d(signal)));
+        return () =>
+          result
+            .data<'float32'>()
+            .catch(rethrow)
+            .finally(() => result.dispose());
       } catch (error) {
         return () => Promise.resolve(error).then(rethrow);
       }

@@ -27,6 +27,7 @@ async function timeDevice({ device, recipe, spans }: { device: DeviceName; recip
       await queue!.waitFor(spectra);
       featuresOf(recipe, spectra);
     }
+    queue?.forgetSpectra();
     return sampleCount / recipe.audio.sampleRateHz;
   }
   await pass();

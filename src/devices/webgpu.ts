@@ -1,7 +1,8 @@
 import { installPaths } from '../install-paths.ts';
-import { OutOfGpuMemory, valuesOf, type Gpu } from './gpu.ts';
+import { OutOfGpuMemory, type Computation, type Gpu } from './gpu.ts';
 import { requireInstalled } from './presence.ts';
 import type * as Bundle from './webgpu-bundle.ts';
+import { Transfers } from './webgpu-transfers.ts';
 
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|software|basic render/i;
 /** A buffer past the adapter's limits is a validation error, and a mapped one that does not fit is an exception. */
@@ -28,19 +29,21 @@ export async function openWebGpu(): Promise<Gpu | null> {
   tf.env().set('WEBGPU_MATMUL_PROGRAM_TYPE', PACKED_PRODUCT);
 
   let device: GPUDevice;
+  let transfers: Transfers;
   async function connect(adapter: GPUAdapter): Promise<void> {
     const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
     device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
     tf.removeBackend('webgpu');
     tf.registerBackend('webgpu', () => new WebGPUBackend(device, info));
     await tf.setBackend('webgpu');
+    transfers = new Transfers(tf, device);
   }
   await connect(found);
 
   /** A command that fails throws nothing and leaves zeros, so every kind of error has to be asked for. */
-  async function run(compute: Parameters<Gpu['start']>[0]): Promise<Float32Array> {
+  async function run(computation: Computation): Promise<Float32Array> {
     for (const kind of ERROR_KINDS) device.pushErrorScope(kind);
-    const reading = (async () => valuesOf(tf.tidy(compute)))();
+    const reading = transfers.run(computation);
     const [[read], ...errors] = await Promise.all([
       Promise.allSettled([reading]),
       ...ERROR_KINDS.map(() => device.popErrorScope()),
@@ -56,8 +59,8 @@ export async function openWebGpu(): Promise<Gpu | null> {
   return {
     tf,
     adapter: { name, software: info.isFallbackAdapter || SOFTWARE.test(`${name} ${info.architecture}`) },
-    start(compute) {
-      const values = run(compute);
+    start(computation) {
+      const values = run(computation);
       values.catch(() => {});
       return () => values;
     },

@@ -77,6 +77,7 @@ export async function encodeParcel({
     await queue!.waitFor(record.spectra);
     await encode(record, stamps);
   }
+  queue?.forgetSpectra();
   parcels.set(nextParcel, sink);
   return { parcel: nextParcel++, records };
 }

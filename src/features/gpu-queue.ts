@@ -11,6 +11,8 @@ const BLOCK_VALUES = 2 ** 22;
 /** Software has no transfers to save, and pays for every frame of a block that is not filled. */
 const SOFTWARE_BLOCK_VALUES = 2 ** 16;
 const LEAST_BLOCK_FRAMES = 16;
+/** More blocks than an export has waiting at once. */
+const MOST_KEPT_RESULTS = 16;
 
 /** The blocks of one plan, up to one stage. */
 interface Lane {
@@ -35,6 +37,9 @@ export class GpuQueue {
   private lanes: Lane[] = [];
   private running: { block: Block; firstValues: () => Promise<Float32Array> } | null = null;
   private blockValues: number;
+  /** Used again, because new memory costs more than copying into it. */
+  private readonly results: Float32Array[] = [];
+  private resultsInUse = 0;
 
   constructor(readonly gpu: Gpu) {
     this.blockValues = gpu.adapter.software ? SOFTWARE_BLOCK_VALUES : BLOCK_VALUES;
@@ -71,6 +76,11 @@ export class GpuQueue {
     if (this.running?.block.runs.some(({ owner }) => clips.includes(owner))) await this.collect();
   }
 
+  /** Says that the spectra given out so far will not be read again. */
+  forgetSpectra(): void {
+    this.resultsInUse = 0;
+  }
+
   /** Frees the device's tables. The queue can still be used. */
   async release(): Promise<void> {
     await this.collect();
@@ -104,7 +114,14 @@ export class GpuQueue {
     const frames = this.blockFrames(plan);
     const graph = (lane.graph ??= buildGraph(this.gpu.tf, plan, stage, frames));
     const part = signal.subarray(first * plan.hopSamples, (first + frames + overlapHops(plan)) * plan.hopSamples);
-    return this.gpu.start(() => graph.apply(part));
+    return this.gpu.start({ signal: part, compute: graph.apply, roomFor: (length) => this.roomFor(length) });
+  }
+
+  private roomFor(length: number): Float32Array {
+    const at = this.resultsInUse++;
+    if (at >= MOST_KEPT_RESULTS) return new Float32Array(length);
+    if (this.results[at]?.length !== length) this.results[at] = new Float32Array(length);
+    return this.results[at];
   }
 
   private async collect(): Promise<void> {

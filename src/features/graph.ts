@@ -28,7 +28,7 @@ function fourierMatrix({ window, gain, fftSize }: FeaturePlan, wave: (angle: num
 
 export interface Graph {
   /** From (frames + overlap) hops of padded, pre-emphasised samples to [frames, columns]. Call it inside `tidy`. */
-  apply(signal: Float32Array): Tensor;
+  apply: (signal: Tensor) => Tensor;
   dispose(): void;
 }
 
@@ -106,7 +106,7 @@ export function buildGraph(tf: Tf, plan: FeaturePlan, stage: Stage, frames: numb
           if (next !== x) x.dispose();
           return next;
         },
-        tf.tensor2d(signal, [frames + hops - 1, hopSamples]),
+        tf.reshape(signal, [frames + hops - 1, hopSamples]),
       ),
     dispose: () => tf.dispose(constants),
   };

@@ -78,6 +78,7 @@ async function inOneProcess(device) {
       await queue?.waitFor(source);
       featuresOf(recipe, source);
     }
+    queue?.forgetSpectra();
     return clips.reduce((sum, { length }) => sum + length / RATE, 0);
   }
   await pass();

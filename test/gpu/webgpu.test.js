@@ -8,7 +8,9 @@ function changeBuffers(change) {
   const { prototype } = globalThis.GPUDevice;
   const { createBuffer } = prototype;
   const spy = vi.spyOn(prototype, 'createBuffer').mockImplementation(function (descriptor) {
-    return createBuffer.call(this, { ...descriptor, ...change(descriptor, this) });
+    const buffer = createBuffer.call(this, { ...descriptor, ...change(descriptor, this) });
+    // A buffer that really fails still has the size and usage that were asked for.
+    return Object.defineProperties(buffer, { size: { value: descriptor.size }, usage: { value: descriptor.usage } });
   });
   return () => spy.mockRestore();
 }
@@ -29,7 +31,11 @@ test('clips of new lengths compile no shader and take no more buffers', async ()
 test('a command that Dawn rejects is an error, and not zeros', async () => {
   const { gpu } = await queueOn('webgpu');
   const undo = changeBuffers(({ usage }) => ({ usage: usage & ~globalThis.GPUBufferUsage.STORAGE }));
-  const values = gpu.start(() => gpu.tf.square(gpu.tf.tensor1d(new Float32Array(1237).fill(2))));
+  const values = gpu.start({
+    signal: new Float32Array(1237).fill(2),
+    compute: gpu.tf.square,
+    roomFor: (length) => new Float32Array(length),
+  });
   undo();
   await expect(values()).rejects.toThrow(/usage/i);
   await gpu.recover();
