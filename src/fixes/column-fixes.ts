@@ -56,9 +56,13 @@ async function blockReader(
   const isDue = field === 'text' ? 'text IS NOT NULL' : `${field} IS DISTINCT FROM $${parameters.length + 1}`;
   return (first) => {
     const order = withPieces?.includes(first / QUERY_PLACES) ? `ORDER BY ${SOURCE_ORDER}` : '';
-    const lists = columns.map(
-      ([name, sql]) => `encode(to_json(list(${sql} ${order}) FILTER (${isDue}))) AS "_${name}"`,
-    );
+    const lists = columns.map(([name, sql]) => {
+      // Whole numbers need no escaping, and joining them takes a third of the time.
+      const json = ['n', 'microseconds'].includes(name)
+        ? `'[' || string_agg(${sql}, ',' ${order}) FILTER (${isDue}) || ']'`
+        : `to_json(list(${sql} ${order}) FILTER (${isDue}))`;
+      return `encode(${json}) AS "_${name}"`;
+    });
     return database.all<Block>(
       `SELECT source, count(*)::INTEGER AS matched, ${lists.join(', ')} FROM clips
        WHERE place >= ${first} AND place < ${first + QUERY_PLACES} AND ${where}

@@ -19,20 +19,27 @@ const endsInWord = new RegExp(`(?:${letter}|[%\\p{S}])$`, 'u');
 const startsWord = new RegExp(`^(?:${letter}|\\p{S})`, 'u');
 const hasCjk = new RegExp(cjk, 'u');
 
+/** What takes the place of a run of punctuation: a space where it was all that kept two words apart. */
+function gapFor(run: string, at: number, text: string): string {
+  const after = startsWord.exec(text.slice(at + run.length, at + run.length + 2))?.[0];
+  const before = after && endsInWord.exec(text.slice(Math.max(0, at - 2), at))?.[0];
+  if (!before || hasCjk.test(before + after)) return '';
+  // A Korean particle follows a closing quote or bracket with no space.
+  return /\p{sc=Hangul}/u.test(after) && /^[\p{Pe}\p{Pf}'"]+$/u.test(run) ? '' : ' ';
+}
+
 export function punctuationRemover(keep: string): (text: string) => string {
   const kept = [...meaningful, ...Array.from(keep, escapePattern)].join('|');
   // Taking the mark first, and then looking back, lets the search skip over letters.
   const runs = new RegExp(`(?:${punctuation}(?<=(?!${kept}).))+`, 'gu');
   return (text) => {
-    const bare = text.replace(runs, (run, at: number) => {
-      const before = endsInWord.exec(text.slice(Math.max(0, at - 2), at))?.[0];
-      const after = startsWord.exec(text.slice(at + run.length, at + run.length + 2))?.[0];
-      if (!before || !after || hasCjk.test(before + after)) return '';
-      // A Korean particle follows a closing quote or bracket with no space.
-      return /\p{sc=Hangul}/u.test(after) && /^[\p{Pe}\p{Pf}'"]+$/u.test(run) ? '' : ' ';
-    });
+    // `replace` with a function takes twice as long as this loop.
+    let bare = '';
+    let end = 0;
+    for (let run; (run = runs.exec(text)); end = runs.lastIndex)
+      bare += text.slice(end, run.index) + gapFor(run[0], run.index, text);
     // French sets its marks off with no-break spaces, which would be left behind.
-    return bare === text ? text : bare.replace(/\s{2,}/g, ' ').trim();
+    return end === 0 ? text : (bare + text.slice(end)).replace(/\s\s+/g, ' ').trim();
   };
 }
 

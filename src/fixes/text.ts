@@ -3,6 +3,7 @@ import { escapePattern } from '../text/code-points.ts';
 import { removeInvisible } from '../text/invisible.ts';
 import { replaceLookAlikes } from '../text/look-alikes.ts';
 import { removeMarkup } from '../text/markup.ts';
+import { unitReplacer } from '../text/replace-units.ts';
 import { tidySpaces } from '../text/whitespace.ts';
 import { NOT_INSIDE_WORD } from '../text/words.ts';
 import type { FixOf, TextFix } from './schema.ts';
@@ -23,7 +24,9 @@ export function rewriterOf(fix: TextFix): (texts: readonly string[]) => string[]
 function rewriteOf(fix: TextFix): Rewrite {
   switch (fix.kind) {
     case 'replace':
-      return replacer(fix);
+      return fix.regex || fix.ignoreCase || fix.wholeWord || fix.find.length > 1
+        ? replacer(fix)
+        : mapper([[fix.find, fix.with]]);
     case 'case':
       return caseChanger(fix);
     case 'unicode':
@@ -64,6 +67,10 @@ function anyFormOf(find: string): string {
   return find.replace(/.[\p{M}\u1160-\u11ff]*/gsu, (letter) => `(?:${longestFirst(formsOf(letter))})`);
 }
 
+const anyMark = /[\p{M}\u1160-\u11ff]/u;
+const ONE_UNIT = /^[^\ud800-\udfff]$/;
+/** The table sets room aside as if every unit became the longest replacement. */
+const MOST_TABLED_UNITS = 16;
 const leadingMarks = /^[\p{M}\u1160-\u11ff]+/u;
 
 /**
@@ -104,6 +111,12 @@ function mapper(pairs: FixOf<'map'>['pairs']): Rewrite {
   // A pair for the very form that was found comes before one for another form.
   for (const pair of pairs) pairOf.set(pair[0], pair);
   const pattern = new RegExp(longestFirst([...pairOf.keys()]), 'gu');
-  return (text) =>
+  const byPattern: Rewrite = (text) =>
     text.replace(pattern, (match, at: number) => literalReplacement(...pairOf.get(match)!, match, at, text));
+
+  // A text without marks can hold only the forms that have none.
+  const plain = [...pairOf].filter(([form]) => !anyMark.test(form));
+  if (!plain.every(([form, [, to]]) => ONE_UNIT.test(form) && to.length <= MOST_TABLED_UNITS)) return byPattern;
+  const byTable = unitReplacer(new Map(plain.map(([form, [, replacement]]) => [form, replacement])));
+  return (text) => (anyMark.test(text) ? byPattern(text) : byTable(text));
 }

@@ -108,3 +108,19 @@ test.each([
 test('a language that is no tag is refused', () => {
   expect(() => rewrite({ kind: 'case', to: 'lower', language: 'not a tag' }, 'a')).toThrow(UserError);
 });
+
+test('single characters are swapped as by splitting and joining, however long their replacements are', () => {
+  const unit = fc.constantFrom(...'ab é"\\\n中𠀀');
+  const text = fc.string({ unit, maxLength: 24 });
+  const pairs = fc.uniqueArray(fc.tuple(unit, text), { selector: ([from]) => from, minLength: 1 });
+  fc.assert(
+    fc.property(pairs, fc.array(text), (pairs, texts) => {
+      const table = new Map(pairs);
+      const mapped = texts.map((each) => [...each].map((character) => table.get(character) ?? character).join(''));
+      expect(rewriterOf(fixSchema.parse({ kind: 'map', pairs }))(texts)).toEqual(mapped);
+      const [find, to] = pairs[0];
+      expect(texts.map((each) => replace(find, to, each))).toEqual(texts.map((each) => each.split(find).join(to)));
+    }),
+    { seed: 1 },
+  );
+});
