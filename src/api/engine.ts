@@ -23,8 +23,7 @@ export class Engine {
   open(paths: string[], options?: OpenOptions): Promise<Workspace> {
     return this.inTurn(async () => {
       this.refuseWhileExporting();
-      this.runtime.background.warmUp();
-      this.runtime.foreground.warmUp();
+      this.runtime.warmUp();
       const dataset = await Dataset.open(this.runtime, paths, options);
       const previous = this.workspace;
       const workspace = (this.workspace = new Workspace(dataset));

@@ -65,7 +65,12 @@ export function createHandlers(engine: Engine): HandlersOf<typeof requests, Resp
       });
       return { version, dataset: dataset ?? null, jobs: jobs.list() };
     },
-    recents: () => listRecents(home),
+    async recents() {
+      const recents = await listRecents(home);
+      // Someone is choosing a dataset, which leaves time to start the workers.
+      if (!engine.workspace) engine.runtime.warmUp();
+      return recents;
+    },
     browse: ({ path }) => listFolder(path),
     open: async ({ paths, mapping }) => (await engine.open(paths.map(expandHome), { mapping })).status(),
     previewMapping: ({ path, mapping }) => previewMapping(expandHome(path), mapping),

@@ -39,6 +39,12 @@ export class Runtime {
     throw new AudioError('undecodable', CRASH_MESSAGE);
   };
 
+  /** Starts the workers that an open dataset will want. */
+  warmUp(): void {
+    this.background.warmUp();
+    this.foreground.warmUp();
+  }
+
   close(): void {
     this.jobs.cancelAll();
     this.background.close();

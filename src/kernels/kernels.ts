@@ -98,15 +98,7 @@ export interface Kernels extends AugmentKernels, FingerprintKernels, MeasureKern
   ): void;
 
   foldCrc32c(message: Address, bytes: number, state: number, scratch: Address): Address;
-  markTexts(
-    text: Address,
-    bounds: Address,
-    count: number,
-    wanted: Address,
-    length: number,
-    asWord: boolean,
-    marks: Address,
-  ): void;
+  markTexts(text: Address, bounds: Address, count: number, wanted: Address, length: number, marks: Address): void;
   tallyEntries(entries: Address, isWide: boolean, ends: Address, seconds: Address, count: number, sums: Address): void;
   createFft(size: number): Address;
   releaseFft(fft: Address): void;

@@ -13,6 +13,7 @@ import type { Condition, numberFields, textFields } from './filter.ts';
 import { searchIndex } from './rows/search-index.ts';
 import { LARGE_CLIPS, ROW_GROUP } from './sizes.ts';
 import { TextBlocks } from './rows/text-blocks.ts';
+import { wordIndex } from './rows/word-index.ts';
 
 export interface Sort {
   field: (typeof numberFields)[number] | (typeof textFields)[number];
@@ -84,6 +85,7 @@ export class Catalogue {
   isBeingEdited = false;
   readonly characters = new TextBlocks(this, characterCounts);
   readonly searched = new TextBlocks(this, searchIndex);
+  readonly words = new TextBlocks(this, wordIndex);
   private readonly recent = rememberLatest<ClipRow>(8);
 
   private second: Promise<Database> | undefined;

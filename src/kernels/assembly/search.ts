@@ -18,35 +18,18 @@ function findBytes(text: usize, from: i32, end: i32, wanted: usize, length: i32)
 
 /**
  * Sets a byte of `marks` to 1 for each of `count` texts that holds `wanted`. `bounds` has their `count + 1` offsets in
- * `text`, as i32. With `asWord`, a match does not count where one of the letters a to z touches another at its edge.
+ * `text`, as i32.
  */
-export function markTexts(
-  text: usize,
-  bounds: usize,
-  count: i32,
-  wanted: usize,
-  length: i32,
-  asWord: bool,
-  marks: usize,
-): void {
+export function markTexts(text: usize, bounds: usize, count: i32, wanted: usize, length: i32, marks: usize): void {
   const last = load<i32>(bounds + 4 * count);
   for (let from = load<i32>(bounds), row = 0; ;) {
     const start = findBytes(text, from, last, wanted, length);
     if (start < 0) return;
     while (load<i32>(bounds + 4 * row, 4) <= start) row++;
     const rowEnd = load<i32>(bounds + 4 * row, 4);
-    const end = start + length;
-    const isInsideWord =
-      asWord &&
-      ((start > load<i32>(bounds + 4 * row) && lettersMeetAt(text + start)) ||
-        (end < rowEnd && lettersMeetAt(text + end)));
-    if (end <= rowEnd && !isInsideWord) store<u8>(marks + row, 1);
-    from = isInsideWord ? start + 1 : rowEnd;
+    if (start + length <= rowEnd) store<u8>(marks + row, 1);
+    from = rowEnd;
   }
-}
-
-function lettersMeetAt(address: usize): bool {
-  return <u32>load<u8>(address - 1) - 0x61 < 26 && <u32>load<u8>(address) - 0x61 < 26;
 }
 
 /**

@@ -113,29 +113,46 @@ const addPiecesSql = (source: number, edits: string) => `
   WHERE e.key NOT IN (SELECT key FROM listed WHERE n < 0 AND source = ${source})
   ORDER BY e.key`;
 
-/** `edits` is a relation of `key` and the facet's columns. Says whether it has keys that no clip has, which are passed over. */
-export async function applyFacet(database: Database, source: number, facet: Facet, edits: string): Promise<boolean> {
-  if (facet === 'cut') await database.all(addPiecesSql(source, edits));
-  const { rows, found, first, last } = await database.one<Record<'rows' | 'found' | 'first' | 'last', number>>(`
-    SELECT (SELECT count(*) FROM ${edits})::INTEGER AS "rows", count(*)::INTEGER AS found, min(n) AS "first", max(n) AS "last"
-    FROM listed JOIN ${edits} e USING (key) WHERE source = ${source}`);
-  if (found === 0) return rows > 0;
+/** The least and greatest `n` of the clips that `edits` names, which spares an update a search through every transcript. */
+async function rangeOf(database: Database, source: number, edits: string): Promise<[number, number] | null> {
+  const sql = `SELECT min(n) AS "first", max(n) AS "last" FROM listed JOIN ${edits} e USING (key) WHERE source = ${source}`;
+  const { first, last } = await database.one<{ first: number | null; last: number }>(sql);
+  return first === null ? null : [first, last];
+}
 
-  // The range spares the statements that follow a search through every key.
-  const matches = `listed.n BETWEEN ${first} AND ${last} AND listed.source = ${source} AND listed.key = e.key`;
+/**
+ * `edits` is a relation of `key` and the facet's columns. Says whether it has keys that no clip has, which are passed over.
+ * `isWidespread` says that they are too many for their range to be worth finding.
+ */
+export async function applyFacet(
+  database: Database,
+  source: number,
+  facet: Facet,
+  edits: string,
+  isWidespread = false,
+): Promise<boolean> {
+  if (facet === 'cut') await database.all(addPiecesSql(source, edits));
+  const { rows } = await database.one<{ rows: number }>(`SELECT count(*)::INTEGER AS "rows" FROM ${edits}`);
+  const range = isWidespread ? undefined : await rangeOf(database, source, edits);
+  if (range === null) return rows > 0;
+
+  const inRange = (n: string) => (range ? `${n} BETWEEN ${range.join(' AND ')}` : 'true');
+  const matches = `${inRange('listed.n')} AND listed.source = ${source} AND listed.key = e.key`;
   const update = (assignments: string) => `UPDATE listed SET ${assignments} FROM ${edits} e WHERE ${matches}`;
   const overOriginals = (assignments: string, which = 'true') => `
     ${keepOriginalsSql(isIn(edits, `${matches} AND ${which}`))};
     UPDATE listed SET ${assignments} FROM ${edits} e, originals o
-    WHERE ${matches} AND o.n = listed.n AND o.n BETWEEN ${first} AND ${last}`;
+    WHERE ${matches} AND o.n = listed.n AND ${inRange('o.n')}`;
+  let found = 0;
+  const run = async (sql: string) => (found = Number((await database.one<{ Count: bigint }>(sql)).Count));
 
   switch (facet) {
     case 'cut':
-      await database.all(update('hidden = coalesce(e.replaced, false) OR (n < 0 AND e.cutOf IS NULL)'));
+      await run(update('hidden = coalesce(e.replaced, false) OR (n < 0 AND e.cutOf IS NULL)'));
       break;
     case 'text': {
       const isRetyped = `(NOT ${IS_SOURCES} AND e.text IS DISTINCT FROM sourceText)`;
-      await database.all(
+      await run(
         update(`text = CASE WHEN ${IS_SOURCES} THEN sourceText ELSE e.text END, retyped = ${isRetyped},
           conflict = ${isRetyped} AND e.oldSource != hash(sourceText)`),
       );
@@ -147,17 +164,17 @@ export async function applyFacet(database: Database, source: number, facet: Face
       break;
     }
     case 'excluded':
-      await database.all(update('excluded = coalesce(e.excluded, false)'));
+      await run(update('excluded = coalesce(e.excluded, false)'));
       break;
     case 'accepted':
-      await database.all(update('accepted = e.accepted'));
+      await run(update('accepted = e.accepted'));
       break;
     case 'audio':
-      await database.all(overOriginals(audioAssignments()));
+      await run(overOriginals(audioAssignments()));
       break;
     default: {
       const value = `CASE WHEN e.name IS NULL THEN o.${facet} ELSE nullif(e.name, '') END`;
-      await database.all(overOriginals(adjusting({ [facet]: value })));
+      await run(overOriginals(adjusting({ [facet]: value })));
     }
   }
   return found < rows;

@@ -175,7 +175,7 @@ export class SourceFollower {
     await stageChanged(stage, journal, toFold, expected?.unsettled);
     await expected?.apply();
     const relation = base && (isWhole || goesBack) ? await this.checkpoints.under(base, stage.table) : stage.table;
-    if ((await applyFacet(database, source, facet, relation)) && this.areRowsIn)
+    if ((await applyFacet(database, source, facet, relation, relation !== stage.table)) && this.areRowsIn)
       await this.noteMissing(facet, relation);
     const table = expected ? overlaid(expected.states, stage.table) : stage.table;
     return base && countIn([...edits], facet) >= MANY_CHANGES ? { base, table } : null;

@@ -11,6 +11,23 @@ const READ_BYTES = 1 << 17;
 /** A longer line is taken in pieces, which count as damaged. */
 const LONGEST_LINE_BYTES = 1 << 28;
 
+/** Holds a part of a large edit. New memory for each would cost more than reading or writing it. */
+const SPARE_BYTES = 1 << 22;
+
+let spare: Buffer | null = null;
+
+/** At least `bytes` long. Hand it to `giveBack` after use. */
+function borrow(bytes: number): Buffer {
+  if (bytes > SPARE_BYTES) return Buffer.allocUnsafe(bytes);
+  const buffer = spare ?? Buffer.allocUnsafe(SPARE_BYTES);
+  spare = null;
+  return buffer;
+}
+
+function giveBack(buffer: Buffer): void {
+  if (buffer.length === SPARE_BYTES) spare = buffer;
+}
+
 /** A place in the file, with the CRC-32 of all that comes before it. */
 export interface Mark {
   bytes: number;
@@ -43,9 +60,10 @@ export class LineReader {
   async readTo(size: number, take: (line: Buffer, offset: number, isEnded: boolean) => boolean): Promise<void> {
     if (size <= this.bytes) return;
     const file = await open(this.path, 'r');
+    const borrowed = borrow(SPARE_BYTES);
     try {
       // What one append has added is read at once.
-      let buffer = Buffer.allocUnsafe(size - this.bytes < 32 * READ_BYTES ? size - this.bytes : READ_BYTES);
+      let buffer = size - this.bytes < SPARE_BYTES ? borrowed : borrowed.subarray(0, READ_BYTES);
       while (this.bytes < size) {
         const wanted = Math.min(buffer.length, size - this.bytes);
         const { bytesRead } = await file.read(buffer, 0, wanted, this.bytes);
@@ -67,6 +85,7 @@ export class LineReader {
           buffer = Buffer.allocUnsafe(buffer.length * 2);
       }
     } finally {
+      giveBack(borrowed);
       await file.close();
     }
   }
@@ -89,8 +108,12 @@ export async function appendLine(path: string, line: Uint8Array[], { sync }: { s
     const last = Buffer.of(NEWLINE);
     readSync(file, last, 0, 1, Math.max(0, fstatSync(file).size - 1));
     const pieces = [Buffer.from(last[0] === NEWLINE ? '' : '\n'), ...line, Buffer.of(NEWLINE)];
-    const bytes = Buffer.concat(pieces);
-    if (writeSync(file, bytes) < bytes.length) throw new Error('there is no space left on its disk.');
+    const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    const bytes = borrow(length);
+    pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
+    const written = writeSync(file, bytes, 0, length);
+    giveBack(bytes);
+    if (written < length) throw new Error('there is no space left on its disk.');
     if (sync) await promisify(fsync)(file);
   } finally {
     closeSync(file);

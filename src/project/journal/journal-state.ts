@@ -16,7 +16,7 @@ export class JournalState {
   readonly edits: Edit[] = [];
   private readonly byId = new EditsByHash(idHashOf);
   /** Each edit once for every line that made, undid or redid it, with where that line starts. */
-  readonly events: { edit: Edit; offset: number }[] = [];
+  readonly events: { edits: Edit[]; offsets: number[] } = { edits: [], offsets: [] };
   /** The parts of edits whose own line has not come yet, by the edit's id. */
   readonly looseParts = new Map<string, Map<number, Part>>();
   readonly facets = new Set<Facet>();
@@ -86,8 +86,13 @@ export class JournalState {
     else for (const { field } of [...edit.changes, ...edit.parts]) this.facets.add(facetOf[field]);
     this.undoStack.push(edit);
     if (this.redoStack.length > 0) this.redoStack = [];
-    this.events.push({ edit, offset });
+    this.noteEvent(edit, offset);
     if (countChanges(edit, isText) > 0) this.basis ^= idHashOf(edit);
+  }
+
+  private noteEvent(edit: Edit, offset: number): void {
+    this.events.edits.push(edit);
+    this.events.offsets.push(offset);
   }
 
   private revisit(entry: Exclude<Entry, { op: 'edit' }>, offset: number): void {
@@ -100,7 +105,7 @@ export class JournalState {
     const index = from.lastIndexOf(edit);
     if (index >= 0) from.splice(index, 1);
     to.push(edit);
-    this.events.push({ edit, offset });
+    this.noteEvent(edit, offset);
     if (countChanges(edit, isText) === 0) return;
     const hash = idHashOf(edit);
     this.basis ^= hash;

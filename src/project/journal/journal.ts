@@ -97,10 +97,10 @@ export class Journal {
 
   /** The edits that have come into force or gone out of it since the file had `bytes` bytes. */
   changedSince(bytes: number): Edit[] {
-    const { events } = this.state;
+    const { edits, offsets } = this.state.events;
     const changed = new Set<Edit>();
-    for (let at = events.length - 1; at >= 0 && events[at]!.offset >= bytes; at--)
-      if (!changed.delete(events[at]!.edit)) changed.add(events[at]!.edit);
+    for (let at = edits.length - 1; at >= 0 && offsets[at]! >= bytes; at--)
+      if (!changed.delete(edits[at]!)) changed.add(edits[at]!);
     return [...changed].reverse();
   }
 

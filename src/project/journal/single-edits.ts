@@ -32,11 +32,17 @@ class UnparsedEdit implements Edit {
   private revisitedAt: string | undefined;
 
   constructor(
-    readonly outline: NonNullable<Edit['outline']>,
+    readonly field: Field,
+    readonly idHash: number,
+    readonly clipHash: number,
     private readonly store: Buffer,
     private readonly start: number,
     private readonly end: number,
   ) {}
+
+  get outline(): Edit['outline'] {
+    return this;
+  }
 
   private get parsed(): Line {
     return (this.line ??= JSON.parse(this.store.toString('utf8', this.start, this.end).trim()) as Line);
@@ -79,12 +85,9 @@ export function singleEditReader(singles: SingleEdits): (line: Buffer, offset: n
     if (offset !== singles.offsets[next]) return null;
     if (used + line.length > store.length) [store, used] = [Buffer.allocUnsafe(STORE_BYTES + line.length), 0];
     store.set(line, used);
-    const outline = {
-      field: fields[singles.fields[next]!]!,
-      idHash: singles.idHashes[next]!,
-      clipHash: singles.clipHashes[next++]!,
-    };
-    return new UnparsedEdit(outline, store, used, (used += line.length));
+    const at = next++;
+    const field = fields[singles.fields[at]!]!;
+    return new UnparsedEdit(field, singles.idHashes[at]!, singles.clipHashes[at]!, store, used, (used += line.length));
   };
 }
 
@@ -97,19 +100,19 @@ function outlineOf(edit: Edit): Edit['outline'] {
 }
 
 /** `events` has each edit first at the line that made it. */
-export function singlesAmong(events: { edit: Edit; offset: number }[]): SingleEdits {
+export function singlesAmong(events: { edits: Edit[]; offsets: number[] }): SingleEdits {
   let made = 0;
-  const singles = events.flatMap(({ edit, offset }) => {
+  const singles = events.edits.flatMap((edit, at) => {
     if (edit.number !== made) return [];
     made++;
     const outline = outlineOf(edit);
-    return outline ? { offset, ...outline } : [];
+    return outline ? { offset: events.offsets[at]!, outline } : [];
   });
   return {
     offsets: Float64Array.from(singles, ({ offset }) => offset),
-    idHashes: Int32Array.from(singles, ({ idHash }) => idHash),
-    clipHashes: Int32Array.from(singles, ({ clipHash }) => clipHash),
-    fields: Uint8Array.from(singles, ({ field }) => fields.indexOf(field)),
+    idHashes: Int32Array.from(singles, ({ outline }) => outline.idHash),
+    clipHashes: Int32Array.from(singles, ({ outline }) => outline.clipHash),
+    fields: Uint8Array.from(singles, ({ outline }) => fields.indexOf(outline.field)),
   };
 }
 

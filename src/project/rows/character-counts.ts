@@ -4,6 +4,7 @@ import { kernels } from '../../kernels/kernels.ts';
 import { addressOf, bytesAt, Scratch } from '../../kernels/memory.ts';
 import { CODE_POINTS } from '../../text/code-points.ts';
 import { forEachWord } from '../../text/words.ts';
+import type { Found } from './laid-out.ts';
 import type { Derivation, TextBlocks } from './text-blocks.ts';
 
 /** With more kinds of entry than this, an entry takes four bytes in place of two. */
@@ -41,6 +42,19 @@ export async function tallyCharacters(
   await blocks.forEach((block) => (words += addBlock(block, seconds, least, byCode)));
   const characters = [...byCode].sort(([a, first], [b, second]) => second.occurrences - first.occurrences || a - b);
   return { words, characters: characters.map(([, row]) => row) };
+}
+
+/** Finds the clips that have the character with this code point. */
+export function findCharacter(block: Int32Array, code: number, { marks, least }: Found): void {
+  const { n, ends, codes, entries, isWide } = partsOf(block);
+  if (!codes.includes(code)) return;
+  const isWanted = new Uint8Array(codes.map((each) => Number(each === code)));
+  const kinds = isWide ? entries : new Uint16Array(entries.buffer, entries.byteOffset, 2 * entries.length);
+  for (let clip = 0, at = 0; clip < n.length; at = ends[clip++]!) {
+    const end = ends[clip]!;
+    while (at < end && isWanted[kinds[at]!] === 0) at++;
+    marks[n[clip]! - least] = Number(at < end);
+  }
 }
 
 const scratch = new Scratch();

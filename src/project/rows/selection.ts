@@ -3,8 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { blobValue, type DuckDBValue } from '@duckdb/node-api';
 import type { Catalogue } from '../catalogue.ts';
 import { filterSql, folded, searchedFields } from './filter-sql.ts';
-import type { Condition } from '../filter.ts';
-import { findInBlock, type Sought } from './search-index.ts';
+import { checkCondition, type Condition } from '../filter.ts';
+import { findCharacter } from './character-counts.ts';
+import type { Found } from './laid-out.ts';
+import { findText } from './search-index.ts';
+import type { TextBlocks } from './text-blocks.ts';
+import { findWord, isOneWord } from './word-index.ts';
 import { LARGE_CLIPS } from '../sizes.ts';
 
 /** An index that takes longer than this to make or mend is left to finish, and the text itself is searched. */
@@ -35,68 +39,93 @@ export interface Selection extends Rows {
 }
 
 export async function selectClips(catalogue: Catalogue, filter: Condition[]): Promise<Selection> {
-  const narrowed = await narrowByIndex(catalogue, filter);
-  const rows =
-    narrowed?.rest.length === 0
-      ? narrowed.rows
-      : await rowsPassing(catalogue, narrowed?.rest ?? filter, narrowed?.rows);
+  const rows = (await rowsByIndex(catalogue, filter)) ?? (await rowsPassing(catalogue, filter));
   let sql: Sql | undefined = filter.length === 0 ? { where: 'true', parameters: [] } : undefined;
   const [least] = rangeOf(rows.n);
   const inOrder = least === 0 && isRising(rows.n);
   return { ...rows, seconds: sumOfKnown(rows.duration), inOrder, least, sql: () => (sql ??= membershipSql(rows.n)) };
 }
 
-function soughtBy({ field, op, values }: Condition): Omit<Sought, 'text'> | null {
-  if (values.length !== 1 || !/^[^\n]+$/.test(values[0]!)) return null;
-  if (field === 'word' && op === '=') return { fields: ['text'], asWord: true };
+/** How an index finds the rows of which a condition, or its opposite, holds. */
+interface Lookup {
+  index: TextBlocks<Int32Array>;
+  find: (block: Int32Array, found: Found) => void;
+}
+
+async function lookupFor(catalogue: Catalogue, { field, op, values }: Condition): Promise<Lookup | null> {
+  const [value = '', ...others] = values;
+  if (others.length > 0 || !/^[^\n\p{Cs}]+$/u.test(value)) return null;
+  if (field === 'word' && isOneWord(value))
+    return { index: catalogue.words, find: (block, found) => findWord(block, value, found) };
+  if (field === 'char' && [...value].length === 1)
+    return { index: catalogue.characters, find: (block, found) => findCharacter(block, value.codePointAt(0)!, found) };
   const fields = searchedFields.filter((each) => field === each || field === 'search');
-  return op.endsWith('~') && fields.length > 0 ? { fields, asWord: false } : null;
+  if (!op.endsWith('~') || fields.length === 0) return null;
+  const { text } = await catalogue.database.one<{ text: string }>(`SELECT ${folded('$1')} AS text`, values);
+  return { index: catalogue.searched, find: (block, found) => findText(block, text, fields, found) };
 }
 
-/** The rows that the index leaves, and the conditions that they have yet to pass. Null where it is no help, or has yet to be made. */
-async function narrowByIndex(catalogue: Catalogue, filter: Condition[]) {
-  const { count, isComplete, searched, database } = catalogue;
-  const conditions = filter.filter(soughtBy);
-  if (conditions.length === 0 || count < LARGE_CLIPS || !isComplete) return null;
-  const making = searched.refresh().then(() => true);
+function isReadySoon(index: Lookup['index']): Promise<boolean> {
+  const making = index.refresh().then(() => true);
   making.catch(() => {});
-  if (!(await Promise.race([making, sleep(INDEX_PATIENCE_MS, false, { ref: false })]))) return null;
-  const all = await catalogue.list.selection([]);
-  let rows: Rows = all;
-  for (const condition of conditions) {
-    const { text } = await database.one<{ text: string }>(`SELECT ${folded('$1')} AS text`, condition.values);
-    const found = new Uint8Array(count - all.least);
-    const sought = { ...soughtBy(condition)!, text };
-    await searched.forEach((block) => findInBlock(block, sought, found, all.least));
-    if (condition.op === '!~') invert(found);
-    rows = keepFound(rows, found, all.least);
-  }
-  // The index knows neither letter case nor every edge of a word.
-  return { rows, rest: filter.filter((condition) => soughtBy(condition)?.asWord !== false) };
+  return Promise.race([making, sleep(INDEX_PATIENCE_MS, false, { ref: false })]);
 }
 
-async function rowsPassing({ database }: Catalogue, filter: Condition[], among?: Rows): Promise<Rows> {
-  let { where, parameters }: Sql = filterSql(filter);
-  if (among) {
-    const membership = membershipSql(among.n, parameters.length + 1);
-    where = `CASE WHEN ${membership.where} THEN ${where} END`;
-    parameters = [...parameters, ...membership.parameters];
+/** Null where no index is of help, or none has been made yet. */
+async function rowsByIndex(catalogue: Catalogue, filter: Condition[]): Promise<Rows | null> {
+  const { count, isComplete, list } = catalogue;
+  if (count < LARGE_CLIPS || !isComplete) return null;
+  let rows: Rows | null = null;
+  const rest: Condition[] = [];
+  for (const condition of filter.map(checkCondition)) {
+    const lookup = await lookupFor(catalogue, condition);
+    if (!lookup || !(await isReadySoon(lookup.index))) {
+      rest.push(condition);
+      continue;
+    }
+    const all = await list.selection([]);
+    const found = { marks: new Uint8Array(count - all.least), least: all.least };
+    await lookup.index.forEach((block) => lookup.find(block, found));
+    if (condition.op.startsWith('!')) invert(found.marks);
+    rows = keepFound(rows ?? all, found);
   }
+  if (!rows) return null;
+  return rest.length === 0 ? rows : rowsPassingAmong(catalogue, rest, rows);
+}
+
+async function rowsPassing({ database }: Catalogue, filter: Condition[]): Promise<Rows> {
+  const { where, parameters } = filterSql(filter);
   const sql = `SELECT n, coalesce(duration, -1), excluded::UTINYINT FROM clips WHERE ${where}`;
   const [n, duration, excluded] = await database.numbers([Int32Array, Float64Array, Uint8Array], sql, parameters);
   return { n, duration, excluded };
 }
 
-function keepFound({ n, duration, excluded }: Rows, found: Uint8Array, least: number): Rows {
+/** The filter is a column, and not a condition, so that DuckDB unpacks the text of these rows only. */
+async function rowsPassingAmong({ database, count }: Catalogue, filter: Condition[], among: Rows): Promise<Rows> {
+  const { where, parameters } = filterSql(filter);
+  const membership = membershipSql(among.n, parameters.length + 1);
+  const sql = `SELECT n, (${where})::UTINYINT FROM clips WHERE ${membership.where}`;
+  const [n, passes] = await database.numbers([Int32Array, Uint8Array], sql, [...parameters, ...membership.parameters]);
+  const [least] = rangeOf(among.n);
+  const found = { marks: new Uint8Array(count - least), least };
+  scatter(passes, n, found);
+  return keepFound(among, found);
+}
+
+function scatter(passes: Uint8Array, n: Int32Array, { marks, least }: Found): void {
+  for (let at = 0; at < n.length; at++) marks[n[at]! - least] = passes[at]!;
+}
+
+function keepFound({ n, duration, excluded }: Rows, { marks, least }: Found): Rows {
   let count = 0;
-  for (let at = 0; at < n.length; at++) count += found[n[at]! - least]!;
+  for (let at = 0; at < n.length; at++) count += marks[n[at]! - least]!;
   const kept = { n: new Int32Array(count), duration: new Float64Array(count), excluded: new Uint8Array(count) };
   for (let at = 0, next = 0; next < count; at++) {
     // Each row is written, and stays only if it was found, since a branch here cannot be predicted.
     kept.n[next] = n[at]!;
     kept.duration[next] = duration[at]!;
     kept.excluded[next] = excluded[at]!;
-    next += found[n[at]! - least]!;
+    next += marks[n[at]! - least]!;
   }
   return kept;
 }

@@ -1,5 +1,5 @@
 // A large dataset's rows and measurements, without edits, kept so that it need not be read again. `rows.duckdb` holds
-// the table, `about` what it was made from, and two folders its indexes.
+// the table, `about` what it was made from, and a folder each of its indexes.
 // Whatever is missing, damaged or out of date is as good as absent.
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
@@ -38,7 +38,7 @@ interface About extends Reading {
 /** With six more characters, the name of a folder in the system's temporary one, which only its owner can read. */
 const PRIVATE_PREFIX = 'earmark-rows-';
 
-const indexes = ['characters', 'searched'] as const;
+const indexes = ['characters', 'searched', 'words'] as const;
 
 const editable = ['speaker', 'label', 'split', 'channel', 'start', 'spanSeconds', 'statedSeconds', 'draftBy'];
 const unedited = (column: string) => `CASE WHEN o.n IS NULL THEN l.${column} ELSE o.${column} END AS ${column}`;

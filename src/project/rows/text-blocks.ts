@@ -91,25 +91,40 @@ export class TextBlocks<Value> {
   }
 
   private async refreshNow(): Promise<void> {
-    const { blocks, unedited, store, catalogue } = this;
-    const { revision, count } = catalogue;
-    if (revision === this.revision) return;
+    for (let isDone = this.catalogue.revision === this.revision; !isDone;) {
+      const { revision } = this.catalogue;
+      isDone = await this.makeAll(await this.findDue());
+      if (isDone) this.revision = revision;
+    }
+  }
+
+  /** Takes up the blocks that were made before. Returns the digests of the others, by index. */
+  private async findDue(): Promise<Map<number, string>> {
+    const { blocks, unedited, store } = this;
+    const { count } = this.catalogue;
     const edits = await this.digestsOfEdits();
-    const due: number[] = [];
+    const due = new Map<number, string>();
     for (let index = 0; index * TEXT_BLOCK_PLACES < count; index++) {
       const digest = `${this.endOf(index)} ${edits.get(index) ?? 0}`;
       if (blocks[index]?.digest === digest) continue;
       if (unedited[index]?.digest === digest) blocks[index] = unedited[index]!;
       else if (store?.has(index, digest)) blocks[index] = { digest };
-      else due.push(index);
+      else due.set(index, digest);
     }
-    for await (const [index, rows] of catalogue.database.oneAhead(due, (each) => this.fetch(each))) {
+    return due;
+  }
+
+  /** Gives up, with false, on finding that edits have been undone meanwhile: the rest may then be due no longer. */
+  private async makeAll(due: Map<number, string>): Promise<boolean> {
+    const { blocks, unedited, store, catalogue } = this;
+    for await (const [index, rows] of catalogue.database.oneAhead([...due.keys()], (each) => this.fetch(each))) {
+      if (isUnedited(rows.digest) && !isUnedited(due.get(index)!)) return false;
       const { digest, value } = this.blockFrom(rows);
       blocks[index] = (await store?.write(index, digest, value)) ? { digest } : { digest, value };
       if (isUnedited(digest)) unedited[index] = blocks[index];
-      if (catalogue.isBeingEdited && due.length > BLOCKS_PER_TURN) await sleep(GIVE_WAY_MS);
+      if (catalogue.isBeingEdited && due.size > BLOCKS_PER_TURN) await sleep(GIVE_WAY_MS);
     }
-    this.revision = revision;
+    return true;
   }
 
   private endOf(index: number): number {

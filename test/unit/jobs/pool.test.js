@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runInOrder } from '../../../src/jobs/in-order.ts';
 import { Pool } from '../../../src/jobs/pool.ts';
 import { WorkerCrash } from '../../../src/jobs/worker-process.ts';
@@ -91,4 +91,18 @@ test('cancelling stops new work, and hands back what was finished but not used',
   }).rejects.toMatchObject({ name: 'AbortError' });
   expect(started.length).toBeLessThan(10);
   expect([...used, ...discarded]).toEqual(started);
+});
+
+test('a pool that makes room gives one worker no tasks, and loses none', async () => {
+  const pool = poolOf(`process.send('started'); process.on('message', () => process.send({ output: process.pid }));`);
+  const workersOfSix = async () => new Set(await Promise.all(Array.from({ length: 6 }, () => pool.run('pid')))).size;
+  pool.makeRoom();
+  expect(await workersOfSix()).toBe(2);
+  pool.givesWay = true;
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  pool.makeRoom();
+  expect(await workersOfSix()).toBe(1);
+  clock.mockReturnValue(2000);
+  expect(await workersOfSix()).toBe(2);
 });

@@ -72,7 +72,7 @@ async function viewOf(dataset) {
   await catalogue.searched.refresh();
   const rows = (await catalogue.select(columns)).map((row) => JSON.stringify(columns.map((name) => row[name])));
   const found = [];
-  for (const search of ['zebra', '-1', 's1', '@0.1'])
+  for (const search of ['zebra', '-1', 's1', '@0.1', 'word=CLIP', 'char=z'])
     found.push(`${search}: ${await idsFound(dataset, search, { field: 'id', descending: true })}`);
   const { words, characters } = await overviewOf(catalogue, []);
   const counts = characters.map(({ label, occurrences }) => label + occurrences).join();
@@ -207,6 +207,23 @@ test('a kept search index does not take one piece for another that was cut in it
   await inDataset(runtime, path, async (dataset) => {
     await dataset.catalogue.searched.refresh();
     expect([await idsFound(dataset, '@0.1'), await idsFound(dataset, '@0.2')]).toMatchObject([[], { length: 1 }]);
+  });
+});
+
+test('an index that is being made for an edit stops when the edit is undone', async () => {
+  await inDataset(runtimeIn(scratch(), 1), writeSource(scratch(), 0), async (dataset) => {
+    const { words } = dataset.catalogue;
+    const before = await idsFound(dataset, 'word=clip');
+    await applyFix(dataset, { fix: fixSchema.parse(rules[0]), filter: [] });
+    const fetch = words.fetch.bind(words);
+    const fetching = vi.spyOn(words, 'fetch').mockImplementationOnce(async (index) => {
+      await dataset.editor.revisit('undo');
+      return fetch(index);
+    });
+    await words.refresh();
+    // Of four blocks: the one that shows the undo, and the one that was asked for ahead.
+    expect(fetching).toHaveBeenCalledTimes(2);
+    expect(await idsFound(dataset, 'word=clip')).toEqual(before);
   });
 });
 

@@ -132,7 +132,7 @@ test('pages, searches and the overview agree with plain passes over the rows, be
     await dataset.measure();
     const fold = (text) => text.normalize().toLowerCase().replaceAll('ς', 'σ');
     async function compare() {
-      await catalogue.searched.refresh();
+      for (const index of [catalogue.searched, catalogue.words, catalogue.characters]) await index.refresh();
       const all = await catalogue.select(columns);
       for (const wanted of ['SCHÖN', '국', '𠀀 1', 's3', 'zebra', '1\n']) {
         const { n } = await catalogue.list.selection([{ field: 'search', op: '~', values: [wanted] }]);
@@ -155,6 +155,15 @@ test('pages, searches and the overview agree with plain passes over the rows, be
         'word=The',
         'word=a',
         'word=ettle',
+        'word!=KETTLE',
+        'word=Schön duration>2',
+        'word=한국어 text~the',
+        'word="the KETTLE"',
+        'word=100%',
+        'char=ö',
+        'char!=𠀀',
+        'char=k',
+        'char=TT',
       ]) {
         const filter = parseFilter(text);
         const scanned = await catalogue.select(['n'], filter);
