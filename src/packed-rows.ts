@@ -9,6 +9,8 @@ export interface RowList<Row> {
   at(index: number): Row;
 }
 
+export const placesIn = ({ length }: RowList<unknown>) => [...new Array<unknown>(length).keys()];
+
 /** A column with no more values than this holds a byte for each row. */
 const MOST_LISTED = 256;
 

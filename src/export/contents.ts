@@ -10,7 +10,7 @@ import type { ExportPlan } from './plan.ts';
 import type { ExportReport } from './report.ts';
 import type { Finished } from './resume.ts';
 import { finishedShard, resultsOf } from './staged-shard.ts';
-import { hasSummary, summaryFiles, type WrittenClip } from './summaries.ts';
+import { hasSummary, summaryFiles, writtenClips, type WrittenClip } from './summaries.ts';
 import type { LongFile } from './writer.ts';
 
 const MOST_LISTED_CLIPPED = 1000;
@@ -42,7 +42,7 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
   const { augmentation, wordTimes } = contents;
   // A recipe that repeats may put a clip in two batches. It is counted once.
   const counted = settings.format === 'npz' ? new Set<string>() : null;
-  const written: WrittenClip[] | null = hasSummary(settings) ? [] : null;
+  const writtenBySeries: Parameters<typeof summaryFiles>[1] = [];
   const refused = new Map<string, LeftOut>(plan.leftOut.map((clip) => [clip.id!, clip]));
 
   let firstShard = 0;
@@ -50,11 +50,13 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
     const split = { name: series.name, clips: 0, seconds: 0 };
     let samples = 0;
     const finished = [];
+    const writtenBlocks = [];
     for (const planned of plan.shards.slice(firstShard, (firstShard += series.shardCount))) {
       await setImmediate();
       const receipt = receipts.get(planned)!;
       const { files, folder } = receipt;
       const results = resultsOf(receipt);
+      const written: WrittenClip[] | null = hasSummary(settings) ? [] : null;
       results.forEach((result, at) => {
         const member = planned.members[at]!;
         const clip = plan.factsOf(member);
@@ -72,7 +74,6 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
           counted?.add(clip.id);
           written?.push({
             id: writer.utteranceKey?.(plan.orderOf(member)) ?? clip.id,
-            series: series.name,
             sampleCount: result.sampleCount,
             tokenCount: clip.tokenCount,
           });
@@ -84,6 +85,7 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
             augmentation!.clippedCopies.push({ id: clip.id, message: result.clipping });
         }
       });
+      if (written) writtenBlocks.push(writtenClips.pack(written));
       const clips = results.filter((result) => !('code' in result)).length;
       files.forEach((summary, number) => {
         const delivery = { summary, folder, number };
@@ -100,6 +102,7 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
       }
       finished.push(shard);
     }
+    writtenBySeries.push([series.name, writtenClips.join(writtenBlocks)]);
     contents.splits.push({ ...split, seconds: samples / settings.recipe.audio.sampleRateHz });
     contents.smallFiles.push(...((await writer.finishSeries?.(series, finished, settings)) ?? []));
     for (const file of wordTimeFiles(series, finished, settings, writer)) contents.smallFiles.push(file);
@@ -107,7 +110,7 @@ export async function contentsOf(plan: ExportPlan, receipts: Finished): Promise<
   contents.smallFiles.push(
     ...(writer.finishExport?.(plan.series, settings) ?? []),
     ...vocabulary.files,
-    ...summaryFiles(settings, written ?? [], vocabulary.size),
+    ...summaryFiles(settings, writtenBySeries, vocabulary.size),
   );
   contents.leftOut = [...plan.badRows, ...refused.values()];
   return contents;

@@ -87,15 +87,22 @@ export async function recallReceipts(file: string): Promise<Record<string, Recei
   return (await readJson<Record<string, Receipt>>(file)) ?? {};
 }
 
+/** One JSON object, a shard at a time. */
+function* receiptsText(plan: ExportPlan, finished: Finished): Generator<string> {
+  let separator = '';
+  yield '{';
+  for (const [planned, { files, results, stamps, adapter }] of finished) {
+    yield `${separator}"${plan.fingerprintOf(planned)}":${JSON.stringify({ files, results, stamps, adapter })}`;
+    separator = ',';
+  }
+  yield '}';
+}
+
 /** Failing to remember only makes the next export slower. */
 export async function rememberReceipts(file: string, plan: ExportPlan, finished: Finished): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true });
-    const entries = [...finished].map(([planned, { files, results, stamps, adapter }]) => [
-      plan.fingerprintOf(planned),
-      { files, results, stamps, adapter },
-    ]);
-    await writeFile(file, JSON.stringify(Object.fromEntries(entries)));
+    await writeFile(file, receiptsText(plan, finished));
   } catch {
     await rm(file, { force: true }).catch(() => {});
   }

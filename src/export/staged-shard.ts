@@ -17,7 +17,7 @@ import type { Entry, FinishedShard, LongFile } from './writer.ts';
 export const RECEIPT_FILE = 'receipt';
 const NOTHING = new Uint8Array();
 
-type Result = Reason | (Omit<Entry<unknown>, 'clip'> & { clipping?: string; timeMap?: TimeMap });
+type Result = Reason | (Omit<Entry<unknown>, 'clip' | 'member'> & { clipping?: string; timeMap?: TimeMap });
 
 /** All that is known of a finished shard, which is enough to use it again without encoding it. */
 export interface Receipt {
@@ -48,6 +48,7 @@ export function finishedShard(
   let kept: Entry<unknown>[] | undefined;
   return {
     ...shard,
+    clipOf: plan.orderOf,
     get entryCount() {
       return results().filter((result) => !('code' in result)).length;
     },
@@ -60,7 +61,7 @@ export function finishedShard(
           const clip = plan.orderOf(members[at]!);
           const words = result.timeMap && plan.words?.of(members[at]!);
           const seconds = result.sampleCount / plan.settings.recipe.audio.sampleRateHz;
-          return [{ ...result, clip, words: words && mapWords(words, result.timeMap!, seconds) }];
+          return [{ ...result, clip, member: members[at]!, words: words && mapWords(words, result.timeMap!, seconds) }];
         });
       if (plan.clipCount < LARGE_CLIPS) kept = entries;
       return entries;

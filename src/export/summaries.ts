@@ -1,13 +1,16 @@
+import { linePieces } from '../formats/clip-files.ts';
+import { placesIn, rowPacker, type RowList } from '../packed-rows.ts';
 import type { Recipe } from '../recipes/schema.ts';
 import { frameWidthOf, inputLength } from '../recipes/shapes.ts';
-import type { ExportSettings, OutputFile } from './writer.ts';
+import type { ExportSettings, LongFile } from './writer.ts';
 
 export interface WrittenClip {
   id: string;
-  series: string;
   sampleCount: number;
   tokenCount: number;
 }
+
+export const writtenClips = rowPacker<WrittenClip>(['id', 'sampleCount', 'tokenCount']);
 
 /** Other formats' readers have no use for these files, and some would take `train.speech_shape` for data. */
 function summaryOf({ recipe, format }: ExportSettings): Recipe['shards']['summary'] {
@@ -23,16 +26,20 @@ export function isSummaryName(settings: ExportSettings, name: string): boolean {
 }
 
 /** The files of lengths that the recipe's trainer reads beside its data. */
-export function summaryFiles(settings: ExportSettings, written: WrittenClip[], vocabularySize: number): OutputFile[] {
+export function summaryFiles(
+  settings: ExportSettings,
+  written: [series: string, RowList<WrittenClip>][],
+  vocabularySize: number,
+): LongFile[] {
   if (!hasSummary(settings)) return [];
   const { recipe } = settings;
-  const bySeries = new Map<string, WrittenClip[]>();
-  for (const clip of written) if (!bySeries.get(clip.series)?.push(clip)) bySeries.set(clip.series, [clip]);
+  const bySeries = written.filter(([, clips]) => clips.length > 0);
   const frames = (clip: WrittenClip) => inputLength(recipe, clip.sampleCount);
 
   if (recipe.shards.summary === 'tensorflow-asr-metadata') {
-    const stages = [...bySeries].map(([series, clips]): [string, object] => {
-      const largest = (of: (clip: WrittenClip) => number) => clips.reduce((most, clip) => Math.max(most, of(clip)), 0);
+    const stages = bySeries.map(([series, clips]): [string, object] => {
+      const largest = (of: (clip: WrittenClip) => number) =>
+        placesIn(clips).reduce((most, at) => Math.max(most, of(clips.at(at))), 0);
       return [
         series,
         {
@@ -49,11 +56,14 @@ export function summaryFiles(settings: ExportSettings, written: WrittenClip[], v
     speech_shape: (clip) => (recipe.features ? `${frames(clip)},${frameWidthOf(recipe)}` : String(clip.sampleCount)),
     ...(vocabularySize > 0 && { text_shape: (clip) => `${clip.tokenCount},${vocabularySize}` }),
   };
-  return [...bySeries].flatMap(([series, clips]) =>
+  return bySeries.flatMap(([series, clips]) =>
     Object.entries(shapes).map(([name, shapeOf]) => ({
-      name: bySeries.size > 1 ? `${series}.${name}` : name,
+      name: bySeries.length > 1 ? `${series}.${name}` : name,
       // A key ends at white space, so any in an id is percent-encoded.
-      content: clips.map((clip) => `${clip.id.replace(/[\s%]/g, encodeURIComponent)} ${shapeOf(clip)}\n`).join(''),
+      content: linePieces(
+        placesIn(clips),
+        (at) => `${clips.at(at).id.replace(/[\s%]/g, encodeURIComponent)} ${shapeOf(clips.at(at))}`,
+      ),
     })),
   );
 }

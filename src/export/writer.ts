@@ -72,6 +72,8 @@ export interface RecordOutput {
 /** A record that has been written. */
 export interface Entry<Note> {
   clip: ClipOrder;
+  /** For `FinishedShard.clipOf`. */
+  member: number;
   /** At the recipe's rate. */
   sampleCount: number;
   /** Where it lies in each of the streams that it wrote to. */
@@ -86,6 +88,8 @@ export interface FinishedShard<Note> extends Shard {
   /** In order. Fewer than planned, or even none, if some audio turned out to be damaged. Read it once, and do not keep it. */
   entries: Entry<Note>[];
   entryCount: number;
+  /** Makes the `clip` of any entry of the export again. */
+  clipOf: (member: number) => ClipOrder;
 }
 
 export interface Writer<Note = unknown> {

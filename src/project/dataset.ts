@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { basename, extname, resolve, sep } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../errors.ts';
 import { sourceName } from '../formats/read.ts';
 import type { SourceProblem } from '../formats/source.ts';
@@ -15,6 +16,13 @@ import { Editor } from './editor.ts';
 import { EditFollower } from './follow/follow-edits.ts';
 import { Loader } from './rows/loader.ts';
 import type { Project } from './project.ts';
+import { MANY_ROWS } from './sizes.ts';
+
+/**
+ * V8 lets the heap grow to four times what is alive, which for a million clips is half a gigabyte of garbage. A small
+ * dataset leaves this alone, because code that was cached under other flags is not used.
+ */
+const collectGarbageSooner = () => setFlagsFromString('--heap-growing-percent=50');
 
 /** What `present` needs. */
 export const presentedColumns = [
@@ -223,6 +231,7 @@ export class Dataset {
     try {
       if (!(await loader.restore())) await loader.read(job, () => this.catchUp().then(onRows));
       await this.inTurn(async () => {
+        if (catalogue.count >= MANY_ROWS) collectGarbageSooner();
         if (!loader.isRestored) await catalogue.separateDuplicates();
         await loader.holdIndexes();
         catalogue.isComplete = true;

@@ -21,5 +21,5 @@ export const STAGED_AT_ONCE = 32_768;
 /** From this many changes on, they are worth a checkpoint, and their clips are not named one by one. */
 export const MANY_CHANGES = 5000;
 
-/** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. */
+/** From this many rows on, the column of transcripts is written anew: DuckDB keeps every text that an UPDATE ever set. Garbage is collected sooner, too. */
 export const MANY_ROWS = 200_000;

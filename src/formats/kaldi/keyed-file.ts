@@ -43,8 +43,8 @@ export async function* readKeyedLines(file: string): AsyncGenerator<{ rows: Keye
 
 /** Orders keys by their UTF-8 bytes, which is not JavaScript's order for characters beyond U+FFFF. */
 export function sortedByKey<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
-  return items
-    .map((item) => ({ item, bytes: Buffer.from(keyOf(item)).toString('latin1') }))
-    .sort((a, b) => (a.bytes < b.bytes ? -1 : Number(a.bytes > b.bytes)))
-    .map(({ item }) => item);
+  const keys = items.map((item) => Buffer.from(keyOf(item)).toString('latin1'));
+  return [...keys.keys()]
+    .sort((a, b) => (keys[a]! < keys[b]! ? -1 : Number(keys[a]! > keys[b]!)))
+    .map((at) => items[at]!);
 }

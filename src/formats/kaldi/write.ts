@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../errors.ts';
 import { python, type ExportSettings, type FinishedShard, type Shard, type Writer } from '../../export/writer.ts';
-import { rowPacker, type RowList } from '../../packed-rows.ts';
+import { placesIn, rowPacker, type RowList } from '../../packed-rows.ts';
 import {
   absolutePath,
   AUDIO_FOLDER,
@@ -57,7 +57,7 @@ export const kaldiWriter: Writer<Note> = {
     const blocks = [];
     for (const shard of shards) blocks.push(await setImmediate(packer.pack(utterancesOf(shard, settings))));
     const all = packer.join(blocks);
-    const order = sortedByKey([...new Array<unknown>(all.length).keys()], (at) => all.at(at).id);
+    const order = sortedByKey(placesIn(all), (at) => all.at(at).id);
     const table = (name: string, valueOf: (utterance: Utterance) => string | number) => ({
       name: `data/${series.name}/${name}`,
       content: linePieces(order, (at) => `${all.at(at).id} ${valueOf(all.at(at))}`.trimEnd()),
@@ -67,7 +67,7 @@ export const kaldiWriter: Writer<Note> = {
       table('utt2spk', ({ speaker }) => speaker),
       { name: `data/${series.name}/spk2utt`, content: speakerLines(all, order) },
       table('utt2dur', ({ seconds }) => seconds),
-      table('utt2clip', ({ identity }) => identity),
+      table('utt2clip', ({ member }) => JSON.stringify(identityOf(shards[0]!.clipOf(member)))),
     ];
     if (settings.store !== 'features') {
       files.push(
@@ -107,17 +107,17 @@ export const kaldiWriter: Writer<Note> = {
 };
 
 type Utterance = ReturnType<typeof utterancesOf>[number];
-const utteranceFields = ['id', 'key', 'speaker', 'text', 'identity', 'seconds', 'frames', 'ark', 'offset'] as const;
+const utteranceFields = ['id', 'key', 'speaker', 'text', 'member', 'seconds', 'frames', 'ark', 'offset'] as const;
 
 /** What the tables say of a shard's clips. They list every shard's together, sorted. */
 function utterancesOf(shard: FinishedShard<Note>, { store }: ExportSettings) {
   const ark = arkName(shard);
   return shard.entries.map((entry) => {
-    const { clip, note, places } = entry;
+    const { clip, member, note, places } = entry;
     const { utterance: id, speaker } = kaldiIds(clip);
     const offset = store === 'audio' ? null : places.ark!.offset + Buffer.byteLength(id) + 1;
-    const [identity, seconds] = [JSON.stringify(identityOf(clip)), secondsOf(entry)];
-    return { id, key: clip.key, speaker, text: clip.text, identity, seconds, frames: note.frames ?? null, ark, offset };
+    const seconds = secondsOf(entry);
+    return { id, key: clip.key, speaker, text: clip.text, member, seconds, frames: note.frames ?? null, ark, offset };
   });
 }
 
