@@ -231,12 +231,12 @@ export class Dataset {
     try {
       if (!(await loader.restore())) await loader.read(job, () => this.catchUp().then(onRows));
       await this.inTurn(async () => {
-        if (catalogue.count >= MANY_ROWS) collectGarbageSooner();
         if (!loader.isRestored) await catalogue.separateDuplicates();
         await loader.holdIndexes();
         catalogue.isComplete = true;
         await edits.rowsAreIn();
         if (loader.isRestored) await edits.rowsAreMeasured();
+        if (catalogue.count >= MANY_ROWS) collectGarbageSooner();
       });
     } catch (error) {
       this.failure = `Reading stopped after ${catalogue.count} rows: ${messageOf(error)}`;

@@ -165,8 +165,9 @@ export async function editing(setting) {
     }
     const ids = chosen.filter((_, index) => index % 20_000 === 0).map(({ key }) => key);
     for (const [name, seconds] of await timeSingleEdits(app.call, ids)) rows.push(row(name, 'ms', seconds * 1000));
-    for (const [name, seconds] of await app.watchingMemory(() => timeBulkEdits(app.call)))
-      rows.push(row(name, 's', seconds, 3));
+    for (const [name, seconds] of await timeBulkEdits(app.call)) rows.push(row(name, 's', seconds, 3));
+    // Each look at the memory takes a core for about 0.1 s, so the edits are made once more for that.
+    await app.watchingMemory(() => timeBulkEdits(app.call));
     rows.push(memoryRow('during bulk edits', app));
   });
   writeFileSync(journal, '');

@@ -18,6 +18,8 @@ export class ExpectedEdit {
   private waiting: { numbers: number[]; texts: Uint8Array }[] = [];
   /** What all the clips are set to, for any field but the text. */
   private value: string | boolean | null = null;
+  /** Only a clip that was retyped before can come back to its source's words. */
+  private mayRestore = false;
   private adding: Promise<unknown> | undefined;
 
   constructor(
@@ -47,6 +49,7 @@ export class ExpectedEdit {
     const conflicts = each.conflict ? parseList<boolean | null>(each.conflict) : [];
     this.unsettled.push(...conflicts.flatMap((conflict, at) => (conflict ? clips[at]! : [])));
     this.rows += clips.length;
+    this.mayRestore ||= 'source' in each;
     this.value = same.to as string | boolean | null;
     this.waiting.push({ numbers, texts: each.to ?? jsonBytes([]) });
     if (this.waiting.reduce((sum, run) => sum + run.numbers.length, 0) >= STAGED_AT_ONCE) await this.send();
@@ -68,10 +71,13 @@ export class ExpectedEdit {
     } else {
       const isStaged = `source = ${source} AND stagedText IS NOT NULL`;
       const rewriteColumn = `ALTER TABLE listed ALTER text TYPE VARCHAR USING if(${isStaged}, stagedText, text)`;
+      const markRetyped = this.mayRestore
+        ? `UPDATE listed SET retyped = stagedText IS DISTINCT FROM sourceText WHERE ${isStaged};
+           ${overOriginals('draftBy = o.draftBy')} AND NOT retyped AND listed.draftBy IS DISTINCT FROM o.draftBy`
+        : `UPDATE listed SET retyped = true WHERE ${isStaged}`;
       await database.all(`
         ${this.rows < MANY_ROWS ? update('text = stagedText') : rewriteColumn};
-        UPDATE listed SET retyped = stagedText IS DISTINCT FROM sourceText WHERE ${isStaged};
-        ${overOriginals('draftBy = o.draftBy')} AND NOT retyped AND listed.draftBy IS DISTINCT FROM o.draftBy;
+        ${markRetyped};
         ${this.unstageSql}`);
     }
   }
@@ -101,8 +107,8 @@ export class ExpectedEdit {
     );
     const listed = (column: string, type: string) => `unnest(from_json(decode(${column}), '["${type}"]'))`;
     const rows = `SELECT ${listed('numbers', 'INTEGER')} AS n`;
-    let [first, last] = [Infinity, -Infinity];
-    for (const { numbers } of waiting) for (const n of numbers) [first, last] = [Math.min(first, n), Math.max(last, n)];
+    const first = waiting.reduce((least, { numbers }) => numbers.reduce((a, b) => Math.min(a, b), least), Infinity);
+    const last = waiting.reduce((most, { numbers }) => numbers.reduce((a, b) => Math.max(a, b), most), -Infinity);
     const stage = `UPDATE listed SET stagedText = e.new FROM (${rows}, ${listed('texts', 'VARCHAR')} AS new FROM ${table}_lists) e
       WHERE listed.n = e.n AND listed.n BETWEEN ${first} AND ${last}`;
     this.adding = database.all(`INSERT INTO ${table} ${rows} FROM ${table}_lists; ${facet === 'text' ? stage : ''}`);

@@ -31,7 +31,7 @@ async function write(format, clips, folder, codec = 'wav') {
   const writer = writerOf(format);
   const settings = { format, store: 'audio', codec, folder };
   const series = { name: 'train', isSplit: true, isOnly: true, shardCount: 1 };
-  const shard = { series, index: 0, entries: [] };
+  const shard = { series, index: 0, entries: [], clipOf: (member) => shard.entries[member].clip };
   const output = { file: (file) => ({ append: (bytes) => writeFile(join(folder, file), bytes) }) };
   const keyOf = await clipKeyer(clips.map(({ id }) => id));
   for (const [at, fields] of clips.entries()) {
@@ -39,7 +39,8 @@ async function write(format, clips, folder, codec = 'wav') {
     if (writer.cannotHold(clip)) continue;
     const example = { clip, sampleRateHz: 16000, audio: async () => Buffer.from(clip.id) };
     const note = await writer.encode(output, example, shard, settings);
-    shard.entries.push({ clip, sampleCount: 8000, note, id: writer.storedId?.(clip, shard, settings) ?? clip.id });
+    const id = writer.storedId?.(clip, shard, settings) ?? clip.id;
+    shard.entries.push({ clip, member: shard.entries.length, sampleCount: 8000, note, id });
   }
   for (const { name, content } of await writer.finishSeries(series, [shard], settings))
     writeFile(join(folder, name), Buffer.concat([...content]));
