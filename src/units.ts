@@ -8,7 +8,8 @@ export function formatDuration(seconds: number): string {
   if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
   const whole = Math.round(seconds);
   if (whole < 3600) return `${Math.floor(whole / 60)} min ${String(whole % 60).padStart(2, '0')} s`;
-  return `${(seconds / 3600).toFixed(seconds < 36_000 ? 2 : 1)} h`;
+  const hours = seconds / 3600;
+  return `${hours < 999.5 ? hours.toFixed(hours < 10 ? 2 : 1) : formatNumber(Math.round(hours))} h`;
 }
 
 /** Decimal units: 1 MB is a million bytes. */
