@@ -150,7 +150,7 @@ export class Workspace {
       await catalogue.list.selection([]);
       // Asking once checks the indexes' files and has V8 compile the loops, which would double the first wait.
       if (isFirst) for (const filter of [REHEARSED_FILTER, []]) await this.overview(filter);
-      await catalogue.words.refresh();
+      await (isFirst ? catalogue.words.forEach(() => {}) : catalogue.words.refresh());
     };
     this.prepared = { editRevision, timer: setTimeout(() => void prepare().catch(() => {}), PREPARE_AFTER_MS).unref() };
   }

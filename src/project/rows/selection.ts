@@ -116,16 +116,26 @@ function scatter(passes: Uint8Array, n: Int32Array, { marks, least }: Found): vo
   for (let at = 0; at < n.length; at++) marks[n[at]! - least] = passes[at]!;
 }
 
-function keepFound({ n, duration, excluded }: Rows, { marks, least }: Found): Rows {
+function placesFound(n: Int32Array, marks: Uint8Array, least: number): Int32Array {
+  const places = new Int32Array(n.length + 1);
   let count = 0;
-  for (let at = 0; at < n.length; at++) count += marks[n[at]! - least]!;
-  const kept = { n: new Int32Array(count), duration: new Float64Array(count), excluded: new Uint8Array(count) };
-  for (let at = 0, next = 0; next < count; at++) {
-    // Each row is written, and stays only if it was found, since a branch here cannot be predicted.
+  for (let at = 0; at < n.length; at++) {
+    // Each place is written, and stays only if it was found, since a branch here cannot be predicted.
+    places[count] = at;
+    count += marks[n[at]! - least]!;
+  }
+  return places.subarray(0, count);
+}
+
+function keepFound({ n, duration, excluded }: Rows, { marks, least }: Found): Rows {
+  const places = placesFound(n, marks, least);
+  const { length } = places;
+  const kept = { n: new Int32Array(length), duration: new Float64Array(length), excluded: new Uint8Array(length) };
+  for (let next = 0; next < length; next++) {
+    const at = places[next]!;
     kept.n[next] = n[at]!;
     kept.duration[next] = duration[at]!;
     kept.excluded[next] = excluded[at]!;
-    next += marks[n[at]! - least]!;
   }
   return kept;
 }
