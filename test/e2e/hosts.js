@@ -5,7 +5,7 @@ import { chownSync, copyFileSync, existsSync, readdirSync, readFileSync } from '
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { _electron, chromium } from '@playwright/test';
+import { _electron, chromium, expect } from '@playwright/test';
 import { packaged } from './packaged-app.js';
 
 export const root = resolve(import.meta.dirname, '../..');
@@ -62,7 +62,10 @@ async function inChromium(env, watch) {
     page,
     async choosePath(button, path) {
       await button.click();
-      await page.getByRole('textbox', { name: 'Path' }).fill(path);
+      const field = page.getByRole('textbox', { name: 'Path' });
+      // If the first folder came between selecting the text and typing over it, the two paths would be joined.
+      await expect(field).not.toHaveValue('');
+      await field.fill(path);
       await page.keyboard.press('Enter');
     },
     async kill() {
