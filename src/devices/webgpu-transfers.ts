@@ -1,5 +1,5 @@
 // Moves blocks to the device and back through buffers that are kept. TensorFlow.js would make a new one each way for every
-// block, which takes several times as long as the card's work on it.
+// block, which on SwiftShader takes six times as long as the copy.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { copyBytes } from '../kernels/memory.ts';
 import type { Computation, Tf } from './gpu.ts';
